@@ -13,6 +13,11 @@ interface OrderBasics {
   readonly feeComesOutOfAmount: boolean
   /** Set once terms exist: the bytes must cost no more. Null asks the chain for a figure with room for fees to rise. */
   readonly maxFee: bigint | null
+  /**
+   * The ids of attempts at this same payment that could still land. The build then gives their bytes again if those
+   * will still do, or else bytes that cannot land together with them, or else says what to wait for.
+   */
+  readonly replaces?: readonly string[]
 }
 
 export interface TransferOrder extends OrderBasics {
@@ -21,9 +26,15 @@ export interface TransferOrder extends OrderBasics {
   readonly to: string
 }
 
+interface Tolerance {
+  readonly slippageBps: number
+  /** The caller's own least return. Slippage is not allowed to go below it, as long as the quote reaches it. */
+  readonly floor?: bigint
+}
+
 export type SwapGoal =
-  | { readonly type: 'sell'; readonly slippageBps: number }
-  | { readonly type: 'buy'; readonly slippageBps: number; readonly minReceived: bigint }
+  | ({ readonly type: 'sell' } & Tolerance)
+  | ({ readonly type: 'buy'; readonly minReceived: bigint } & Tolerance)
   /** Terms exist: neither the amount nor the minimum may change. */
   | { readonly type: 'terms'; readonly minReceived: bigint }
 

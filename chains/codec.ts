@@ -1,3 +1,5 @@
+import { max } from '../intents/amount.ts'
+import { feeCeiling } from '../intents/fee-ceiling.ts'
 import type { Network } from '../intents/network.ts'
 import { Problem } from '../intents/problem.ts'
 import type { Terms } from '../intents/terms.ts'
@@ -36,10 +38,27 @@ export interface Codec<N extends Network = Network> {
   decode(network: N, terms: Terms, unsigned: readonly string[]): Effects
   /** Resolves to the hash if `signed` is `from`'s valid signature of that transaction, or throws `mismatch(…)`. */
   checkSigned(network: N, from: string, unsigned: string, signed: string): Promise<string>
+  /** Only for a family in which a transaction is replaced by outbidding it at its nonce. */
+  readBid?(unsigned: string): { readonly nonce: number; readonly maxTip: bigint }
 }
 
-/** A void outbids what it replaces, perhaps much later, so each may cost this many times the terms' fee. */
-export const VOID_FEE_FACTOR = 10n
+/** In base units of the native coin. */
+export interface VoidCost {
+  readonly maxFee: bigint
+  /** The part of the fee that whoever built the bytes chose. The rest is the network's own price at the time. */
+  readonly maxTip: bigint
+}
+
+const VOID_FEE_FACTOR = 10n
+
+/**
+ * A void outbids what it replaces, perhaps much later, so its tip may be several times the terms' whole fee. Its base
+ * fee must follow the market, which no host can set, so only the fee ceiling bounds that.
+ */
+export function voidCostLimit(network: Network, terms: Terms): VoidCost {
+  const maxTip = BigInt(terms.maxFee) * VOID_FEE_FACTOR
+  return { maxTip, maxFee: max(maxTip, feeCeiling(network)) }
+}
 
 export function invalidAddress(detail: string): Problem {
   return new Problem('invalid_address', detail)
@@ -65,10 +84,14 @@ export function assertMatchesTerms(codec: Codec, network: Network, terms: Terms,
   if (action.amount !== BigInt(terms.amount)) throw mismatch('it moves another amount')
 }
 
-/** Throws unless the bytes move nothing but a bounded fee. */
-export function assertIsVoid(codec: Codec, network: Network, terms: Terms, unsigned: string): void {
-  const { action } = decodeWithin(codec, network, terms, [unsigned], BigInt(terms.maxFee) * VOID_FEE_FACTOR)
+/** Throws unless the bytes move nothing but a bounded fee. Gives what they can cost. */
+export function assertIsVoid(codec: Codec, network: Network, terms: Terms, unsigned: string): VoidCost {
+  const limit = voidCostLimit(network, terms)
+  const { action, maxFee } = decodeWithin(codec, network, terms, [unsigned], limit.maxFee)
+  const maxTip = codec.readBid?.(unsigned).maxTip ?? maxFee
+  if (maxTip > limit.maxTip) throw mismatch('its fee can be higher')
   if (action.kind !== 'void') throw mismatch('a void must move nothing')
+  return { maxFee, maxTip }
 }
 
 function decodeWithin(

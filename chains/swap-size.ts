@@ -1,4 +1,4 @@
-import { BPS_IN_WHOLE, divideUp, max } from '../intents/amount.ts'
+import { BPS_IN_WHOLE, divideUp, max, min } from '../intents/amount.ts'
 import { Problem } from '../intents/problem.ts'
 import type { SwapGoal } from './chain.ts'
 
@@ -31,8 +31,9 @@ export async function sizeSwap<Quote extends { readonly received: bigint }>(
   }
 
   const keptBps = BPS_IN_WHOLE - BigInt(goal.slippageBps)
+  const raisedToFloor = (least: bigint): bigint => max(least, min(goal.floor ?? 0n, quote.received))
   if (goal.type === 'sell') {
-    const minReceived = (quote.received * keptBps) / BPS_IN_WHOLE
+    const minReceived = raisedToFloor((quote.received * keptBps) / BPS_IN_WHOLE)
     if (minReceived === 0n) throw tooSmall()
     return { amount, minReceived, quote }
   }
@@ -49,7 +50,7 @@ export async function sizeSwap<Quote extends { readonly received: bigint }>(
     amount = max(1n, divideUp(amount * target * (BPS_IN_WHOLE + AIM_OVER_BPS), quote.received * BPS_IN_WHOLE))
     quote = await quoteFor(amount)
   }
-  return { amount, minReceived: goal.minReceived, quote }
+  return { amount, minReceived: raisedToFloor(goal.minReceived), quote }
 }
 
 function tooSmall(): Problem {

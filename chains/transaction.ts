@@ -43,10 +43,19 @@ export interface Landing {
   readonly received: bigint | null
 }
 
+/** Not in the chain as of `height`, and could still land. After a landing, this is proof of a reorg. */
+export interface Pending {
+  readonly state: 'pending'
+  readonly height: number
+  /** It is signed, and bids less than the network now asks. */
+  readonly isUnderpriced?: true
+  /** A final block is past this swap's deadline. If it lands it reverts, so it can cost only its fee. */
+  readonly isPastDeadline?: true
+}
+
 /** What the chain has proved about a transaction. Heights are block numbers, slots or checkpoints. */
 export type Fate =
-  /** Not in the chain as of `height`, and could still land. After a landing, this is proof of a reorg. */
-  | { readonly state: 'pending'; readonly height: number }
+  | Pending
   | Landing
   /** Something else has its nonce, but that is not final yet. With `isUpperBound`, it took it at or below `height`. */
   | { readonly state: 'displaced'; readonly height: number; readonly isUpperBound?: true }
@@ -55,9 +64,16 @@ export type Fate =
   /** It can no longer land, but no node has the history to say whether it did. */
   | { readonly state: 'untraceable'; readonly height: number }
 
+export interface Submission {
+  readonly signed: string
+  readonly hash: string
+}
+
 /** A released transaction and all that is known of it. */
 export interface TrackedTransaction<Notes = unknown> extends BuiltTransaction<Notes> {
-  readonly submission: { readonly signed: string; readonly hash: string } | null
+  readonly submission: Submission | null
+  /** Signatures that `submission` replaced, newest first. A node may reject the newest and still take one of these. */
+  readonly earlierSubmissions?: readonly Submission[]
   /** Null until the first observation. */
   readonly fate: Fate | null
 }
@@ -83,4 +99,38 @@ export function isOver(fate: Fate | null): boolean {
 /** Nothing is known to stand in the way of its landing. */
 export function isPending({ fate }: TrackedTransaction): boolean {
   return fate === null || fate.state === 'pending'
+}
+
+export function isUnderpriced({ fate }: TrackedTransaction): boolean {
+  return fate?.state === 'pending' && fate.isUnderpriced === true
+}
+
+export function isPastDeadline({ fate }: TrackedTransaction): boolean {
+  return fate?.state === 'pending' && fate.isPastDeadline === true
+}
+
+/**
+ * True if the transaction could land but nobody is known to be sending it: it was abandoned unsigned, or written off.
+ * Later payments may use its balance and its coins, since a late signature meets the rules again.
+ */
+export function isDormant(entry: LaneEntry): boolean {
+  const { intentStatus, submission } = entry
+  return isPending(entry) && (intentStatus === 'unresolved' || (intentStatus === 'abandoned' && submission === null))
+}
+
+/** Newest first. */
+export function submissionsOf({ submission, earlierSubmissions = [] }: TrackedTransaction): Submission[] {
+  return submission ? [submission, ...earlierSubmissions] : []
+}
+
+/** The payment's own transactions, without voids, of the last of these intents that is in the lane. */
+export function latestAttempt<Notes>(intentIds: readonly string[], lane: Lane<Notes>): Lane<Notes> {
+  const entries = lane.filter(({ intentId, purpose }) => intentIds.includes(intentId) && purpose !== 'void')
+  return entries.filter(({ intentId }) => intentId === entries.at(-1)?.intentId)
+}
+
+/** A transaction as it was built, to be released a second time. */
+export function asBuilt<Notes>(transaction: BuiltTransaction<Notes>): BuiltTransaction<Notes> {
+  const { purpose, unsigned, request, exclusionKey, maxFee, notes } = transaction
+  return { purpose, unsigned, ...(request && { request }), exclusionKey, maxFee, notes }
 }

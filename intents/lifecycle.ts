@@ -6,7 +6,7 @@ export const TRANSITIONS = {
   approved: ['awaiting_signature', 'awaiting_approval', 'refused', 'cancelled', 'expired'],
   awaiting_signature: ['submitted', 'abandoned', 'approved', ...OUTCOMES],
   submitted: ['abandoned', 'approved', ...OUTCOMES],
-  abandoned: ['submitted', 'approved', ...OUTCOMES],
+  abandoned: ['awaiting_signature', 'submitted', 'approved', ...OUTCOMES],
   confirmed: ['submitted'],
   failed: ['submitted'],
   unresolved: ['confirmed', 'failed', 'cancelled', 'expired'],
@@ -29,6 +29,10 @@ export const OPEN_STATUSES: readonly Status[] = [
 
 export const NEXT_STEPS = ['approve', 'release', 'sign', 'wait', 'none'] as const
 export type NextStep = (typeof NEXT_STEPS)[number]
+
+/** The ways out of a state that is not moving on by itself. */
+export const ACTIONS = ['retry', 'cancel', 'write-off'] as const
+export type Action = (typeof ACTIONS)[number]
 
 export function canMove(from: Status, to: Status): boolean {
   return (TRANSITIONS[from] as readonly Status[]).includes(to)

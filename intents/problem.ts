@@ -32,6 +32,8 @@ export const PROBLEM_STATUS = {
   bad_quote: 422,
   price_gap: 422,
   price_moved: 422,
+  outside_bounds: 422,
+  replaced: 422,
   would_fail: 422,
   contact_changed: 422,
   wallet_changed: 422,

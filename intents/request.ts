@@ -15,12 +15,22 @@ const AmountSchema = z.strictObject({
   unit: looseEnum(['asset', 'usd', 'percent']).describe('100 percent is everything, less fees.'),
 })
 
+function bound(description: string): z.ZodOptional<z.ZodString> {
+  return z.string().trim().max(64).optional().describe(description)
+}
+
+const commonBounds = {
+  maxAmount: bound('The most that may leave, as a decimal of the asset that is sent or sold.'),
+  maxFee: bound('The most that the fee may be, as a decimal of the native coin.'),
+}
+
 const TransferRequestSchema = z.strictObject({
   kind: z.literal('transfer'),
   network: NetworkIdSchema,
   asset: SymbolSchema,
   to: z.string().trim().min(1).max(128).describe("A contact's id or name. Never an address."),
   amount: AmountSchema,
+  ...commonBounds,
 })
 
 const SwapRequestSchema = z.strictObject({
@@ -32,6 +42,8 @@ const SwapRequestSchema = z.strictObject({
   amount: AmountSchema.extend({
     of: looseEnum(['sell', 'buy']).optional().describe('"buy" fixes the least received. The default is "sell".'),
   }),
+  ...commonBounds,
+  minReceived: bound('The least that it must return, as a decimal of the asset that is bought.'),
 })
 
 export const IntentRequestSchema = z

@@ -1,5 +1,6 @@
 import type { Refusal } from '../intents/problem.ts'
 import { type Case, type ReadCase, type Rule, refuse, type Verdict } from './rule.ts'
+import { withinBounds } from './rules/bounds.ts'
 import { enoughFunds, enoughGas, fairPrice, simulates } from './rules/chain.ts'
 import { codeOrAllowance, feeLimit, perTransactionLimit, slippageLimit, withinBudgets } from './rules/limits.ts'
 import { allowed, keyInForce, notFrozen, sameContact, sameWallet } from './rules/standing.ts'
@@ -17,6 +18,7 @@ export const ALL_RULES: Rules<ReadCase> = {
   ...TERMS_RULES,
   enoughFunds,
   enoughGas,
+  withinBounds,
   simulates,
   fairPrice,
   ...SPENDING_RULES,

@@ -1,3 +1,4 @@
+import type { ParsedBounds } from '../intents/bounds.ts'
 import type { Network, Realm } from '../intents/network.ts'
 import type { ProblemCode, ProblemParams, Refusal } from '../intents/problem.ts'
 import type { Terms } from '../intents/terms.ts'
@@ -55,6 +56,9 @@ export interface ReadCase extends Case {
   readonly simulationFailure: Refusal | null
   /** For a swap: what the amount is worth in what it buys, at the market's price or a testnet pool's own. */
   readonly fairReturn: bigint | null
+  /** For a swap: what the venue has just quoted. */
+  readonly expectedReceived: bigint | null
+  readonly bounds: ParsedBounds
 }
 
 export type Verdict = 'pass' | 'needs-code' | Refusal

@@ -4,7 +4,8 @@ import type { Broadcast } from '../chain.ts'
 import { type JsonRpcNode, partsOf, type RpcCall, RpcError } from '../nodes/json-rpc.ts'
 import type { NodeLine } from '../nodes/line.ts'
 import type { NodePool } from '../nodes/pool.ts'
-import { lastKnownNextNonce } from './nonces.ts'
+import type { Submission } from '../transaction.ts'
+import { entriesAt, lastKnownNextNonce } from './nonces.ts'
 import type { EvmEntry, EvmLane } from './notes.ts'
 import { inBlock, landingOf, type Receipt } from './receipt.ts'
 
@@ -40,6 +41,7 @@ export class Broadcaster {
         // It goes by itself, since whatever shared its request would wait for the block too.
         const waited = isNextInLine ? await this.#sendAndWait(line.node, first) : null
         if (waited) return new Map([[first, waited]])
+        await sendInOrder(line, voidsBehindGaps(sendable, lane))
         return new Map((await sendInOrder(line, sendable)).map((entry) => [entry, SENT]))
       })
       .catch(() => null)
@@ -50,7 +52,9 @@ export class Broadcaster {
   async #sendAndWait(node: JsonRpcNode, entry: EvmEntry): Promise<Broadcast | null> {
     if (this.#network.blockTimeMs >= RECEIPT_WAIT_MS || this.#nodesWithoutSync.has(node)) return null
     // Nodes disagree on the form of the time-out parameter, so the wait is bounded on this side.
-    const [result] = await node.batch([sendCall('eth_sendRawTransactionSync', entry)], RECEIPT_WAIT_MS).catch(() => [])
+    const [result] = await node
+      .batch([sendCall('eth_sendRawTransactionSync', entry.submission)], RECEIPT_WAIT_MS)
+      .catch(() => [])
     if (result instanceof RpcError && NO_SUCH_METHOD.test(result.message)) this.#nodesWithoutSync.add(node)
     if ((result as Receipt | undefined)?.transactionHash !== entry.submission?.hash) return null
     const receipt = inBlock(result as Receipt)
@@ -66,14 +70,38 @@ function chooseSendable(outgoing: EvmLane, lane: EvmLane): EvmEntry[] {
   return ordered.filter((entry) => !entry.notes.senderHasCode || entry.notes.nonce < next || entry === nextInLine)
 }
 
+/**
+ * The voids that must reach the node before any lower nonce does. A cancelled payment may be waiting there behind a
+ * gap, and would land the moment that the gap was filled.
+ */
+function voidsBehindGaps(sendable: EvmLane, lane: EvmLane): EvmEntry[] {
+  const replacesPayment = ({ intentId, notes }: EvmEntry): boolean =>
+    entriesAt(notes.nonce, lane).some(
+      (rival) => rival.purpose !== 'void' && (rival.submission !== null || rival.intentId === intentId),
+    )
+  const lowest = sendable[0]?.notes.nonce
+  return sendable.filter((entry) => entry.purpose === 'void' && entry.notes.nonce !== lowest && replacesPayment(entry))
+}
+
 /** One request after another, since a chain with no mempool keeps nothing that arrives early. Gives those accepted. */
 async function sendInOrder(line: NodeLine, entries: EvmLane): Promise<EvmEntry[]> {
   const accepted: EvmEntry[] = []
   for (const part of partsOf(entries, line.node.maxBatchCalls)) {
-    const results = await line.batch(part.map((entry) => sendCall('eth_sendRawTransaction', entry)))
-    accepted.push(...part.filter((_, index) => isAccepted(results[index])))
+    const results = await line.batch(part.map((entry) => sendCall('eth_sendRawTransaction', entry.submission)))
+    for (const [index, entry] of part.entries()) {
+      if (isAccepted(results[index]) || (await sendEarlier(line, entry))) accepted.push(entry)
+    }
   }
   return accepted
+}
+
+/** A speed-up that the wallet cannot pay for must not take the place of a signature that can land. */
+async function sendEarlier(line: NodeLine, { earlierSubmissions = [] }: EvmEntry): Promise<boolean> {
+  for (const submission of earlierSubmissions) {
+    const [result] = await line.batch([sendCall('eth_sendRawTransaction', submission)])
+    if (isAccepted(result)) return true
+  }
+  return false
 }
 
 /** Throws where the trouble is the node's. */
@@ -83,6 +111,6 @@ function isAccepted(result: unknown): boolean {
   throw result
 }
 
-function sendCall(method: string, { submission }: EvmEntry): RpcCall {
+function sendCall(method: string, submission: Submission | null): RpcCall {
   return { method, params: [submission?.signed.toLowerCase()] }
 }

@@ -9,7 +9,7 @@ import { shareChain } from '../share-chain.ts'
 import { SharedValue } from '../shared-value.ts'
 import { Broadcaster } from './broadcast.ts'
 import { evmCodec } from './codec.ts'
-import { type FeeMarket, readFeeMarket } from './fees.ts'
+import { type FeeMarket, readBaseFee, readFeeMarket } from './fees.ts'
 import { blockerOf, isBehindFinalBlock } from './nonces.ts'
 import type { EvmLane, EvmNotes } from './notes.ts'
 import { observe } from './observe.ts'
@@ -18,6 +18,7 @@ import { readIsToken } from './recipient.ts'
 import type { Setting } from './release.ts'
 import { planSwap, readSwapOffer } from './swap.ts'
 import { planTransfer, simulateTransfer } from './transfer.ts'
+import { markUnderpriced } from './underpricing.ts'
 import { readTradablePairs } from './venues/index.ts'
 import type { SymbolPair } from './venues/venue.ts'
 import { buildVoids, estimateVoidGas } from './voids.ts'
@@ -120,7 +121,10 @@ function chainOn(
         (setting, gas) => (laneNow: EvmLane) => buildVoids(setting, gas, intentId, terms, laneNow),
       ),
     broadcast: (_from, outgoing, lane) => broadcaster.broadcast(pool, outgoing, lane),
-    observe: (from, watched) => observe(pool, from, watched, now() - OVERDUE_BLOCKS * network.blockTimeMs),
+    async observe(from, watched) {
+      const fates = await observe(network, pool, from, watched, now() - OVERDUE_BLOCKS * network.blockTimeMs)
+      return markUnderpriced(watched, fates, now() - network.blockTimeMs, () => readAnywhere(readBaseFee()))
+    },
     blockerOf,
   }
 }

@@ -17,7 +17,12 @@ const SIGNABLE_TYPES: readonly unknown[] = ['eip1559', 'eip2930', 'legacy']
 /** Nodes refuse a signature whose `s` is above half of the curve's order (EIP-2). */
 const MAX_SIGNATURE_S = 0x7fffffffffffffffffffffffffffffff5d576e7357a4501ddfe92f46681b20a0n
 
-export const evmCodec: Codec<EvmNetwork> = { parseAddress, decode, checkSigned }
+export const evmCodec: Codec<EvmNetwork> = { parseAddress, decode, checkSigned, readBid }
+
+function readBid(unsigned: string): { nonce: number; maxTip: bigint } {
+  const { nonce, gas, maxPriorityFeePerGas } = readUnsigned(unsigned)
+  return { nonce, maxTip: gas * maxPriorityFeePerGas }
+}
 
 function decode(network: EvmNetwork, { from }: Terms, unsigned: readonly string[]): Effects {
   if (unsigned.length > MAX_RELEASE_LENGTH) throw mismatch('it has too many transactions')

@@ -1,12 +1,15 @@
-import type { Fate } from '../transaction.ts'
+import type { EvmNetwork } from '../../intents/network.ts'
+import { type Fate, isPastDeadline } from '../transaction.ts'
 import { type Call, isSameCall } from './call.ts'
+import { deadlineMsOf } from './deadline.ts'
 import { readUnsigned } from './envelope.ts'
 import type { EvmEntry } from './notes.ts'
 import { landingOf, type Receipt } from './receipt.ts'
 
 /** What one node has shown about one of a wallet's nonces. */
 export type NonceUse =
-  | { readonly state: 'unused'; readonly height: number }
+  /** `finalAtMs` is the time of a final block at which it was unused too, where that was proved. */
+  | { readonly state: 'unused'; readonly height: number; readonly finalAtMs?: number }
   | {
       readonly state: 'used'
       readonly height: number
@@ -35,11 +38,15 @@ export function weigh(testimonies: readonly Testimony[]): NonceUse | null {
 }
 
 /** The same sender, nonce, recipient, value and data is the same transaction, whatever its fees and hash. */
-export function fateOf(entry: EvmEntry, use: NonceUse | null): Fate | null {
+export function fateOf(network: EvmNetwork, entry: EvmEntry, use: NonceUse | null): Fate | null {
   if (use === null) return null
   const { height } = use
-  // A node that has not reached the height of the last sighting cannot contradict it.
-  if (use.state === 'unused') return height < (entry.fate?.height ?? 0) ? null : { state: 'pending', height }
+  if (use.state === 'unused') {
+    // A node that has not reached the height of the last sighting cannot contradict it.
+    if (height < (entry.fate?.height ?? 0)) return null
+    const isLate = isPastDeadline(entry) || (use.finalAtMs ?? 0) > deadlineMsOf(network, entry)
+    return { state: 'pending', height, ...(isLate && { isPastDeadline: true }) }
+  }
   if (use.state === 'forgotten') {
     return use.isFinal ? { state: 'untraceable', height } : { state: 'displaced', height, isUpperBound: true }
   }

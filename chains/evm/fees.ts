@@ -1,9 +1,10 @@
 import { encodeFunctionData, type Hex, parseAbi, size } from 'viem'
 import { BPS_IN_WHOLE, divideUp, max, min, sum } from '../../intents/amount.ts'
 import type { EvmNetwork } from '../../intents/network.ts'
+import { submissionsOf } from '../transaction.ts'
 import type { Call } from './call.ts'
 import { type Bid, envelopeOf, readTransaction } from './envelope.ts'
-import type { EvmLane } from './notes.ts'
+import type { EvmEntry, EvmLane } from './notes.ts'
 import { ask, askQuantity, known, mapReading, type Reading, requireWord, together } from './reading.ts'
 
 export const L1_FEE_ORACLE = '0x420000000000000000000000000000000000000F'
@@ -52,16 +53,33 @@ export function readFeeMarket(network: EvmNetwork, readAtMs: number): Reading<Fe
       ? requireWord(L1_FEE_ORACLE, encodeFunctionData({ abi: ORACLE_ABI, functionName, args: [sample] }))
       : known(0n)
   const readings = together([
-    ask<{ baseFeePerGas: Hex[] }>('eth_feeHistory', '0x1', 'latest', []),
+    readBaseFee(),
     askQuantity('eth_maxPriorityFeePerGas'),
     askOracle('getL1FeeUpperBound', L1_SAMPLE_BYTES),
     askOracle('getOperatorFee', OPERATOR_SAMPLE_GAS),
   ])
-  return mapReading(readings, ([{ baseFeePerGas }, tipPerGas, l1SampleFee, operatorSampleFee]) => {
+  return mapReading(readings, ([baseFeePerGas, tipPerGas, l1SampleFee, operatorSampleFee]) => {
+    return { baseFeePerGas, tipPerGas, l1SampleFee, operatorSampleFee, readAtMs }
+  })
+}
+
+/** The next block's. */
+export function readBaseFee(): Reading<bigint> {
+  return mapReading(ask<{ baseFeePerGas: Hex[] }>('eth_feeHistory', '0x1', 'latest', []), ({ baseFeePerGas }) => {
     const [latest, next = latest] = baseFeePerGas.map(BigInt)
     if (next === undefined) throw new Error('The node gave no base fee.')
-    return { baseFeePerGas: next, tipPerGas, l1SampleFee, operatorSampleFee, readAtMs }
+    return next
   })
+}
+
+export function meetsMarket({ maxFeePerGas }: Bid, { baseFeePerGas, tipPerGas }: FeeMarket): boolean {
+  return maxFeePerGas >= baseFeePerGas + tipPerGas
+}
+
+/** The bid of each signature of a transaction or, while it has none, the one that it was released with. */
+export function bidsOf(entry: EvmEntry): Bid[] {
+  const encodings = entry.submission ? submissionsOf(entry).map(({ signed }) => signed) : [entry.unsigned]
+  return encodings.map((bytes) => envelopeOf(readTransaction(bytes)))
 }
 
 export function gasLimitOf({ call, estimatedGas }: EstimatedCall): bigint {
@@ -109,7 +127,7 @@ export function bidWithin(market: FeeMarket, floor: Bid, capPerGas: bigint): Bid
 
 /** The least bid that replaces all of these in a mempool, where nodes want a tenth more on both figures. */
 export function outbid(rivals: EvmLane): Bid {
-  const bids = rivals.map(({ submission, unsigned }) => envelopeOf(readTransaction(submission?.signed ?? unsigned)))
+  const bids = rivals.flatMap(bidsOf)
   const beat = (figure: keyof Bid): bigint => max(0n, ...bids.map((bid) => bid[figure] + bid[figure] / 8n + 1n))
   return { maxFeePerGas: beat('maxFeePerGas'), maxPriorityFeePerGas: beat('maxPriorityFeePerGas') }
 }

@@ -1,5 +1,8 @@
 import { type Address, type Hex, toHex } from 'viem'
+import type { EvmNetwork } from '../../intents/network.ts'
 import { SECOND_MS } from '../../intents/time.ts'
+import { isPastDeadline, submissionsOf } from '../transaction.ts'
+import { deadlineMsOf } from './deadline.ts'
 import { readUnsigned } from './envelope.ts'
 import type { NonceUse } from './fate.ts'
 import type { EvmEntry, EvmLane } from './notes.ts'
@@ -30,6 +33,7 @@ export interface Tip {
   readonly head: number
   /** Below zero while the node has no final block. */
   readonly finalHeight: number
+  readonly finalAtMs: number
 }
 
 /** How nodes say that they no longer hold a block's state, as opposed to not having it yet. */
@@ -47,17 +51,20 @@ export function readTip(from: string): Reading<Tip> {
     count,
     head: Number(head),
     finalHeight: Number(block?.number ?? -1),
+    finalAtMs: block ? timeOf(block) : 0,
   }))
 }
 
 /** Finds out what used a nonce. `entries` are the watched transactions that have it. */
 export class NonceTrace {
+  readonly #network: EvmNetwork
   readonly #reads: SharedReads
   readonly #from: string
   readonly #nonce: number
   readonly #entries: EvmLane
 
-  constructor(reads: SharedReads, from: string, nonce: number, entries: EvmLane) {
+  constructor(network: EvmNetwork, reads: SharedReads, from: string, nonce: number, entries: EvmLane) {
+    this.#network = network
     this.#reads = reads
     this.#from = from
     this.#nonce = nonce
@@ -83,7 +90,18 @@ export class NonceTrace {
     if (tip.count > this.#nonce) return this.#search(tip, seenAt)
     // Behind one URL, the count and the head may come from two nodes. To undo a sighting, they must be one reading.
     if (seenAt !== undefined && (tip.head < seenAt || (await this.#isUsedBy(tip.head)) !== false)) return null
-    return { state: 'unused', height: tip.head }
+    return {
+      state: 'unused',
+      height: tip.head,
+      ...((await this.#provesDeadlineMissed(tip)) && { finalAtMs: tip.finalAtMs }),
+    }
+  }
+
+  /** Whether a swap's deadline has newly passed in a final block, with the nonce shown unused at or after that block. */
+  async #provesDeadlineMissed({ head, finalHeight, finalAtMs }: Tip): Promise<boolean> {
+    const isNews = (entry: EvmEntry): boolean =>
+      !isPastDeadline(entry) && finalAtMs > deadlineMsOf(this.#network, entry)
+    return this.#entries.some(isNews) && head >= finalHeight && (await this.#isUsedBy(head)) === false
   }
 
   /** Narrows down the block in which the wallet's count passed the nonce, and reads it. */
@@ -153,8 +171,9 @@ export class NonceTrace {
   }
 }
 
-function hashesOf({ submission, fate }: EvmEntry): string[] {
-  return [submission?.hash, fate?.state === 'landed' ? fate.hash : undefined].filter((hash) => hash !== undefined)
+function hashesOf(entry: EvmEntry): string[] {
+  const { fate } = entry
+  return [...submissionsOf(entry).map(({ hash }) => hash), ...(fate?.state === 'landed' ? [fate.hash] : [])]
 }
 
 /** Evenly spread, from the top down, and without the ends. */

@@ -1,8 +1,8 @@
-import { isOver, isPending } from '../transaction.ts'
+import { isOver, isPending, isUnderpriced } from '../transaction.ts'
 import type { EvmEntry, EvmLane } from './notes.ts'
 
 /** The lowest nonce that is not used up, by a node's count or by anything seen before, in case that node lags. */
-function nextNonce(count: number, lane: EvmLane): number {
+export function nextNonce(count: number, lane: EvmLane): number {
   const used = lane.filter((entry) => !isPending(entry))
   return Math.max(count, ...used.map(({ notes }) => notes.nonce + 1))
 }
@@ -22,10 +22,11 @@ export function isBehindFinalBlock(count: number, lane: EvmLane): boolean {
   return lane.some(({ notes, fate }) => isOver(fate) && notes.nonce >= count)
 }
 
-/** An abandoned intent and an unsigned void hold nothing, so their nonces are reused. */
-function holdsNonce({ purpose, submission, intentStatus }: EvmEntry): boolean {
+/** An abandoned intent holds nothing, nor does a void that is unsigned or underpriced, so their nonces are reused. */
+export function holdsNonce(entry: EvmEntry): boolean {
+  const { purpose, submission, intentStatus } = entry
   return purpose === 'void'
-    ? submission !== null
+    ? submission !== null && !isUnderpriced(entry)
     : intentStatus === 'awaiting_signature' || intentStatus === 'submitted'
 }
 
@@ -58,19 +59,23 @@ function interleavesWithSwap(nonces: readonly number[], holders: EvmLane): boole
 }
 
 /** The intent's nonces that nothing else has taken, and the idle gaps below them. */
-export function noncesToVoid(intentId: string, count: number, lane: EvmLane): number[] {
+export function noncesToVoid(intentId: string, count: number, lane: EvmLane): { own: number[]; gaps: number[] } {
   const first = nextNonce(count, lane)
-  const isFree = (nonce: number): boolean =>
-    !entriesAt(nonce, lane).some((entry) => entry.intentId !== intentId && holdsNonce(entry))
-  const own = lane.filter((entry) => entry.intentId === intentId && entry.purpose !== 'void')
-  const last = Math.max(-1, ...own.map(({ notes }) => notes.nonce).filter(isFree))
-  return range(first, last + 1).filter(isFree)
+  const holders = lane.filter((entry) => entry.intentId !== intentId && holdsNonce(entry))
+  const held = new Set(holders.map(({ notes }) => notes.nonce))
+  const own = lane
+    .filter((entry) => entry.intentId === intentId && entry.purpose !== 'void')
+    .map(({ notes }) => notes.nonce)
+    .filter((nonce) => nonce >= first && !held.has(nonce))
+  const gaps = range(first, Math.max(-1, ...own)).filter((nonce) => !held.has(nonce) && !own.includes(nonce))
+  return { own, gaps }
 }
 
 /** The owner of the lowest gap below the entry or, with no gap, of the lowest nonce that has yet to land. */
 export function blockerOf(entry: EvmEntry, lane: EvmLane): string | null {
+  const byNonce = Map.groupBy(lane, ({ notes }) => notes.nonce)
   const ahead = range(lastKnownNextNonce(lane), entry.notes.nonce).flatMap((nonce) => {
-    const rivals = entriesAt(nonce, lane)
+    const rivals = byNonce.get(nonce) ?? []
     const owner = rivals.findLast(isOnItsWay) ?? rivals.findLast(holdsNonce) ?? rivals.at(-1)
     return owner && owner.intentId !== entry.intentId ? [owner] : []
   })

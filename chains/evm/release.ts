@@ -3,7 +3,7 @@ import { formatAmount } from '../../intents/amount.ts'
 import { type EvmNetwork, nativeAsset } from '../../intents/network.ts'
 import type { Refusal } from '../../intents/problem.ts'
 import type { Build, Order } from '../chain.ts'
-import type { BuiltTransaction } from '../transaction.ts'
+import { type BuiltTransaction, latestAttempt } from '../transaction.ts'
 import { type Bid, writeUnsigned } from './envelope.ts'
 import {
   bidWithin,
@@ -47,7 +47,11 @@ export function costOrder(
   lane: EvmLane,
 ): Costing {
   // A release with fewer steps can take lower nonces than one with all of them.
-  const nonces = steps.flatMap((_, index) => assignNonces(wallet.count, lane, index + 1))
+  const replaced = latestAttempt(order.replaces ?? [], lane)
+  const nonces =
+    replaced.length > 0
+      ? replaced.map(({ notes }) => notes.nonce)
+      : steps.flatMap((_, index) => assignNonces(wallet.count, lane, index + 1))
   const budget = budgetFees(market, steps, outbid(broadcastAt(nonces, lane)), order.maxFee)
   if (!order.feeComesOutOfAmount) return { budget, amount: order.amount, failure: null }
   if (order.amount > budget.maxFee) return { budget, amount: order.amount - budget.maxFee, failure: null }
@@ -63,10 +67,11 @@ export function buildRelease(
   budget: FeeBudget,
   steps: readonly Step[],
   lane: EvmLane,
+  nonces: readonly number[] = assignNonces(setting.wallet.count, lane, steps.length),
 ): Build<EvmNotes> {
-  const { wallet, market } = setting
+  const { market } = setting
   const transactions: BuiltTransaction<EvmNotes>[] = []
-  for (const [index, nonce] of assignNonces(wallet.count, lane, steps.length).entries()) {
+  for (const [index, nonce] of nonces.entries()) {
     const step = steps[index] as Step
     const floor = outbid(broadcastAt([nonce], lane))
     if (floor.maxFeePerGas > budget.capPerGas) return { stale: true }

@@ -9,6 +9,7 @@ import { expectedFeeOf } from './fees.ts'
 import type { EvmLane, EvmNotes } from './notes.ts'
 import { known, mapReading, type Reading, read, together } from './reading.ts'
 import { buildRelease, costOrder, type Setting, type Step, wouldFail } from './release.ts'
+import { buildReplacement } from './replacement.ts'
 import { estimateGas, estimateSequenceGas } from './simulation.ts'
 import { contractOf } from './tokens.ts'
 import { venueFor } from './venues/index.ts'
@@ -89,7 +90,9 @@ export async function planSwap(
     funds: wallet.funds,
     failure: failure ?? (fails ? wouldFail('The swap would fail: a token, the pool or the wallet rejects it.') : null),
     warnings: [],
-    build: (laneNow) => buildRelease(setting, budget, stepsOn(laneNow), laneNow),
+    build: (laneNow) =>
+      buildReplacement(setting, order, budget, { all: allSteps, neededOn: stepsOn }, laneNow) ??
+      buildRelease(setting, budget, stepsOn(laneNow), laneNow),
   }
 }
 

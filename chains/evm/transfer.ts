@@ -3,6 +3,7 @@ import { expectedFeeOf } from './fees.ts'
 import type { EvmLane, EvmNotes } from './notes.ts'
 import type { Reading } from './reading.ts'
 import { buildRelease, costOrder, type Setting, type Step, wouldFail } from './release.ts'
+import { buildReplacement } from './replacement.ts'
 import { estimateGas, estimateTokenGas } from './simulation.ts'
 import { transferCall } from './tokens.ts'
 
@@ -44,6 +45,8 @@ export function planTransfer(
     funds: setting.wallet.funds,
     failure: failure ?? (gas === null ? wouldFail(rejection) : null),
     warnings: [],
-    build: (laneNow) => buildRelease(setting, budget, steps, laneNow),
+    build: (laneNow) =>
+      buildReplacement(setting, order, budget, { all: steps, neededOn: () => steps }, laneNow) ??
+      buildRelease(setting, budget, steps, laneNow),
   }
 }

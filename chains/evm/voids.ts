@@ -1,13 +1,24 @@
 import { type Address, zeroAddress } from 'viem'
+import { min } from '../../intents/amount.ts'
+import { nativeAsset } from '../../intents/network.ts'
+import { Problem } from '../../intents/problem.ts'
 import type { Terms } from '../../intents/terms.ts'
-import { VOID_FEE_FACTOR } from '../codec.ts'
+import { voidCostLimit } from '../codec.ts'
 import type { BuiltTransaction } from '../transaction.ts'
-import { readUnsigned } from './envelope.ts'
-import { bidWithin, gasLimitOf, outbid, surchargeReserve } from './fees.ts'
+import { type Bid, readUnsigned } from './envelope.ts'
+import { bidWithin, gasLimitOf, meetsMarket, outbid, surchargeReserve } from './fees.ts'
 import { entriesAt, noncesToVoid } from './nonces.ts'
 import type { EvmEntry, EvmLane, EvmNotes } from './notes.ts'
 import { askQuantity, callRequest, type Reading } from './reading.ts'
 import { buildTransaction, type Setting, type Step } from './release.ts'
+
+/** Gaps beyond these are left to the intents that own them, which `blockedBy` names. */
+const MAX_GAPS = 200
+/**
+ * A gap for which another intent already offers a void is offered again, so that one cancellation is enough. Past this
+ * many it is not, or cancelling a long queue would store a void for every pair of its intents.
+ */
+const MAX_GAPS_OFFERED_TWICE = 8
 
 /** Paying nothing to the zero address costs no less than paying it to oneself, so one estimate serves both. */
 export function estimateVoidGas(from: string): Reading<bigint> {
@@ -25,24 +36,51 @@ export function buildVoids(
   const { wallet, market } = setting
   const call = { to: wallet.hasCode ? zeroAddress : (wallet.address as Address), value: 0n, data: '0x' } as const
   const step: Step = { purpose: 'void', call, estimatedGas, proceeds: null }
-  const capPerGas = (BigInt(terms.maxFee) * VOID_FEE_FACTOR) / gasLimitOf(step)
   const isOwnVoid = (entry: EvmEntry): boolean => entry.intentId === intentId && entry.purpose === 'void'
 
-  return noncesToVoid(intentId, wallet.count, lane).flatMap((nonce) => {
+  return noncesToOffer(intentId, wallet.count, lane).flatMap((nonce) => {
     const entries = entriesAt(nonce, lane)
     // A payment is outbid even if it was never submitted, since the wallet may have broadcast it by itself.
     const rivals = entries.filter(({ purpose, submission }) => purpose !== 'void' || submission !== null)
-    const bid = bidWithin(market, outbid(rivals), capPerGas)
     const earlier = entries.findLast(isOwnVoid)
     if (earlier) {
       const offered = readUnsigned(earlier.unsigned)
-      const needed = outbid(rivals.filter((rival) => rival !== earlier))
-      const willDo =
-        offered.maxFeePerGas >= market.baseFeePerGas + market.tipPerGas &&
-        offered.maxFeePerGas >= needed.maxFeePerGas &&
-        offered.maxPriorityFeePerGas >= needed.maxPriorityFeePerGas
-      if (willDo || bid.maxFeePerGas <= offered.maxFeePerGas) return []
+      if (meetsMarket(offered, market) && reaches(offered, outbid(rivals.filter((rival) => rival !== earlier))))
+        return []
     }
+    const bid = winningBid(setting, step, terms, outbid(rivals))
     return [buildTransaction(setting, step, nonce, bid, surchargeReserve(market, step))]
   })
+}
+
+/** Lowest first. */
+function noncesToOffer(intentId: string, count: number, lane: EvmLane): number[] {
+  const { own, gaps } = noncesToVoid(intentId, count, lane)
+  const othersVoids = lane.filter((entry) => entry.purpose === 'void' && entry.intentId !== intentId)
+  const onOffer = new Set(othersVoids.map(({ notes }) => notes.nonce))
+  const unoffered = gaps.filter((nonce) => !onOffer.has(nonce))
+  const chosen = gaps.length - unoffered.length > MAX_GAPS_OFFERED_TWICE ? unoffered : gaps
+  return [...chosen.slice(0, MAX_GAPS), ...own].sort((a, b) => a - b)
+}
+
+/** Throws rather than give a bid that cannot land, since a signed void keeps its nonce from other payments. */
+function winningBid({ network, wallet, market }: Setting, step: Step, terms: Terms, floor: Bid): Bid {
+  const gas = gasLimitOf(step)
+  const limit = voidCostLimit(network, terms)
+  const native = nativeAsset(network)
+  const affordable = (wallet.funds.balances[native.symbol] ?? 0n) - surchargeReserve(market, step)
+  const bidUpTo = (maxFee: bigint): Bid | null => {
+    const wanted = bidWithin(market, floor, maxFee / gas)
+    const bid = { ...wanted, maxPriorityFeePerGas: min(wanted.maxPriorityFeePerGas, limit.maxTip / gas) }
+    return meetsMarket(bid, market) && reaches(bid, floor) ? bid : null
+  }
+  const bid = bidUpTo(min(limit.maxFee, affordable))
+  if (bid) return bid
+  throw bidUpTo(limit.maxFee)
+    ? new Problem('needs_gas', `The wallet has too little ${native.symbol} to pay for a void.`)
+    : new Problem('fee_too_high', 'A void would now cost more than a wallet will sign for. Wait for fees to fall.')
+}
+
+function reaches(bid: Bid, floor: Bid): boolean {
+  return bid.maxFeePerGas >= floor.maxFeePerGas && bid.maxPriorityFeePerGas >= floor.maxPriorityFeePerGas
 }

@@ -77,7 +77,7 @@ export class NodePool<Node> {
         failures.push(error)
       }
     }
-    const detail = `No ${networkName} node is answering. Nothing has changed; try again.`
+    const detail = `No ${networkName} node is answering.`
     throw new Problem('chain_unavailable', detail, { network: networkName }, { cause: new AggregateError(failures) })
   }
 

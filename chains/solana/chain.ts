@@ -1,12 +1,13 @@
 import type { SolanaNetwork } from '../../intents/network.ts'
 import { Problem } from '../../intents/problem.ts'
 import { SECOND_MS } from '../../intents/time.ts'
-import type { Broadcast, Chain, ChainSettings, SharedChain } from '../chain.ts'
+import type { Broadcast, Build, Chain, ChainSettings, ChainTiming, Order, SharedChain } from '../chain.ts'
 import { RpcError } from '../nodes/json-rpc.ts'
 import type { NodeLine } from '../nodes/line.ts'
 import { NodePool } from '../nodes/pool.ts'
 import { shareChain } from '../share-chain.ts'
 import { SharedValue } from '../shared-value.ts'
+import { asBuilt, latestAttempt } from '../transaction.ts'
 import { whyNotWallet } from './accounts.ts'
 import { solanaCodec } from './codec.ts'
 import type { Rates } from './fees.ts'
@@ -19,6 +20,9 @@ import { prepareTransfer } from './transfer.ts'
 import { createVenue } from './venues/index.ts'
 import type { Venue } from './venues/venue.ts'
 import { readWallet, type Session } from './wallet.ts'
+
+/** A blockhash lives 150 blocks: half a minute at the fastest. */
+const TIMING: ChainTiming = { signingWindowMs: 30 * SECOND_MS, pollMs: 400, finalityMs: 13 * SECOND_MS }
 
 export function createSolanaChain(settings: ChainSettings<SolanaNetwork>): SharedChain<SolanaNotes> {
   const { network, now } = settings
@@ -50,8 +54,7 @@ function chainOn(
   return {
     network,
     codec: solanaCodec,
-    // A blockhash lives 150 blocks: half a minute at the fastest.
-    timing: { signingWindowMs: 30 * SECOND_MS, pollMs: 400, finalityMs: 13 * SECOND_MS },
+    timing: TIMING,
     canReleaseAgain: true,
 
     tradablePairs: async () =>
@@ -71,10 +74,12 @@ function chainOn(
       if (cause) throw new Problem('invalid_address', cause, { network: network.id })
     },
 
-    prepare: (order, lane) =>
-      inSession(lane, (session) =>
+    async prepare(order, lane) {
+      const prepared = await inSession(lane, (session) =>
         order.kind === 'transfer' ? prepareTransfer(session, order) : prepareSwap(session, venue, order),
-      ),
+      )
+      return { ...prepared, build: (laneNow) => buildReplacement(order, laneNow, now()) ?? prepared.build(laneNow) }
+    },
 
     // A blockhash runs out by itself, so there is nothing to void and nothing waits on anything else.
     prepareVoids: async () => () => [],
@@ -83,6 +88,14 @@ function chainOn(
     broadcast: (_from, outgoing) => broadcast(nodes, outgoing),
     observe: async (_from, watched) => (watched.length > 0 ? observe(nodes, settings.nodes.length, watched, now) : []),
   }
+}
+
+/** Nothing makes two Solana transactions exclude each other, so a retry gets the same bytes, or waits until they are dead. */
+function buildReplacement({ replaces = [] }: Order, lane: SolanaLane, nowMs: number): Build<SolanaNotes> | null {
+  const [earlier] = latestAttempt(replaces, lane)
+  if (!earlier) return null
+  const isFresh = nowMs < earlier.releasedAtMs + TIMING.signingWindowMs
+  return isFresh ? { transactions: [asBuilt(earlier)] } : { blockedBy: earlier.intentId }
 }
 
 /** Whatever one node does not take is offered to the next. */

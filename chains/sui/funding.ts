@@ -1,4 +1,5 @@
 import { max, min } from '../../intents/amount.ts'
+import { isDormant } from '../transaction.ts'
 import { SUI_TYPE } from './coin-types.ts'
 import type { Sources } from './draft.ts'
 import {
@@ -31,10 +32,12 @@ export interface Funding {
 
 export type Allotment = { readonly funding: Funding } | { readonly blockedBy: string } | { readonly stale: true }
 
-/** Funds a payment from what no other transaction claims, or says what to wait for. */
+/** Funds a payment from what no other transaction claims, or else from what a dormant one does, or says what to wait for. */
 export function allot(holdings: Holdings, lane: readonly SuiEntry[], need: Need): Allotment {
-  const claimants = lane.filter((entry) => !reflects(holdings, entry))
-  const funding = chooseFunding(withoutClaims(holdings, claimants), need)
+  const unreflected = lane.filter((entry) => !reflects(holdings, entry))
+  const claimants = unreflected.filter((entry) => !isDormant(entry))
+  const funding =
+    chooseFunding(withoutClaims(holdings, unreflected), need) ?? chooseFunding(withoutClaims(holdings, claimants), need)
   if (funding) return { funding }
 
   const makesRoom = ({ intentId }: SuiEntry): boolean => {

@@ -58,6 +58,11 @@ export function reflects(holdings: Holdings, entry: SuiEntry): boolean {
   return fate?.state === 'landed' && fate.final && fate.height <= holdings.height
 }
 
+/** Whether the read shows every coin of a transaction at the version that it names. */
+export function isUntouched(holdings: Holdings, entry: SuiEntry): boolean {
+  return coinsOf(holdings, entry).untouched.length === entry.notes.coins.length
+}
+
 /** Whether the read still shows a coin as it was before a transaction that is known to have taken it. */
 export function lagsBehind(holdings: Holdings, lane: readonly SuiEntry[]): boolean {
   return lane.some((entry) => entry.fate?.state === 'landed' && coinsOf(holdings, entry).untouched.length > 0)

@@ -29,13 +29,15 @@ export function buildTransaction(network: SuiNetwork, draft: Draft, builtAtHeigh
   const bytes = encodeDraft(network, draft)
   const inputs = action.kind === 'void' ? [action.coin ?? []].flat() : action.sources.coins
   const coins = [...gasCoins, ...inputs].map(({ objectId, version }) => ({ objectId, version: BigInt(version) }))
+  const digest = transactionDigest(bytes)
   return {
     purpose: action.kind,
     unsigned: base64.encode(bytes),
-    exclusionKey: coins[0] ? `${coins[0].objectId}@${coins[0].version}` : null,
+    // With no coin it excludes only itself, which matters when a retry releases the same bytes again.
+    exclusionKey: coins[0] ? `${coins[0].objectId}@${coins[0].version}` : digest,
     maxFee: gasBudget,
     notes: {
-      digest: transactionDigest(bytes),
+      digest,
       coins,
       withdrawals: withdrawalsOf(draft),
       lastEpoch,

@@ -11,6 +11,7 @@ import { fundsOf, type Holdings, holdingOf, reachOf } from './holdings.ts'
 import { type Epoch, Rejection, type SuiNode } from './node.ts'
 import { buildTransaction, type SuiEntry, type SuiNotes } from './notes.ts'
 import { type Epochs, envelopeFor, readWallet } from './reader.ts'
+import { buildReplacement } from './replacement.ts'
 import type { Simulation } from './replies.ts'
 import type { Proposal, Venue } from './venues/venue.ts'
 
@@ -63,6 +64,8 @@ export async function prepareOrder(tools: Tools, order: Order, lane: readonly Su
     warnings,
     build(laneNow): Build<SuiNotes> {
       if (failure) throw Problem.from(failure)
+      const replacement = buildReplacement(order, holdings, status.epoch, laneNow)
+      if (replacement) return replacement
       const allotment = allot(holdings, laneNow, need)
       if (!('funding' in allotment)) return allotment
       if (verdict !== 'passed') return { stale: true }

@@ -20,7 +20,7 @@ export function voidsFor(
   const entries = lane.filter((entry) => entry.intentId === intentId)
   const latest = entries.at(-1)
   const couldLand = latest?.fate === null || latest?.fate.state === 'pending'
-  if (!latest || !couldLand || latest.exclusionKey === null) return []
+  if (!latest || !couldLand || latest.notes.coins.length === 0) return []
   const { action, ...envelope } = readDraft(network, latest.unsigned)
   if (action.kind === 'void') return []
 

@@ -2,10 +2,10 @@ import { Problem, type Refusal } from '../../intents/problem.ts'
 import type { Intent } from '../protocol/intents.ts'
 import type { Seat } from '../protocol/routes.ts'
 import { Activity } from './activity.ts'
-import { type Actor, actorName, type Context, type Idempotency, type Services } from './context.ts'
+import type { Actor, Context, Idempotency, Services } from './context.ts'
 import { IntentRefused } from './intent-view.ts'
 import { OPERATIONS, type OperationInput, type OperationName, type OperationReply } from './operations.ts'
-import { RateLimiter } from './rate-limit.ts'
+import { RequestRates } from './request-rates.ts'
 import { keyStatus } from './store/keys.ts'
 import type { Sql } from './store/sql.ts'
 import { Store } from './store/store.ts'
@@ -46,29 +46,13 @@ const SEATS_OF: Record<Credential['type'], readonly Seat[]> = {
   support: ['support'],
 }
 const CALLER_NAMES: Record<Credential['type'], string> = { person: 'users', key: 'API keys', support: 'support staff' }
-/** The calls by which an owner stops money from moving. */
-const BRAKES: readonly OperationName[] = [
-  'freeze',
-  'freezeUser',
-  'revokeKey',
-  'cancelChange',
-  'cancelIntent',
-  'deleteContact',
-  'patchPolicy',
-]
-
-/** Each login has its own rate, so a stolen one cannot crowd out the owner's. So has each brake, whatever else floods. */
-function rateScopeOf(context: Context, credential: Credential, name: OperationName): string {
-  const login = credential.type === 'person' ? credential.sessionId : null
-  return JSON.stringify([actorName(context), login, BRAKES.includes(name) ? name : null])
-}
 
 /** One user's account: the database, the lock and the timer. It knows nothing of the platform that hosts it. */
 export class Account {
   readonly #host: AccountHost
   readonly #store: Store
   readonly #activity = new Activity()
-  readonly #rates: RateLimiter
+  readonly #rates: RequestRates
   /** Undefined when it is not known what the alarm is set to. */
   #alarmAtMs: number | null | undefined
   #isCommitting = false
@@ -76,7 +60,7 @@ export class Account {
   constructor(host: AccountHost) {
     this.#host = host
     this.#store = new Store(host.sql)
-    this.#rates = new RateLimiter(host.services.config.requestsPerMinute)
+    this.#rates = new RequestRates(host.services.config.requestsPerMinute)
   }
 
   async run<Name extends OperationName>(
@@ -86,7 +70,7 @@ export class Account {
   ): Promise<Answer<OperationReply<Name>>> {
     let isReplay = false
     try {
-      const context = this.#admit(name, call, () => {
+      const context = this.#admit(name, call, input, () => {
         isReplay = true
       })
       const operation = OPERATIONS[name] as (context: Context, input: unknown) => OperationReply<Name>
@@ -107,6 +91,7 @@ export class Account {
   #admit(
     name: OperationName,
     { credential, seat, requestId, idempotency, isFollowUp }: Call,
+    input: unknown,
     markReplayed: () => void,
   ): Context {
     const host = this.#context({ type: 'host' }, requestId, null, markReplayed)
@@ -118,7 +103,8 @@ export class Account {
     if (!SEATS_OF[credential.type].includes(seat)) {
       throw new Problem('forbidden', `This route is not for ${CALLER_NAMES[credential.type]}.`)
     }
-    if (!isFollowUp) this.#rates.admit(rateScopeOf(context, credential, name), context.now())
+    if (!isFollowUp)
+      this.#rates.admit(context, credential.type === 'person' ? credential.sessionId : undefined, name, input)
     if (credential.type === 'person' && !this.#store.profile.get().userId) {
       context.commit(() => this.#store.profile.update({ userId: credential.userId }))
     }
@@ -160,7 +146,7 @@ export class Account {
       const dueAtMs = nextDueAtMs(this.#store)
       if (dueAtMs !== this.#alarmAtMs) this.#host.setAlarm(dueAtMs)
       this.#alarmAtMs = dueAtMs
-      this.#activity.wake()
+      for (const id of this.#store.intents.takeSavedIds()) this.#activity.wake(id)
     }
   }
 }

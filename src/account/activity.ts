@@ -11,20 +11,20 @@ export class Activity {
   readonly lookedAtMs = new Map<string, number>()
   /** By submission: when a node was last given it. */
   readonly sentAtMs = new WeakMap<object, number>()
-  readonly #queues = new Map<string, Promise<unknown>>()
+  /** By lane: the queued intent whose caller was last told to go ahead, and until when the others wait for it. */
+  readonly turns = new Map<string, { readonly intentId: string; readonly endsAtMs: number }>()
   readonly #priceReads = new Map<string, Promise<Prices>>()
-  /** By caller. */
+  /** By the id of what they wait for. */
   readonly #waiters = new Map<string, Set<() => void>>()
+  /** By caller. */
+  readonly #waiterCounts = new Map<string, number>()
 
   waiterCount(caller: string): number {
-    return this.#waiters.get(caller)?.size ?? 0
+    return this.#waiterCounts.get(caller) ?? 0
   }
 
-  /** Runs `work` once all earlier work in the same lane has ended. */
-  inTurn<Result>(laneId: string, work: () => Promise<Result>): Promise<Result> {
-    const turn = (this.#queues.get(laneId) ?? Promise.resolve()).then(work, work)
-    this.#queues.set(laneId, turn)
-    return turn
+  isAwaited(subject: string): boolean {
+    return this.#waiters.has(subject)
   }
 
   /** A burst of proposals on a cold cache shares one read. Only within one object can a promise be shared. */
@@ -35,14 +35,17 @@ export class Activity {
     return read
   }
 
-  /** Resolves at the next `wake`, or after the time given. */
-  nextWake(caller: string, timeoutMs: number): Promise<void> {
-    const waiters = this.#waiters.get(caller) ?? new Set()
-    this.#waiters.set(caller, waiters)
+  /** Resolves when `subject` is next woken, or after the time given. */
+  nextWake(caller: string, subject: string, timeoutMs: number): Promise<void> {
+    const waiters = this.#waiters.get(subject) ?? new Set()
+    this.#waiters.set(subject, waiters)
+    this.#waiterCounts.set(caller, this.waiterCount(caller) + 1)
     return new Promise((resolve) => {
       const waiter = (): void => {
         clearTimeout(timer)
         waiters.delete(waiter)
+        if (waiters.size === 0) this.#waiters.delete(subject)
+        this.#waiterCounts.set(caller, this.waiterCount(caller) - 1)
         resolve()
       }
       const timer = setTimeout(waiter, timeoutMs)
@@ -50,7 +53,7 @@ export class Activity {
     })
   }
 
-  wake(): void {
-    for (const waiters of this.#waiters.values()) for (const waiter of waiters) waiter()
+  wake(subject: string): void {
+    for (const waiter of this.#waiters.get(subject) ?? []) waiter()
   }
 }

@@ -52,6 +52,10 @@ export function asHost(context: Context): Context {
   return { ...context, actor: { type: 'host' }, idempotency: null }
 }
 
+export function isNetworkOn({ config }: Context, networkId: string): boolean {
+  return config.catalogue.some(({ id }) => id === networkId)
+}
+
 /** The caller's API key; undefined for a person. */
 export function callersKey({ actor, store }: Context): KeyRecord | undefined {
   return actor.type === 'key' ? store.keys.get(actor.keyId) : undefined

@@ -19,9 +19,7 @@ export function recall<Value>(context: Context, { hasLapsed }: Remembering<Value
   if (!context.idempotency) return undefined
   const earlier = context.store.receipts.get(scopeOf(context))
   if (!earlier || ('value' in earlier.receipt && hasLapsed?.(earlier.receipt.value as Value))) return undefined
-  if (earlier.inputDigest !== context.idempotency.inputDigest) {
-    throw new Problem('idempotency_key_reused', 'This Idempotency-Key was used with another request.')
-  }
+  if (earlier.inputDigest !== context.idempotency.inputDigest) throw keyReused()
   context.markReplayed()
   return open(earlier.receipt as Receipt<Value>)
 }
@@ -46,6 +44,10 @@ export function commitOnce<Value extends NonNullable<unknown>>(
       }),
     )
   )
+}
+
+export function keyReused(): Problem {
+  return new Problem('idempotency_key_reused', 'This Idempotency-Key was used with another request.')
 }
 
 function remember<Value>(

@@ -1,5 +1,5 @@
 import type { ChainTiming } from '../../chains/chain.ts'
-import type { TrackedTransaction } from '../../chains/transaction.ts'
+import { isPastDeadline, type TrackedTransaction } from '../../chains/transaction.ts'
 import { sum } from '../../intents/amount.ts'
 import { OPEN_STATUSES, type Status } from '../../intents/lifecycle.ts'
 import { Problem, type Refusal } from '../../intents/problem.ts'
@@ -42,6 +42,10 @@ export interface Release {
   readonly spending: { readonly cents: bigint; readonly atMs: number } | null
   /** Cancelled, or no longer allowed: the host does nothing more for it, but its bytes are out. */
   readonly isStopped: boolean
+  /** Its hold was charged as spending while its bytes could still land. It is stopped too. */
+  readonly isWrittenOff: boolean
+  /** Since when its wallet has been replaced or its network off, so that nobody can void it. */
+  readonly strandedSinceMs: number | null
   readonly canRepeat: boolean
   readonly timing: ChainTiming
   /** When something last happened to it, from which the back-off grows. */
@@ -67,6 +71,11 @@ export interface IntentRecord {
   readonly isFinal: boolean
   readonly refusal: Refusal | null
   readonly blockedBy: string | null
+  /** The attempts at the same payment just before and after this one. */
+  readonly replaces: string | null
+  readonly replacedBy: string | null
+  /** A wallet said that it would not sign, and nobody has taken it up since. */
+  readonly isDeclined: boolean
   readonly approval: Approval | null
   readonly release: Release | null
   readonly createdAtMs: number
@@ -117,7 +126,7 @@ export function approvalEndsAtMs({ atMs, blockedMs, blockedSinceMs }: Approval):
 export function turnEndsAtMs({ status, statusAtMs, approval, release }: IntentRecord): number | null {
   if (status === 'awaiting_approval') return statusAtMs + APPROVAL_WINDOW_MS
   if (status === 'approved' && approval) return approvalEndsAtMs(approval)
-  if (status === 'awaiting_signature' && release) return release.atMs + release.timing.signingWindowMs
+  if (status === 'awaiting_signature' && release) return statusAtMs + release.timing.signingWindowMs
   return null
 }
 
@@ -130,6 +139,20 @@ export function withBlocker(intent: IntentRecord, blockedBy: string | null, nowM
 
 export function costCents({ holds }: Appraisal): bigint {
   return sum(holds.map(({ amount }) => amount))
+}
+
+/** In cents, what each transaction can still take. A swap past its deadline can take only its fee. */
+export function holdsOf({ appraisal: { holds, amountCents }, release }: IntentRecord): readonly Claim[] {
+  if (!release || !isPastDeadline(payingTransaction(release))) return holds
+  return holds.map((hold) => (hold === holds.at(-1) ? { ...hold, amount: hold.amount - amountCents } : hold))
+}
+
+export function heldCents(intent: IntentRecord): bigint {
+  return sum(holdsOf(intent).map(({ amount }) => amount))
+}
+
+export function newApproval(hasCode: boolean, nowMs: number): Approval {
+  return { hasCode, atMs: nowMs, blockedMs: 0, blockedSinceMs: null }
 }
 
 export function wrongStatus({ status }: { readonly status: string }, action: string): Problem {

@@ -1,24 +1,39 @@
-import type { TrackedTransaction } from '../../chains/transaction.ts'
-import { isPending } from '../../chains/transaction.ts'
+import { isUnderpriced, type TrackedTransaction } from '../../chains/transaction.ts'
 import { BUILT_IN_CATALOGUE, requireNetwork } from '../../intents/catalogue/index.ts'
-import type { NextStep } from '../../intents/lifecycle.ts'
 import { explorerLink } from '../../intents/network.ts'
 import { Problem, type Refusal } from '../../intents/problem.ts'
 import { isoTime } from '../../intents/time.ts'
 import { formatUsd } from '../../intents/usd.ts'
-import type { Intent, Transaction } from '../protocol/intents.ts'
-import { type Context, keyIdOf } from './context.ts'
+import type { Intent, Transaction, Warning } from '../protocol/intents.ts'
+import { attemptsOf, couldStillLand, leadingAttempt, mayHaveLanded } from './attempts.ts'
+import type { Context } from './context.ts'
 import {
   costCents,
   type IntentRecord,
+  isOpen,
   isReleased,
-  laneIdOf,
   payingTransaction,
   type ReleasedIntent,
   turnEndsAtMs,
 } from './intent-record.ts'
-import { entriesOf, liveInLane } from './lane.ts'
+import { actionsOf, isOwnedByCaller, nextStep, sentTransactions, voidsShown } from './next-steps.ts'
 import { feePaid } from './settlement/conclude.ts'
+import { presentBlocker } from './settlement/queue.ts'
+
+const UNDERPRICED: Warning = {
+  code: 'underpriced',
+  detail:
+    'Network fees have risen past what this payment offers. It lands if they fall. Retry it to pay more, or cancel it.',
+}
+const VOID_UNDERPRICED: Warning = {
+  code: 'underpriced',
+  detail: 'Network fees have risen past what the cancellation offers. Cancel again to pay more.',
+}
+const DECLINED: Warning = { code: 'declined', detail: 'It was accepted, but the wallet did not sign it.' }
+const EARLIER_ATTEMPT_OPEN: Warning = {
+  code: 'earlier_attempt_open',
+  detail: 'An earlier attempt at this payment could still land. Only one of the two can.',
+}
 
 /** A rule's refusal, with the intent that it refused. */
 export class IntentRefused extends Problem {
@@ -38,13 +53,16 @@ export function viewUnlessRefused(context: Context, intent: IntentRecord): Inten
 }
 
 export function viewOf(context: Context, intent: IntentRecord): Intent {
-  const { id, status, source, request, terms, digest, appraisal, blockedBy, refusal } = intent
+  const { id, status, source, request, terms, digest, appraisal, replaces, refusal } = intent
+  const attempts = attemptsOf(context, intent)
+  const leading = leadingAttempt(attempts)
   const turnEndMs = turnEndsAtMs(intent)
   return {
     id,
     status,
     final: intent.isFinal,
     next: nextStep(context, intent),
+    actions: actionsOf(context, intent),
     source,
     key: intent.keyId,
     request,
@@ -54,9 +72,11 @@ export function viewOf(context: Context, intent: IntentRecord): Intent {
     display: appraisal.display,
     usd: formatUsd(costCents(appraisal)),
     checks: [...intent.checks],
-    warnings: [...intent.warnings],
+    warnings: warningsOf(intent, attempts),
     transactions: isReleased(intent) ? transactionsOf(context, intent) : [],
-    blockedBy,
+    blockedBy: presentBlocker(context, intent),
+    replaces,
+    continuesAs: leading === intent ? null : leading.id,
     refusal,
     outcome: isReleased(intent) ? outcomeOf(intent) : null,
     createdAt: isoTime(intent.createdAtMs),
@@ -64,60 +84,17 @@ export function viewOf(context: Context, intent: IntentRecord): Intent {
   }
 }
 
-export function nextStep(context: Context, intent: IntentRecord): NextStep {
-  switch (intent.status) {
-    case 'awaiting_approval':
-      return 'approve'
-    case 'approved':
-      return intent.blockedBy ? 'wait' : 'release'
-    case 'awaiting_signature':
-      return context.store.profile.get().isFrozen ? 'wait' : 'sign'
-    case 'submitted':
-      return 'wait'
-    case 'abandoned':
-      return isReleased(intent) ? nextWhenAbandoned(context, intent) : 'none'
-    default:
-      return 'none'
-  }
-}
-
-/** The person has every intent's seat; a bot has only its own. */
-export function isOwnedByCaller(context: Context, { keyId }: IntentRecord): boolean {
-  return context.actor.type !== 'key' || keyId === keyIdOf(context)
-}
-
-/** The voids to sign or, with none on offer, those already sent. */
-export function voidsShown(context: Context, intent: ReleasedIntent): TrackedTransaction[] {
-  const toSign = voidsToSign(context, intent)
-  return toSign.length > 0 ? toSign : sentVoids(intent)
-}
-
-/** The latest void for each nonce or coin, unless it is signed already or would knock out a live payment. */
-function voidsToSign(context: Context, intent: ReleasedIntent): TrackedTransaction[] {
-  const unsigned = lastOfEach(intent.release.voids).filter((offer) => !offer.submission && isPending(offer))
-  if (unsigned.length === 0 || intent.status !== 'abandoned') return []
-  const live = liveInLane(context, laneIdOf(intent.terms)).filter(({ status }) => status !== 'abandoned')
-  const taken = new Set(live.flatMap(entriesOf).map(({ exclusionKey }) => exclusionKey))
-  return unsigned.filter(({ exclusionKey }) => !taken.has(exclusionKey))
-}
-
-function lastOfEach(voids: readonly TrackedTransaction[]): TrackedTransaction[] {
-  return [...new Map(voids.map((offer) => [offer.exclusionKey, offer])).values()]
-}
-
-/** For each nonce or coin, the void that landed, whoever sent it, or else the last one submitted. */
-function sentVoids({ release: { voids } }: ReleasedIntent): TrackedTransaction[] {
-  return lastOfEach([
-    ...voids.filter(({ submission }) => submission),
-    ...voids.filter(({ fate }) => fate?.state === 'landed'),
-  ])
-}
-
-function nextWhenAbandoned(context: Context, intent: ReleasedIntent): NextStep {
-  if (voidsToSign(context, intent).length > 0) return 'sign'
-  const isVoiding = intent.release.voids.some(({ submission }) => submission)
-  // A Solana transaction dies with its blockhash; the others wait for someone to sign or void them.
-  return isVoiding || requireNetwork(BUILT_IN_CATALOGUE, intent.terms.network).family === 'solana' ? 'wait' : 'none'
+/** The stored warnings, and those that hold only for now. */
+function warningsOf(intent: IntentRecord, attempts: readonly IntentRecord[]): Warning[] {
+  const earlier = attempts.slice(0, attempts.indexOf(intent))
+  return [
+    ...intent.warnings,
+    ...(sentTransactions(intent).some(isUnderpriced)
+      ? [intent.status === 'submitted' ? UNDERPRICED : VOID_UNDERPRICED]
+      : []),
+    ...(intent.isDeclined && isOpen(intent) && !intent.release?.isStopped ? [DECLINED] : []),
+    ...(earlier.some(couldStillLand) && !attempts.some(mayHaveLanded) ? [EARLIER_ATTEMPT_OPEN] : []),
+  ]
 }
 
 function transactionsOf(context: Context, intent: ReleasedIntent): Transaction[] {

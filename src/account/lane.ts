@@ -1,5 +1,5 @@
 import type { Funds } from '../../chains/chain.ts'
-import type { Lane, LaneEntry } from '../../chains/transaction.ts'
+import { isDormant, type Lane, type LaneEntry } from '../../chains/transaction.ts'
 import { type Asset, type Network, nativeAsset } from '../../intents/network.ts'
 import type { Terms } from '../../intents/terms.ts'
 import type { Claim } from '../../policies/claims.ts'
@@ -46,6 +46,7 @@ export function commitments(intents: readonly ReleasedIntent[], funds: Funds, ne
   return intents.flatMap((intent) =>
     entriesOf(intent)
       .filter((entry) => entry.fate?.state !== 'dead' && entry.fate?.state !== 'untraceable' && !funds.reflects(entry))
+      .filter((entry) => !isDormant(entry))
       .map((entry) => claimOn(network, asset, intent, entry)),
   )
 }

@@ -5,6 +5,7 @@ import type { Policy } from '../../policies/policy.ts'
 import type { Ledgers } from '../../policies/rule.ts'
 import { holdTo } from '../../policies/tightening.ts'
 import type { Context } from './context.ts'
+import { holdsOf } from './intent-record.ts'
 import type { KeyRecord } from './store/keys.ts'
 
 export function accountPolicy({ config, store }: Context, realm: Realm): Policy {
@@ -34,8 +35,7 @@ export function ledgersOf({ store, now }: Context, exceptIntentId?: string): Led
   const nowMs = now()
   const holding = store.intents.live().filter(({ id, release }) => id !== exceptIntentId && release?.spending === null)
   return {
-    holds: (ledger) =>
-      holding.flatMap(({ release, appraisal }) => (release?.ledgers.includes(ledger) ? appraisal.holds : [])),
+    holds: (ledger) => holding.flatMap((intent) => (intent.release?.ledgers.includes(ledger) ? holdsOf(intent) : [])),
     spentCents: ({ ledger, windowMs }) => store.spending.centsAfter(ledger, nowMs - windowMs),
     spendingFallsToAtMs: ({ ledger, windowMs }, cents) =>
       store.spending.startWithAtMost(ledger, nowMs - windowMs, cents) + windowMs,

@@ -2,10 +2,12 @@ import type { Context } from './context.ts'
 import { CONVERSATION_OPERATIONS } from './conversations/operations.ts'
 import {
   cancelIntent,
+  declineIntent,
   getIntent,
   listIntents,
   proposeIntent,
   releaseIntent,
+  retryIntent,
   submitIntent,
 } from './pipeline/operations.ts'
 import { getBalances } from './reads/balances.ts'
@@ -19,6 +21,7 @@ import { createKey, listKeys, revokeKey } from './seat/keys.ts'
 import { patchPolicy } from './seat/policy.ts'
 import { deleteAccount, freeze, freezeUser, unfreeze } from './seat/standing.ts'
 import { learnWallets } from './seat/wallets.ts'
+import { writeOffIntent } from './seat/write-offs.ts'
 
 /** All that can be asked of an account. One that bears a route's name answers that route. */
 export const OPERATIONS = {
@@ -27,7 +30,10 @@ export const OPERATIONS = {
   getIntent,
   releaseIntent,
   submitIntent,
+  declineIntent,
+  retryIntent,
   cancelIntent,
+  writeOffIntent,
   approve,
   learnWallets,
   getAccount,

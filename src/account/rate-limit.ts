@@ -1,5 +1,4 @@
-import { Problem } from '../../intents/problem.ts'
-import { MINUTE_MS, SECOND_MS } from '../../intents/time.ts'
+import { MINUTE_MS } from '../../intents/time.ts'
 
 /** Allows each caller a minute's worth of requests at once, and refills evenly. */
 export class RateLimiter {
@@ -11,15 +10,14 @@ export class RateLimiter {
     this.#requestsPerMinute = requestsPerMinute
   }
 
-  admit(caller: string, nowMs: number): void {
+  /** Takes one request from the caller's allowance and gives 0, or else gives how long until there is one to take. */
+  take(caller: string, nowMs: number): number {
     const fullAtMs = Math.max(this.#fullAtMs.get(caller) ?? 0, nowMs) + MINUTE_MS / this.#requestsPerMinute
     const excessMs = Math.floor(fullAtMs - nowMs - MINUTE_MS)
-    if (excessMs > 0) {
-      const params = { requestsPerMinute: this.#requestsPerMinute, retryAfterSeconds: Math.ceil(excessMs / SECOND_MS) }
-      throw new Problem('rate_limited', `A caller may make ${this.#requestsPerMinute} requests a minute.`, params)
-    }
+    if (excessMs > 0) return excessMs
     if (!this.#fullAtMs.has(caller)) this.#forgetIdle(nowMs)
     this.#fullAtMs.set(caller, fullAtMs)
+    return 0
   }
 
   #forgetIdle(nowMs: number): void {

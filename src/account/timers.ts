@@ -3,6 +3,7 @@ import { type IntentRecord, isReleased, laneIdOf, turnEndsAtMs } from './intent-
 import { finishChange } from './seat/changes.ts'
 import { followLane } from './settlement/follow.ts'
 import { withNextLook } from './settlement/schedule.ts'
+import { writeOffIfStranded } from './settlement/write-off.ts'
 import { type ChangeRecord, changeDueAtMs } from './store/changes.ts'
 import type { Store } from './store/store.ts'
 import { moveTo } from './transitions.ts'
@@ -36,15 +37,22 @@ export function passDeadlines(context: Context): void {
 export async function runDue(context: Context): Promise<void> {
   const { store, now } = context
   // Asked before the commit passes deadlines, so that an intent that is then abandoned still gets its look.
-  const dueIds = store.intents
-    .live()
-    .flatMap(({ id, release }) => ((release?.lookAtMs ?? Infinity) <= now() + LOOK_AHEAD_MS ? [id] : []))
+  const dueAtMsById = new Map(
+    store.intents.live().flatMap(({ id, release }) => {
+      const lookAtMs = release?.lookAtMs ?? Infinity
+      return lookAtMs <= now() + LOOK_AHEAD_MS ? [[id, lookAtMs] as const] : []
+    }),
+  )
   const { intents, webhooks } = context.commit(() => {
-    const due = store.intents
-      .live()
-      .filter(isReleased)
-      .filter(({ id }) => dueIds.includes(id))
-    for (const intent of due) store.intents.save(withNextLook(intent, now()))
+    const due: IntentRecord[] = []
+    for (const [id, dueAtMs] of dueAtMsById) {
+      const intent = store.intents.getLive(id)
+      if (!intent || !isReleased(intent)) continue
+      const booked = withNextLook(intent, now())
+      store.intents.save(booked)
+      writeOffIfStranded(context, booked, dueAtMs)
+      due.push(booked)
+    }
     return { intents: due, webhooks: takeDueWebhooks(context) }
   })
   const lanes = [...Map.groupBy(intents, ({ terms }) => laneIdOf(terms)).values()]

@@ -22,7 +22,11 @@ export function moveTo<Moved extends IntentRecord>(context: Context, intent: Mov
   const nowMs = context.now()
   const release = intent.release && { ...intent.release, activeAtMs: nowMs }
   const unblocked = intent.status === 'approved' ? withBlocker(intent, null, nowMs) : { blockedBy: null }
-  return enter(context, withNextLook({ ...intent, ...unblocked, release, status, statusAtMs: nowMs }, nowMs))
+  const isDeclined = intent.isDeclined && status !== 'awaiting_signature' && status !== 'submitted'
+  return enter(
+    context,
+    withNextLook({ ...intent, ...unblocked, release, status, statusAtMs: nowMs, isDeclined }, nowMs),
+  )
 }
 
 /** Stores an intent that has just come to its status. */
@@ -53,6 +57,7 @@ function factsOf(intent: IntentRecord): Record<string, unknown> {
   if (status === 'approved') return { digest, by: approval?.hasCode ? 'code' : 'allowance' }
   if (status === 'awaiting_signature') return { usd: formatUsd(costCents(intent.appraisal)), ledgers: release?.ledgers }
   if (paying?.fate?.state === 'landed') return { hash: paying.fate.hash }
+  if (status === 'unresolved' && release?.isWrittenOff) return { isWrittenOff: true }
   if (status === 'submitted') return { hash: paying?.submission?.hash ?? null }
   return refusal ? { code: refusal.code, detail: refusal.detail } : {}
 }

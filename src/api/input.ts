@@ -26,13 +26,13 @@ export async function readInput(http: Http, { params, query, body }: Contract): 
 }
 
 /** How long a caller waits is no part of what it asks for, so the query stays out of the digest. */
-export function readIdempotency(http: Http, { body }: Input): Idempotency | null {
+export function readIdempotency(http: Http, { identity }: Contract, { body }: Input): Idempotency | null {
   const header = http.req.header('idempotency-key')
   if (header === undefined || http.req.method !== 'POST') return null
   const [, quoted, bare] = IDEMPOTENCY_KEY.exec(header.trim()) ?? []
   const key = quoted ?? bare
   if (!key) throw invalid('Idempotency-Key', 'Expected 1 to 255 printable ASCII characters.')
-  return { route: http.req.path, key, inputDigest: digestOf({ body: body ?? null }) }
+  return { route: http.req.path, key, inputDigest: digestOf({ body: identity?.(body as never) ?? body ?? null }) }
 }
 
 /** No body at all counts as an empty object. */

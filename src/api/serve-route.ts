@@ -45,7 +45,7 @@ export async function serveRoute(name: PrivateRouteName, http: Http): Promise<Re
       credential,
       seat,
       requestId: http.get('requestId'),
-      idempotency: input && readIdempotency(http, input),
+      idempotency: input && readIdempotency(http, CONTRACTS[name], input),
     })
   const input = await readInput(http, CONTRACTS[name]).catch(async (error: unknown) => {
     // Whoever has no business here is told that, rather than what is wrong with the request.

@@ -25,6 +25,7 @@ export function changeOf<Result extends z.ZodType>(result: Result) {
       'wallet',
       'authenticator',
       'account_deletion',
+      'write_off',
     ]),
     digest: z.string(),
     summary: z.string(),

@@ -1,4 +1,5 @@
 import * as z from 'zod'
+import { withoutBounds } from '../../intents/bounds.ts'
 import { REALMS } from '../../intents/network.ts'
 import { IntentRequestSchema, looseEnum } from '../../intents/request.ts'
 import { PolicyPatchSchema } from '../../policies/policy.ts'
@@ -18,6 +19,8 @@ export interface Contract {
   readonly query?: z.ZodObject
   readonly body?: z.ZodType
   readonly reply: z.ZodType
+  /** The part of the body that an idempotency key stands for, where that is not all of it. */
+  readonly identity?: (body: never) => object
 }
 
 const { ChangeSchema, changeOf } = changes
@@ -33,6 +36,8 @@ export const CONTRACTS = {
     summary: 'Propose a transfer or a swap; with `dryRun`, only check and quote it',
     query: intents.ProposeQuerySchema,
     body: IntentRequestSchema,
+    // A bot that comes back after a crash may have worked its bounds out again.
+    identity: withoutBounds,
     reply: IntentSchema,
   },
   listIntents: {
@@ -58,10 +63,25 @@ export const CONTRACTS = {
     body: intents.SubmissionSchema,
     reply: IntentSchema,
   },
+  declineIntent: {
+    summary: 'Say that the wallet will not sign for now, so that other payments need not wait',
+    params: IdParamsSchema,
+    reply: IntentSchema,
+  },
+  retryIntent: {
+    summary: 'Carry on a timed-out or underpriced payment, as the same intent or one that replaces it',
+    params: IdParamsSchema,
+    reply: IntentSchema,
+  },
   cancelIntent: {
     summary: 'Cancel an intent; after an EVM or Sui release, get voids to sign',
     params: IdParamsSchema,
     reply: IntentSchema,
+  },
+  writeOffIntent: {
+    summary: "Ask to count an abandoned intent's hold as spent, where it cannot be voided",
+    params: IdParamsSchema,
+    reply: ChangeSchema,
   },
   approve: {
     summary: 'Approve intents and changes with one code',

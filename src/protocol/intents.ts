@@ -1,11 +1,11 @@
 import * as z from 'zod'
-import { NEXT_STEPS, STATUSES } from '../../intents/lifecycle.ts'
+import { ACTIONS, NEXT_STEPS, STATUSES } from '../../intents/lifecycle.ts'
 import { IntentRequestSchema, looseEnum } from '../../intents/request.ts'
 import { TermsSchema } from '../../intents/terms.ts'
 import { PageQuerySchema, RefusalSchema, TimeSchema } from './common.ts'
 
 const MAX_WAIT_SECONDS = 60
-const MAX_SIGNED_TRANSACTIONS = 64
+export const MAX_SIGNED_TRANSACTIONS = 64
 
 const WarningSchema = z.object({ code: z.string(), detail: z.string() })
 export type Warning = z.infer<typeof WarningSchema>
@@ -56,6 +56,7 @@ export const IntentSchema = z
     status: z.enum(STATUSES),
     final: z.boolean().describe('The status can no longer change.'),
     next: z.enum(NEXT_STEPS),
+    actions: z.array(z.enum(ACTIONS)).describe('The ways out that are open to this caller now.'),
     source: z.enum(['api', 'agent', 'tool']),
     key: z.string().nullable().describe('The API key that proposed it, if one did.'),
     request: IntentRequestSchema,
@@ -68,6 +69,11 @@ export const IntentSchema = z
     warnings: z.array(WarningSchema),
     transactions: z.array(TransactionSchema).describe('In signing order. After a cancellation, the voids.'),
     blockedBy: z.string().nullable(),
+    replaces: z.string().nullable().describe('The earlier attempt at the same payment, if this is a retry.'),
+    continuesAs: z
+      .string()
+      .nullable()
+      .describe('Another attempt at the same payment, which has landed or is carrying it on. Read that one instead.'),
     refusal: RefusalSchema.nullable(),
     outcome: z
       .object({ hash: z.string(), explorerUrl: z.string(), fee: z.string(), received: z.string().nullable() })

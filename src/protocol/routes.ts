@@ -18,7 +18,10 @@ export const ROUTES = {
   getIntent: { method: 'GET', path: '/v1/intents/{id}', seat: 'caller' },
   releaseIntent: { method: 'POST', path: '/v1/intents/{id}/release', seat: 'caller' },
   submitIntent: { method: 'POST', path: '/v1/intents/{id}/submit', seat: 'caller' },
+  declineIntent: { method: 'POST', path: '/v1/intents/{id}/decline', seat: 'caller' },
+  retryIntent: { method: 'POST', path: '/v1/intents/{id}/retry', seat: 'caller' },
   cancelIntent: { method: 'POST', path: '/v1/intents/{id}/cancel', seat: 'caller' },
+  writeOffIntent: { method: 'POST', path: '/v1/intents/{id}/write-off', seat: 'person' },
   approve: { method: 'POST', path: '/v1/approvals', seat: 'person' },
 
   sendMessage: { method: 'POST', path: '/v1/messages', seat: 'caller' },

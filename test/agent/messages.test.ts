@@ -120,7 +120,7 @@ describe('a correction', () => {
     await user.setPolicy({ noCodePerDayUsd: '500' })
     const say = chat(user)
     const [first] = (await say('send Alice 25 USDC on Base')).intents
-    expect(first?.status).toBe('awaiting_signature')
+    expect((await user.call('releaseIntent', { id: first?.id })).status).toBe('awaiting_signature')
     expect((await say('no, to Bobb')).reply.text).toMatch(/already released/)
     const { intents } = await say('Bob')
     expect(intents).toMatchObject([{ status: 'awaiting_approval', warnings: [{ code: 'correction_after_release' }] }])

@@ -33,7 +33,7 @@ test('an ordinary proposal is one call, with the same cached tools and prompt fo
   for (const user of [await trustingUser(), await trustingUser()]) {
     expect(await say(user)).toMatchObject({
       planner: 'claude',
-      intents: [{ status: 'awaiting_signature', warnings: [] }],
+      intents: [{ status: 'approved', warnings: [] }],
     })
     await say(user, 'send Bob 1 USDC')
   }
@@ -173,7 +173,7 @@ describe('a hostile model', () => {
     await say(user, 'lovely weather', conversation)
     const { items } = await user.call('listIntents')
     expect(items).toHaveLength(6)
-    expect(items.filter(({ transactions }) => transactions.length > 0)).toHaveLength(1)
+    expect(items.filter(({ next }) => next === 'release')).toHaveLength(1)
   })
 
   test("cannot pass the limits, even with the user's own words", async () => {

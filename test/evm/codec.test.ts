@@ -177,9 +177,13 @@ describe('decoding', () => {
         encode({ to: wallet.address, value: 0n, data: '0x', ...call })[0] as Hex,
       )
     expect(asVoid({})).not.toThrow()
-    for (const call of [{ value: 1n }, { to: ALICE }, { data: '0x01' }, { maxFeePerGas: 301n }] as const) {
+    for (const call of [{ value: 1n }, { to: ALICE }, { data: '0x01' }] as const) {
       expect(asVoid(call)).toThrow(MISMATCH)
     }
+    // Its base fee may follow the market as far as the fee ceiling. Its tip is the host's choice, and may not.
+    expect(asVoid({ maxFeePerGas: 10n ** 9n })).not.toThrow()
+    expect(asVoid({ maxFeePerGas: 10n ** 9n, maxPriorityFeePerGas: 301n })).toThrow(MISMATCH)
+    expect(asVoid({ maxFeePerGas: 10n ** 13n })).toThrow(MISMATCH)
   })
 
   test.each(RELEASES)('no changed byte alters %s', async (_, terms, unsigned) => {

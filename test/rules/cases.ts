@@ -108,6 +108,8 @@ export function caseOf(situation: Situation, policy: Policy, nowMs = NOW_MS): Re
     nativeFloor: 0n,
     simulationFailure: null,
     fairReturn: 1000n,
+    expectedReceived: null,
+    bounds: {},
   }
 }
 

@@ -8,6 +8,7 @@ import { type RpcCall, RpcError } from '../../chains/nodes/json-rpc.ts'
 import { isBehindFinalBlock as solanaIsBehind } from '../../chains/solana/fate.ts'
 import type { SolanaEntry } from '../../chains/solana/notes.ts'
 import { observe } from '../../chains/solana/observe.ts'
+import { EVM_NETWORKS } from '../../intents/catalogue/evm.ts'
 
 // Faults that the simulation found. A seed means another history once the code changes, so they are pinned here.
 
@@ -48,7 +49,11 @@ test('a pruned node calls a nonce untraceable by an earlier bound, but not by a 
   const fateAfter = async (fate: object) => {
     const entry = evmEntry(5, fate)
     const reads = new SharedReads({ batch: async (calls: RpcCall[]) => calls.map(answer) } as never)
-    return fateOf(entry, await new NonceTrace(reads, `0x${'1'.repeat(40)}`, 5, [entry]).follow())
+    return fateOf(
+      EVM_NETWORKS[0],
+      entry,
+      await new NonceTrace(EVM_NETWORKS[0], reads, `0x${'1'.repeat(40)}`, 5, [entry]).follow(),
+    )
   }
   expect(await fateAfter({ state: 'displaced', height: 100 })).toEqual({
     state: 'displaced',

@@ -1,5 +1,6 @@
 import { type Address, concat, encodeFunctionData, getAddress, type Hex, parseAbi, size, slice, toHex } from 'viem'
 import { type Asset, type EvmNetwork, nativeAsset } from '../../../intents/network.ts'
+import { SECOND_MS } from '../../../intents/time.ts'
 import { mismatch } from '../../codec.ts'
 import { assertRebuilds, type Call, readCalldata } from '../call.ts'
 import { contractOf, isSameAddress, tokenAt } from '../tokens.ts'
@@ -56,6 +57,10 @@ export function routerCall(network: EvmNetwork, { sell, buy }: Pair, route: read
 
 export const uniswapCodec: VenueCodec = {
   spender: (network) => network.uniswap.router,
+  deadlineMs(network, { to, data }) {
+    const outer = isSameAddress(to, network.uniswap.router) ? readCalldata(ROUTER_ABI, data) : null
+    return outer?.functionName === 'multicall' ? Number(outer.args[0]) * SECOND_MS : null
+  },
   decode(network, from, call) {
     if (!isSameAddress(call.to, network.uniswap.router)) return null
     const outer = readCalldata(ROUTER_ABI, call.data)

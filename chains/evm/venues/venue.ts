@@ -20,6 +20,8 @@ export interface DecodedSwap extends Pair {
 export interface VenueCodec {
   /** Who needs an allowance of a token that is sold, if anyone. */
   spender(network: EvmNetwork): string | null
+  /** The time after which the call reverts. Null if it has none, or is not this venue's. */
+  deadlineMs(network: EvmNetwork, call: Call): number | null
   /** Null for a call that is not this venue's. Throws `mismatch(…)` unless all of the proceeds go to `from`. */
   decode(network: EvmNetwork, from: string, call: Call): DecodedSwap | null
 }

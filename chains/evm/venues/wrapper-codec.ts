@@ -15,6 +15,7 @@ export function wrapperCall(network: EvmNetwork, sell: Asset, amount: bigint): C
 
 export const wrapperCodec: VenueCodec = {
   spender: () => null,
+  deadlineMs: () => null,
   decode(network, _from, call) {
     const [coin, wrapped] = [nativeAsset(network), wrappedNative(network)]
     if (!isSameAddress(call.to, wrapped.address)) return null

@@ -94,7 +94,7 @@ async function fetchBuild(
     maxAccounts: maxAccounts.toString(),
   })
   const unavailable = (cause: unknown): never => {
-    throw new Problem('chain_unavailable', 'Jupiter is not answering. Nothing has changed; try again.', {}, { cause })
+    throw new Problem('chain_unavailable', 'Jupiter is not answering.', {}, { cause })
   }
   const request = { headers: apiKey ? { 'x-api-key': apiKey } : undefined }
   const build = `${url.replace(/\/+$/, '')}/swap/v2/build?${query}`

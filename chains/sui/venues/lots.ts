@@ -1,4 +1,4 @@
-import { BPS_IN_WHOLE, divideUp, min } from '../../../intents/amount.ts'
+import { BPS_IN_WHOLE, divideUp, max, min } from '../../../intents/amount.ts'
 import { Problem } from '../../../intents/problem.ts'
 import type { SwapGoal } from '../../chain.ts'
 import { sizeSwap } from '../../swap-size.ts'
@@ -85,7 +85,8 @@ async function sizePurchase<Quote extends BookQuote>(
     const isCovered = base <= tradedBase(quote)
     if (isCovered && (probe <= 2n * amount || probes === MAX_PROBES)) {
       const isRounded = !isClose(goal.minReceived, assured)
-      return { amount, minReceived: isRounded ? assured : goal.minReceived, expectedReceived, isRounded, quote }
+      const minReceived = max(isRounded ? assured : goal.minReceived, min(goal.floor ?? 0n, expectedReceived))
+      return { amount, minReceived, expectedReceived, isRounded, quote }
     }
     if (probes === MAX_PROBES) throw tooThin()
     guess = amount

@@ -12,7 +12,7 @@ const LEASE_MS = 40 * SECOND_MS
 const leasesByAccount = new WeakMap<Activity, Map<string, number>>()
 
 /** Takes the right to plan this idempotency key's message, or gives how long somebody else still has it. */
-export function takeLease(context: Context): { readonly waitMs: number } | null {
+export function takeLease(context: Context): { readonly key: string; readonly waitMs: number } | null {
   if (!context.idempotency) return null
   const nowMs = context.now()
   const leases = leasesByAccount.get(context.activity) ?? new Map<string, number>()
@@ -20,13 +20,13 @@ export function takeLease(context: Context): { readonly waitMs: number } | null 
   for (const [key, endsAtMs] of leases) if (endsAtMs <= nowMs) leases.delete(key)
 
   const endsAtMs = leases.get(keyOf(context))
-  if (endsAtMs) return { waitMs: endsAtMs - nowMs }
+  if (endsAtMs) return { key: keyOf(context), waitMs: endsAtMs - nowMs }
   leases.set(keyOf(context), nowMs + LEASE_MS)
   return null
 }
 
 export function endLease(context: Context): void {
-  if (leasesByAccount.get(context.activity)?.delete(keyOf(context))) context.activity.wake()
+  if (leasesByAccount.get(context.activity)?.delete(keyOf(context))) context.activity.wake(keyOf(context))
 }
 
 function keyOf(context: Context): string {

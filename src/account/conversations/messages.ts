@@ -48,7 +48,7 @@ export async function openMessage(
     const briefing = brief(context, conversation, mentions)
     const taken = takeLease(context)
     if (!taken) return { briefing }
-    await context.activity.nextWake(actorName(context), taken.waitMs)
+    await context.activity.nextWake(actorName(context), taken.key, taken.waitMs)
   }
 }
 

@@ -6,7 +6,7 @@ import type { Withdrawn } from './withdrawals.ts'
 
 const NEXT_TEXT: Readonly<Record<NextStep, string>> = {
   approve: 'Approve it with your code.',
-  release: 'It needs no code, and is ready for your wallet.',
+  release: 'It needs no code: confirm it in your wallet.',
   sign: 'It needs no code: sign it in your wallet.',
   wait: 'It is waiting for its turn.',
   none: 'It is no longer open.',

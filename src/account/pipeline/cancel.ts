@@ -1,26 +1,49 @@
 import { assertIsVoid } from '../../../chains/codec.ts'
+import { isPending, type TrackedTransaction } from '../../../chains/transaction.ts'
 import { Problem } from '../../../intents/problem.ts'
+import { attemptsOf, leadingAttempt } from '../attempts.ts'
 import type { Context } from '../context.ts'
 import { found } from '../found.ts'
 import { commitOnce } from '../idempotency.ts'
 import { type IntentRecord, isInFlight, isOpen, laneIdOf, withRelease, wrongStatus } from '../intent-record.ts'
 import { audit } from '../journal.ts'
 import { LaneView } from '../lane.ts'
-import { stop } from '../transitions.ts'
+import { moveTo, stop } from '../transitions.ts'
 import { tracked } from './gate.ts'
 
-const MAX_VOIDS_PER_INTENT = 256
+const MAX_VOIDS_PER_INTENT = 512
 
-/** Stops an intent at once, whatever the state of the nodes. */
-export function cancel(context: Context, id: string): IntentRecord {
-  const { intents } = context.store
+/** Stops every attempt at a payment at once, whatever the state of the nodes. Gives the one that needs voids, if any. */
+export function cancel(context: Context, id: string): IntentRecord | undefined {
+  const attemptsNow = (): IntentRecord[] => attemptsOf(context, found(context.store.intents.get(id), 'intent'))
   commitOnce(context, () => {
-    const intent = found(intents.get(id), 'intent')
-    if (!isOpen(intent) && intent.status !== 'cancelled') throw wrongStatus(intent, 'cancelled')
-    if (isOpen(intent) && !intent.release?.isStopped) stop(context, intent, null)
+    const attempts = attemptsNow()
+    const leading = leadingAttempt(attempts)
+    if (!isOpen(leading) && leading.status !== 'cancelled') throw wrongStatus(leading, 'cancelled')
+    for (const attempt of attempts) if (isOpen(attempt) && !attempt.release?.isStopped) stop(context, attempt, null)
     return id
   })
-  return found(intents.get(id), 'intent')
+  // The attempts share a nonce or coin, so the voids of any one of them end them all.
+  const inFlight = attemptsNow().filter(isInFlight)
+  return (
+    inFlight.find(({ release }) => release.voids.length > 0) ??
+    inFlight.find((each) => each.id === id) ??
+    inFlight.at(-1)
+  )
+}
+
+/** Ends the wallet's turn early, so that the next payment can have this one's nonce, coins and balance. It stops nothing. */
+export function decline(context: Context, id: string): IntentRecord {
+  return context.commit(() => {
+    const intent = found(context.store.intents.get(id), 'intent')
+    const isUnsigned = ['approved', 'awaiting_signature', 'abandoned'].includes(intent.status)
+    if (!isUnsigned || intent.isDeclined || intent.release?.isStopped) return intent
+    const declined = { ...intent, isDeclined: true }
+    audit(context, 'intent.declined', id)
+    if (intent.status === 'awaiting_signature') return moveTo(context, declined, 'abandoned')
+    context.store.intents.save(declined)
+    return declined
+  })
 }
 
 /** Adds the transactions that would use up a stopped intent's nonces or coin, and so free its hold. */
@@ -34,11 +57,16 @@ export async function offerVoids(context: Context, { id, terms }: IntentRecord):
     const known = intent.release.voids
     const added = build(lane.entries()).filter(({ unsigned }) => !known.some((offer) => offer.unsigned === unsigned))
     if (added.length === 0) return
-    if (known.length + added.length > MAX_VOIDS_PER_INTENT) {
+    for (const { unsigned } of added) assertIsVoid(chain.codec, chain.network, terms, unsigned)
+
+    // An offer that nobody signed gives way to the new one for its nonce, which differs only in its fee.
+    const isOutdated = (offer: TrackedTransaction): boolean =>
+      !offer.submission && isPending(offer) && added.some(({ exclusionKey }) => exclusionKey === offer.exclusionKey)
+    const voids = [...known.filter((offer) => !isOutdated(offer)), ...added.map(tracked)]
+    if (voids.length > MAX_VOIDS_PER_INTENT) {
       throw new Problem('limit_reached', `An intent gets at most ${MAX_VOIDS_PER_INTENT} voids. Sign those on offer.`)
     }
-    for (const { unsigned } of added) assertIsVoid(chain.codec, chain.network, terms, unsigned)
-    context.store.intents.save(withRelease(intent, { voids: [...known, ...added.map(tracked)] }))
+    context.store.intents.save(withRelease(intent, { voids }))
     audit(context, 'intent.voids_released', id, { count: added.length })
   })
 }

@@ -1,3 +1,4 @@
+import { parseBounds } from '../../../intents/bounds.ts'
 import { type Asset, type Network, nativeAsset, requireAsset } from '../../../intents/network.ts'
 import type { Refusal } from '../../../intents/problem.ts'
 import { spentAsset } from '../../../intents/summary.ts'
@@ -13,7 +14,16 @@ import type { Reading } from './reading.ts'
 
 export type Judged = Pick<
   IntentRecord,
-  'id' | 'keyId' | 'terms' | 'slippageBps' | 'alwaysNeedsCode' | 'appraisal' | 'approval'
+  | 'id'
+  | 'keyId'
+  | 'request'
+  | 'terms'
+  | 'slippageBps'
+  | 'alwaysNeedsCode'
+  | 'appraisal'
+  | 'approval'
+  | 'replaces'
+  | 'replacedBy'
 >
 
 /** Gathers what the rules need, from live state and never from a caller. */
@@ -75,6 +85,8 @@ export function readCaseOf(
     nativeFloor: prepared.funds.nativeFloor,
     simulationFailure,
     fairReturn: fairReturnOf(intent, reading),
+    expectedReceived: prepared.swap?.expectedReceived ?? null,
+    bounds: parseBounds(network, intent.request),
   }
 }
 

@@ -3,8 +3,17 @@ import type { BuiltTransaction, TrackedTransaction } from '../../../chains/trans
 import { Problem, type Refusal } from '../../../intents/problem.ts'
 import { ALL_RULES, judge } from '../../../policies/judge.ts'
 import { refuse } from '../../../policies/rule.ts'
+import { couldStillLand, mayHaveLanded, otherAttempts, replacedByLanding } from '../attempts.ts'
 import type { Context } from '../context.ts'
-import { type Appraisal, type IntentRecord, withBlocker } from '../intent-record.ts'
+import {
+  type Appraisal,
+  costCents,
+  type IntentRecord,
+  payingTransaction,
+  type ReleasedIntent,
+  withBlocker,
+  withRelease,
+} from '../intent-record.ts'
 import { updateBlockers } from '../settlement/follow.ts'
 import { moveTo } from '../transitions.ts'
 import { appraise } from './appraise.ts'
@@ -25,15 +34,24 @@ export interface Ruling {
 
 const NOT_ENROLLED = refuse('totp_not_enrolled', 'This needs a code, and the account has no authenticator yet.')
 
-/** The one door: takes the nonce, encodes, decodes and compares, and runs every rule. It neither waits nor writes. */
-export function rule(context: Context, intent: Omit<Judged, 'appraisal'>, reading: Reading): Ruling {
+/**
+ * The one door: takes the nonce, encodes, decodes and compares, and runs every rule. It neither waits nor writes.
+ * Given bytes that were `released` before, it judges those instead of building new ones.
+ */
+export function rule(
+  context: Context,
+  intent: Omit<Judged, 'appraisal'>,
+  reading: Reading,
+  released?: readonly BuiltTransaction[],
+): Ruling {
   const { terms } = intent
-  const draft = draftOf(intent, reading)
-  // Without bytes it is judged as one transaction that excludes no other.
+  const others = otherAttempts(context, intent)
+  const draft = excluding(others, draftOf(intent, reading, released))
+  // Without bytes it is judged as one transaction that excludes nothing but its own earlier attempt.
+  const rival = others.findLast(couldStillLand)
+  const exclusionKey = rival ? payingTransaction(rival.release).exclusionKey : null
   const outlines =
-    'transactions' in draft
-      ? draft.transactions
-      : [{ purpose: terms.kind, exclusionKey: null, maxFee: BigInt(terms.maxFee) }]
+    'transactions' in draft ? draft.transactions : [{ purpose: terms.kind, exclusionKey, maxFee: BigInt(terms.maxFee) }]
   const appraisal = appraise(intent.id, terms, outlines, reading)
   const subject = readCaseOf(
     context,
@@ -45,6 +63,8 @@ export function rule(context: Context, intent: Omit<Judged, 'appraisal'>, readin
   const { refusal, needsCode, passed } = judge(ALL_RULES, subject)
 
   const ruling = (outcome: Outcome): Ruling => ({ appraisal, checks: passed, outcome })
+  const winner = others.find(mayHaveLanded)
+  if (winner) return ruling({ type: 'refuse', refusal: replacedByLanding(winner) })
   if (refusal) return ruling({ type: 'refuse', refusal })
   if ('failure' in draft) return ruling({ type: 'refuse', refusal: draft.failure })
   if (needsCode) {
@@ -87,6 +107,8 @@ export function carryOut(
         ledgers: outcome.ledgers,
         spending: null,
         isStopped: false,
+        isWrittenOff: false,
+        strandedSinceMs: null,
         canRepeat: chain.canReleaseAgain,
         timing: chain.timing,
         activeAtMs: nowMs,
@@ -99,6 +121,13 @@ export function carryOut(
   }
 }
 
+/** An intent that is already released, after passing the rules again. Its hold may grow, but never shrinks. */
+export function withHoldRenewed(intent: ReleasedIntent, { appraisal, checks, outcome }: Ruling): ReleasedIntent {
+  const ledgers = [...new Set([...intent.release.ledgers, ...(outcome.type === 'release' ? outcome.ledgers : [])])]
+  const hasGrown = costCents(appraisal) > costCents(intent.appraisal)
+  return withRelease({ ...intent, checks, appraisal: hasGrown ? appraisal : intent.appraisal }, { ledgers })
+}
+
 export function tracked(transaction: BuiltTransaction): TrackedTransaction {
   return { ...transaction, submission: null, fate: null }
 }
@@ -108,8 +137,23 @@ type Draft =
   | { readonly blockedBy: string }
   | { readonly failure: Refusal }
 
-function draftOf({ terms }: Pick<Judged, 'terms'>, { chain, prepared, lane }: Reading): Draft {
+/** Whatever a chain built, no attempt is released beside another that could land as well as it. */
+function excluding(others: readonly IntentRecord[], draft: Draft): Draft {
+  if (!('transactions' in draft)) return draft
+  const key = draft.transactions.at(-1)?.exclusionKey ?? null
+  const rival = others
+    .filter(couldStillLand)
+    .find(({ release }) => key === null || payingTransaction(release).exclusionKey !== key)
+  return rival ? { blockedBy: rival.id } : draft
+}
+
+function draftOf(
+  { terms }: Pick<Judged, 'terms'>,
+  { chain, prepared, lane }: Reading,
+  released: readonly BuiltTransaction[] | undefined,
+): Draft {
   if (prepared.failure) return { failure: prepared.failure }
+  if (released) return { transactions: released }
   if (prepared.maxFee > BigInt(terms.maxFee)) return { failure: feesHaveRisen(terms.maxFee, prepared.maxFee) }
   try {
     const build = prepared.build(lane.entries())

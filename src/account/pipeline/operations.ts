@@ -9,12 +9,14 @@ import type { Context } from '../context.ts'
 import { found } from '../found.ts'
 import { commitOnce } from '../idempotency.ts'
 import { type IntentRecord, isInFlight, wrongStatus } from '../intent-record.ts'
-import { isOwnedByCaller, viewOf, viewUnlessRefused } from '../intent-view.ts'
+import { viewOf, viewUnlessRefused } from '../intent-view.ts'
+import { isOwnedByCaller } from '../next-steps.ts'
 import { lookSoon, waitFor } from '../settlement/wait.ts'
 import { mapPage } from '../store/record-table.ts'
-import { cancel, offerVoids } from './cancel.ts'
+import { cancel, decline, offerVoids } from './cancel.ts'
 import { propose, quote } from './propose.ts'
 import { release } from './release.ts'
+import { retry } from './retry.ts'
 import { submit } from './submit.ts'
 
 export async function proposeIntent(context: Context, { query, body }: RouteInput<'proposeIntent'>): Promise<Intent> {
@@ -66,14 +68,25 @@ export async function submitIntent(
   return viewOf(context, await waitFor(context, params.id, query.wait ?? 0))
 }
 
+export function declineIntent(context: Context, { params }: RouteInput<'declineIntent'>): Intent {
+  return viewOf(context, decline(context, ownIntent(context, params.id).id))
+}
+
+export async function retryIntent(context: Context, { params }: RouteInput<'retryIntent'>): Promise<Intent> {
+  return viewOf(context, await retry(context, ownIntent(context, params.id).id))
+}
+
 export async function cancelIntent(context: Context, { params }: RouteInput<'cancelIntent'>): Promise<Intent> {
-  const stopped = cancel(context, ownIntent(context, params.id).id)
+  const toVoid = cancel(context, ownIntent(context, params.id).id)
   const warnings: Intent['warnings'] = []
   try {
-    if (isInFlight(stopped)) await offerVoids(context, stopped)
+    if (toVoid) await offerVoids(context, toVoid)
   } catch (error) {
     if (!(error instanceof Problem)) throw error
-    warnings.push({ code: 'no_voids_yet', detail: `It is stopped; cancel it again for its voids. ${error.message}` })
+    warnings.push({
+      code: 'no_voids_yet',
+      detail: `It is stopped, but could still land. ${error.message} Cancel it again for its voids.`,
+    })
   }
   const view = viewOf(context, ownIntent(context, params.id))
   return { ...view, warnings: [...view.warnings, ...warnings] }

@@ -1,25 +1,22 @@
-import { termsDigest } from '../../../intents/digest.ts'
+import { missedBound, parseBounds } from '../../../intents/bounds.ts'
 import { Problem } from '../../../intents/problem.ts'
+import { repeatDigest } from '../../../intents/repeat.ts'
 import type { IntentRequest } from '../../../intents/request.ts'
 import type { Intent, Warning } from '../../protocol/intents.ts'
 import { type Context, keyIdOf } from '../context.ts'
 import { found } from '../found.ts'
-import { commitOnce, type Remembering, recall } from '../idempotency.ts'
-import { newId } from '../ids.ts'
-import { type IntentRecord, isOpen } from '../intent-record.ts'
-import { audit, recordRefusal } from '../journal.ts'
-import { enter } from '../transitions.ts'
-import { carryOut, type Ruling, rule } from './gate.ts'
+import { commitOnce, keyReused, type Remembering, recall } from '../idempotency.ts'
+import type { IntentRecord } from '../intent-record.ts'
+import { recordRefusal } from '../journal.ts'
+import { carryOut, type Ruling } from './gate.ts'
+import { assertRoom, newIntent, storeNew } from './new-intent.ts'
 import { type Reading, readThen } from './reading.ts'
 import { orderFor, type Resolved, resolve, termsFor } from './resolve.ts'
 
-const MAX_OPEN_PER_CALLER = 200
-const MAX_LIVE_PER_CALLER = 2000
 const REPEAT: Warning = {
   code: 'repeat',
   detail: 'The same request is still open, or was paid in the last 10 minutes.',
 }
-const FIRST_STATUS = { refuse: 'refused', ask: 'awaiting_approval', wait: 'approved', release: 'approved' } as const
 
 export interface Proposal {
   readonly request: IntentRequest
@@ -37,7 +34,12 @@ export interface Proposal {
 export async function propose(context: Context, proposal: Proposal): Promise<IntentRecord> {
   const { intents } = context.store
   const id = recall(context, keyLife(context)) ?? (await proposeAnew(context, proposal))
-  return found(intents.get(id), 'intent')
+  const intent = found(intents.get(id), 'intent')
+  // A key stands for a request whatever its bounds, so an earlier call's intent may not keep to this call's.
+  const network = context.config.catalogue.find(({ id }) => id === intent.terms.network)
+  const isOutside = network && missedBound(parseBounds(network, proposal.request), intent.terms)
+  if (isOutside && intent.status !== 'refused') throw keyReused()
+  return intent
 }
 
 /** The same checks and quote, with nothing stored or released. */
@@ -46,15 +48,19 @@ export function quote(context: Context, proposal: Proposal): Promise<IntentRecor
 }
 
 async function proposeAnew(context: Context, proposal: Proposal): Promise<string> {
-  assertRoom(context)
+  assertRoom(context, keyIdOf(context))
   try {
     return await readFor(context, proposal, (resolved, reading) =>
       commitOnce(
         context,
         () => {
-          assertRoom(context)
+          assertRoom(context, keyIdOf(context))
           const { intent, ruling } = draft(context, proposal, resolved, reading)
-          return store(context, intent, ruling, reading)
+          const stored = storeNew(context, intent)
+          // A model's proposal is only a suggestion to a person, so no bytes leave until they accept it.
+          const isAccepted = proposal.source === 'api' || context.actor.type === 'key'
+          if (stored.status === 'approved' && isAccepted) carryOut(context, stored, ruling, reading)
+          return stored.id
         },
         keyLife(context),
       ),
@@ -69,9 +75,15 @@ async function proposeAnew(context: Context, proposal: Proposal): Promise<string
   }
 }
 
-/** A key lasts as long as its intent, and only refused intents are ever dropped. */
-function keyLife({ store: { intents } }: Context): Remembering<string> {
-  return { isForGood: (id) => intents.get(id)?.status !== 'refused', hasLapsed: (id) => !intents.get(id) }
+/** A key lasts as long as its intent, unless that was refused for a reason that has passed, or may have. */
+function keyLife({ store: { intents }, now }: Context): Remembering<string> {
+  const hasLapsed = (id: string): boolean => {
+    const intent = intents.get(id)
+    if (intent?.status !== 'refused' || !intent.refusal) return !intent
+    const { code, params } = intent.refusal
+    return code === 'outside_bounds' || (typeof params.retryAt === 'string' && now() >= Date.parse(params.retryAt))
+  }
+  return { isForGood: (id) => intents.get(id)?.status !== 'refused', hasLapsed }
 }
 
 async function readFor<Result>(
@@ -93,51 +105,19 @@ function draft(
   resolved: Resolved,
   reading: Reading,
 ): { intent: IntentRecord; ruling: Ruling } {
-  const { request, requestDigest, destination } = resolved
-  const nowMs = context.now()
-  const id = newId('in')
-  const terms = termsFor(resolved, reading.prepared)
-  const isRepeat = !proposal.mayRepeat && context.store.intents.isRepeat(requestDigest, nowMs)
+  const { request, destination } = resolved
+  const isRepeat = !proposal.mayRepeat && context.store.intents.isRepeat(repeatDigest(request), context.now())
   const doubts = isRepeat ? [...proposal.doubts, REPEAT] : proposal.doubts
-  const slippageBps = destination.kind === 'swap' ? destination.slippageBps : null
-  const judged = { id, keyId: keyIdOf(context), terms, slippageBps, alwaysNeedsCode: doubts.length > 0, approval: null }
-  const ruling = rule(context, judged, reading)
-  const { appraisal, checks, outcome } = ruling
-  const status = FIRST_STATUS[outcome.type]
-  const intent: IntentRecord = {
-    ...judged,
+  const fields = {
     source: proposal.source,
+    keyId: keyIdOf(context),
     request,
-    requestDigest,
-    digest: termsDigest(id, terms),
+    terms: termsFor(resolved, reading.prepared),
+    slippageBps: destination.kind === 'swap' ? destination.slippageBps : null,
     warnings: [...doubts, ...reading.prepared.warnings],
-    appraisal,
-    checks,
-    status,
-    isFinal: false,
-    refusal: outcome.type === 'refuse' ? outcome.refusal : null,
-    blockedBy: null,
-    approval: status === 'approved' ? { hasCode: false, atMs: nowMs, blockedMs: 0, blockedSinceMs: null } : null,
-    release: null,
-    createdAtMs: nowMs,
-    statusAtMs: nowMs,
+    alwaysNeedsCode: doubts.length > 0,
+    approval: null,
+    replaces: null,
   }
-  return { intent, ruling }
-}
-
-function store(context: Context, intent: IntentRecord, ruling: Ruling, reading: Reading): string {
-  const { id, source, terms, digest, warnings } = intent
-  audit(context, 'intent.proposed', id, { source, terms, digest, warnings: warnings.map(({ code }) => code) })
-  const stored = enter(context, intent)
-  if (stored.status === 'approved') carryOut(context, stored, ruling, reading)
-  return id
-}
-
-/** Per caller, so that a runaway bot leaves its owner room. */
-function assertRoom(context: Context): void {
-  const own = context.store.intents.live().filter(({ keyId }) => keyId === keyIdOf(context))
-  if (own.length >= MAX_LIVE_PER_CALLER || own.filter(isOpen).length >= MAX_OPEN_PER_CALLER) {
-    const detail = `A caller may have ${MAX_OPEN_PER_CALLER} intents open and ${MAX_LIVE_PER_CALLER} not yet final. Finish or cancel some.`
-    throw new Problem('rate_limited', detail, { maxOpen: MAX_OPEN_PER_CALLER, maxNotFinal: MAX_LIVE_PER_CALLER })
-  }
+  return newIntent(context, fields, reading)
 }

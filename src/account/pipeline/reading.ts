@@ -50,7 +50,7 @@ export async function readThen<Result>(
     }
   }
   const { name, id } = plan.network
-  throw new Problem('chain_unavailable', `The ${name} nodes are behind. Nothing has changed; try again.`, {
+  throw new Problem('chain_unavailable', `The ${name} nodes are behind.`, {
     network: id,
   })
 }

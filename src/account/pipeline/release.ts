@@ -1,12 +1,14 @@
+import type { Order } from '../../../chains/chain.ts'
 import { requireNetwork } from '../../../intents/catalogue/index.ts'
 import { Problem } from '../../../intents/problem.ts'
+import { attemptsOf, couldStillLand } from '../attempts.ts'
 import type { Context } from '../context.ts'
 import { found } from '../found.ts'
-import { type IntentRecord, isInFlight, laneIdOf, withBlocker } from '../intent-record.ts'
-import { liveInLane } from '../lane.ts'
+import { type IntentRecord, laneIdOf } from '../intent-record.ts'
+import { freeIfLaneIdle, freeQueued } from '../settlement/queue.ts'
 import { moveTo } from '../transitions.ts'
 import { carryOut, rule } from './gate.ts'
-import { readThen } from './reading.ts'
+import { type ReadingPlan, readThen } from './reading.ts'
 import { orderUnder } from './resolve.ts'
 
 /**
@@ -21,42 +23,10 @@ export async function releaseInOrder(context: Context, ids: readonly string[]): 
 
 /** Prepares an approved intent again and takes it through the gate. Any other is given back as it is. */
 export async function release(context: Context, id: string, after?: Promise<unknown>): Promise<IntentRecord> {
-  const { intents } = context.store
-  const intent = found(intents.get(id), 'intent')
-  const blocker = intent.blockedBy ? intents.get(intent.blockedBy) : undefined
-  if (intent.status !== 'approved' || (blocker && isInFlight(blocker))) return intent
-  return intent.approval?.blockedMs ? releaseInTurn(context, intent) : readAndRelease(context, intent, after)
-}
-
-/**
- * Intents that waited for the same coins are freed together, and only one can have them. They go one at a time, and
- * the rest fall in behind the winner without asking a node.
- */
-function releaseInTurn(context: Context, intent: IntentRecord): Promise<IntentRecord> {
-  const laneId = laneIdOf(intent.terms)
-  return context.activity.inTurn(laneId, async () => {
-    const ahead = liveInLane(context, laneId).findLast(
-      ({ status }) => status === 'awaiting_signature' || status === 'submitted',
-    )
-    if (!ahead) return readAndRelease(context, intent)
-    return ifStillApproved(context, intent.id, (approved) => {
-      const blocked = withBlocker(approved, ahead.id, context.now())
-      context.store.intents.save(blocked)
-      return blocked
-    })
-  })
-}
-
-async function readAndRelease(
-  context: Context,
-  { id, terms }: IntentRecord,
-  after?: Promise<unknown>,
-): Promise<IntentRecord> {
+  const intent = freeIfLaneIdle(context, found(context.store.intents.get(id), 'intent'))
+  if (intent.status !== 'approved' || intent.blockedBy) return intent
   try {
-    const network = requireNetwork(context.config.catalogue, terms.network)
-    const order = orderUnder(network, terms)
-    const assets = order.kind === 'swap' ? [order.sell, order.buy] : [order.asset]
-    return await readThen(context, { network, from: order.from, assets, order: () => order, after }, (reading) =>
+    return await readThen(context, { ...planUnderTerms(context, intent), after }, (reading) =>
       ifStillApproved(context, id, (approved) =>
         carryOut(context, approved, rule(context, approved, reading), reading),
       ),
@@ -69,10 +39,24 @@ async function readAndRelease(
   }
 }
 
+/** What to read for an intent whose terms are fixed, in place of any attempt at its payment that could still land. */
+export function planUnderTerms(context: Context, intent: IntentRecord, fee?: Pick<Order, 'maxFee'>): ReadingPlan {
+  const network = requireNetwork(context.config.catalogue, intent.terms.network)
+  const replaces = attemptsOf(context, intent).flatMap((attempt) => (couldStillLand(attempt) ? attempt.id : []))
+  const order = { ...orderUnder(network, intent.terms), ...fee, replaces }
+  const assets = order.kind === 'swap' ? [order.sell, order.buy] : [order.asset]
+  return { network, from: order.from, assets, order: () => order }
+}
+
 /** Someone else may have released, cancelled or outlasted it during an await. */
 function ifStillApproved(context: Context, id: string, act: (approved: IntentRecord) => IntentRecord): IntentRecord {
   return context.commit(() => {
     const current = found(context.store.intents.get(id), 'intent')
-    return current.status === 'approved' ? act(current) : current
+    if (current.status !== 'approved') return current
+    const moved = act(current)
+    // It waited for coins and will not use them after all, so the next in the queue may.
+    const hasPassed = current.approval?.blockedMs && !moved.release && moved.status !== 'approved'
+    if (hasPassed) freeQueued(context, laneIdOf(moved.terms), 1)
+    return moved
   })
 }

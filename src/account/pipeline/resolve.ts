@@ -1,7 +1,7 @@
 import type { Chain, Order, Prepared } from '../../../chains/chain.ts'
 import { formatAmount, MAX_U64, max, parseAmount } from '../../../intents/amount.ts'
+import { type ParsedBounds, parseBounds } from '../../../intents/bounds.ts'
 import { requireNetwork } from '../../../intents/catalogue/index.ts'
-import { digestOf } from '../../../intents/digest.ts'
 import { type Asset, type Network, nativeAsset, requireAsset } from '../../../intents/network.ts'
 import { Problem } from '../../../intents/problem.ts'
 import type { IntentRequest } from '../../../intents/request.ts'
@@ -24,14 +24,13 @@ type Destination =
 /** A request with its names looked up. Nothing has been read from the chain yet. */
 export interface Resolved {
   readonly request: IntentRequest
-  /** The same for two requests that mean the same, however they were typed. */
-  readonly requestDigest: string
   readonly network: Network
   readonly from: string
   readonly spent: Asset
   readonly destination: Destination
   /** In base units, cents, or parts of `HUNDRED_PERCENT`, by the request's unit. */
   readonly quantity: bigint
+  readonly bounds: ParsedBounds
 }
 
 export function resolve(context: Context, typed: IntentRequest): Resolved {
@@ -47,10 +46,7 @@ export function resolve(context: Context, typed: IntentRequest): Resolved {
   }
 
   const request = destination.kind === 'transfer' ? { ...typed, to: destination.to.contact } : typed
-  const target =
-    destination.kind === 'transfer' ? [destination.to.contact] : [destination.buy.symbol, destination.fixesReturn]
-  const requestDigest = digestOf([network.id, spent.symbol, quantity.toString(), typed.amount.unit, ...target])
-  return { request, requestDigest, network, from, spent, destination, quantity }
+  return { request, network, from, spent, destination, quantity, bounds: parseBounds(network, typed) }
 }
 
 /** Turns dollars or a percentage into base units. Only those wait for prices or a balance. */
@@ -75,9 +71,10 @@ export async function orderFor(
   if (destination.kind === 'transfer') return { kind: 'transfer', ...basics, asset: spent, to: destination.to.address }
   const { buy, slippageBps } = destination
   const swap = { kind: 'swap', ...basics, sell: spent, buy } as const
-  if (!destination.fixesReturn) return { ...swap, goal: { type: 'sell', slippageBps } }
+  const tolerance = { slippageBps, floor: resolved.bounds.minReceived }
+  if (!destination.fixesReturn) return { ...swap, goal: { type: 'sell', ...tolerance } }
   const firstGuess = withinRange(network, spent, max(1n, convertAtMarket(amount, buy, spent, await prices)))
-  return { ...swap, amount: firstGuess, goal: { type: 'buy', slippageBps, minReceived: amount } }
+  return { ...swap, amount: firstGuess, goal: { type: 'buy', ...tolerance, minReceived: amount } }
 }
 
 export function termsFor({ request, from, spent, destination }: Resolved, prepared: Prepared): Terms {

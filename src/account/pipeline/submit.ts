@@ -1,7 +1,8 @@
 import type { Chain } from '../../../chains/chain.ts'
 import { mismatch } from '../../../chains/codec.ts'
-import type { TrackedTransaction } from '../../../chains/transaction.ts'
+import { isPastDeadline, type Submission, submissionsOf, type TrackedTransaction } from '../../../chains/transaction.ts'
 import { Problem } from '../../../intents/problem.ts'
+import { refuse } from '../../../policies/rule.ts'
 import { FROZEN } from '../../../policies/rules/standing.ts'
 import type { Context } from '../context.ts'
 import { found } from '../found.ts'
@@ -11,83 +12,156 @@ import {
   isInFlight,
   isReleased,
   laneIdOf,
+  payingTransaction,
   type ReleasedIntent,
   withRelease,
   wrongStatus,
 } from '../intent-record.ts'
-import { voidsShown } from '../intent-view.ts'
-import { audit } from '../journal.ts'
-import { broadcastLane, updateBlockers } from '../settlement/follow.ts'
+import { audit, recordRefusal } from '../journal.ts'
+import { voidsShown } from '../next-steps.ts'
+import { broadcastLane, followLane, updateBlockers } from '../settlement/follow.ts'
 import { withNextLook } from '../settlement/schedule.ts'
 import { moveTo } from '../transitions.ts'
+import { rule, withHoldRenewed } from './gate.ts'
+import { type Reading, readThen } from './reading.ts'
+import { planUnderTerms } from './release.ts'
 
 /** Checked signatures, by the unsigned bytes that they sign. */
-type Submissions = ReadonlyMap<string, NonNullable<TrackedTransaction['submission']>>
+type Submissions = ReadonlyMap<string, Submission>
 
 const WITHDRAWN = 'submitted with bytes that have been withdrawn'
+/** Of one transaction. The first is always among them, since it is the one that was checked against the balance. */
+const MAX_SIGNATURES_KEPT = 4
+const NEEDS_APPROVAL = refuse('not_allowed', 'It timed out, and now needs a code. Retry it to approve it again.', {
+  field: 'noCodePerDayUsd',
+})
 
 /** Stores signed transactions, and only then broadcasts them. */
 export async function submit(context: Context, intent: IntentRecord, signed: readonly string[]): Promise<void> {
   if (!recall(context)) {
     const released = submittable(intent)
     const chain = await context.chain(intent.terms.network)
-    const submissions = await checkAll(chain, released, expectedOf(context, released), signed)
-    commitOnce(context, () => store(context, chain, intent.id, submissions))
+    const check = released.release.voids.length > 0 ? checkVoids : checkPayment
+    const submissions = await check(context, chain, released, signed)
+    if (isLate(current(context, intent.id))) await storeLate(context, released, submissions)
+    else commitOnce(context, () => store(context, chain, current(context, intent.id), submissions))
   }
   await broadcastLane(context, intent.terms)
   // It may have landed already, so the next caller to wait should look at once.
   context.activity.lookedAtMs.delete(laneIdOf(intent.terms))
 }
 
+function current({ store }: Context, id: string): ReleasedIntent {
+  return submittable(found(store.intents.get(id), 'intent'))
+}
+
 function submittable(intent: IntentRecord): ReleasedIntent {
   if (!isReleased(intent) || intent.status === 'expired') throw wrongStatus(intent, 'submitted')
-  if (
-    intent.release.isStopped &&
-    intent.release.voids.length === 0 &&
-    intent.status !== 'confirmed' &&
-    intent.status !== 'failed'
-  ) {
+  const { isStopped, isWrittenOff, voids } = intent.release
+  if (intent.status === 'confirmed' || intent.status === 'failed') return intent
+  if (isWrittenOff) throw wrongStatus(intent, 'submitted after it was written off')
+  if (isStopped && voids.length === 0) {
     throw intent.refusal ? Problem.from(intent.refusal) : wrongStatus(intent, 'submitted after it was cancelled')
   }
   return intent
 }
 
-function expectedOf(context: Context, intent: ReleasedIntent): readonly TrackedTransaction[] {
-  if (intent.release.voids.length === 0) return intent.release.transactions
-  const voids = voidsShown(context, intent)
-  if (voids.length === 0) throw wrongStatus(intent, WITHDRAWN)
-  return voids
+function isLate({ status, release }: ReleasedIntent): boolean {
+  return status === 'abandoned' && !release.isStopped
 }
 
-async function checkAll(
+async function checkPayment(
+  _context: Context,
   { codec, network }: Chain,
-  { terms }: IntentRecord,
-  expected: readonly TrackedTransaction[],
+  { terms, release: { transactions } }: ReleasedIntent,
   signed: readonly string[],
 ): Promise<Submissions> {
-  if (signed.length !== expected.length) {
-    throw mismatch(`${expected.length} signed transactions were expected, not ${signed.length}`)
+  if (signed.length !== transactions.length) {
+    throw mismatch(`${transactions.length} signed transactions were expected, not ${signed.length}`)
   }
-  const checked = expected.map(async ({ unsigned }, index) => {
+  const checked = transactions.map(async ({ unsigned }, index) => {
     const bytes = signed[index] as string
     return [unsigned, { signed: bytes, hash: await codec.checkSigned(network, terms.from, unsigned, bytes) }] as const
   })
   return new Map(await Promise.all(checked))
 }
 
-function store(context: Context, chain: Chain, id: string, submissions: Submissions): string {
-  const intent = submittable(found(context.store.intents.get(id), 'intent'))
+/**
+ * The voids on offer change as other intents move, perhaps while the wallet is signing. So each signature is matched
+ * with any void of this intent's, and one that would now knock out a live payment is left out.
+ */
+async function checkVoids(
+  context: Context,
+  { codec, network }: Chain,
+  intent: ReleasedIntent,
+  signed: readonly string[],
+): Promise<Submissions> {
+  const shown = voidsShown(context, intent)
+  if (shown.length === 0) throw wrongStatus(intent, WITHDRAWN)
+  const submissions = new Map<string, Submission>()
+  for (const [index, bytes] of signed.entries()) {
+    const likeliestFirst = new Set([...shown.slice(index), ...shown, ...intent.release.voids.toReversed()])
+    const [offer, hash] = await firstMatch(likeliestFirst, ({ unsigned }) =>
+      codec.checkSigned(network, intent.terms.from, unsigned, bytes),
+    )
+    if (shown.includes(offer) || offer.submission) submissions.set(offer.unsigned, { signed: bytes, hash })
+  }
+  return submissions
+}
+
+/** With no match, throws what was wrong with the first. */
+async function firstMatch(
+  offers: Iterable<TrackedTransaction>,
+  check: (offer: TrackedTransaction) => Promise<string>,
+): Promise<[offer: TrackedTransaction, hash: string]> {
+  const errors: unknown[] = []
+  for (const offer of offers) {
+    try {
+      return [offer, await check(offer)]
+    } catch (error) {
+      errors.push(error)
+    }
+  }
+  throw errors[0]
+}
+
+/** A signature that comes after the wallet's turn meets every rule again, at today's prices and balances. */
+async function storeLate(context: Context, intent: ReleasedIntent, submissions: Submissions): Promise<void> {
+  const { id, terms, source } = intent
+  if (isPastDeadline(payingTransaction(intent.release))) throw wrongStatus(intent, 'submitted past its deadline')
+  try {
+    await readThen(context, planUnderTerms(context, intent), (reading) =>
+      commitOnce(context, () => store(context, reading.chain, judgedAgain(context, id, reading), submissions)),
+    )
+  } catch (error) {
+    if (!(error instanceof Problem) || error.status !== 422) throw error
+    // The money may be missing only because the wallet has sent this very payment by itself.
+    await followLane(context, terms, [id])
+    if (!isLate(current(context, id))) return
+    context.commit(() => recordRefusal(context, source, error.toRefusal()))
+    throw error
+  }
+}
+
+function judgedAgain(context: Context, id: string, reading: Reading): ReleasedIntent {
+  const intent = current(context, id)
+  if (!isLate(intent)) return intent
+  const ruling = rule(context, intent, reading, intent.release.transactions)
+  const { outcome } = ruling
+  if (outcome.type === 'release') return withHoldRenewed(intent, ruling)
+  if (outcome.type === 'wait') throw wrongStatus(intent, WITHDRAWN)
+  throw Problem.from(outcome.type === 'refuse' ? outcome.refusal : NEEDS_APPROVAL)
+}
+
+function store(context: Context, chain: Chain, intent: ReleasedIntent, submissions: Submissions): string {
+  const { id, release } = intent
   if (!isInFlight(intent)) return id
-  const { release } = intent
   const isVoiding = release.isStopped
   const before = isVoiding ? release.voids : release.transactions
   if (!before.some(({ unsigned }) => submissions.has(unsigned))) throw wrongStatus(intent, WITHDRAWN)
   if (!isVoiding && context.store.profile.get().isFrozen) throw Problem.from(FROZEN)
 
-  const after = before.map((transaction) => {
-    const submission = submissions.get(transaction.unsigned)
-    return submission && submission.hash !== transaction.submission?.hash ? { ...transaction, submission } : transaction
-  })
+  const after = before.map((transaction) => withSubmission(transaction, submissions.get(transaction.unsigned)))
   const hasNews = after.some((transaction, index) => transaction !== before[index])
   const signed = withRelease(intent, { [isVoiding ? 'voids' : 'transactions']: after, activeAtMs: context.now() })
   if (!isVoiding && intent.status !== 'submitted') {
@@ -100,4 +174,12 @@ function store(context: Context, chain: Chain, id: string, submissions: Submissi
   }
   updateBlockers(context, chain, intent.terms)
   return id
+}
+
+function withSubmission(transaction: TrackedTransaction, submission: Submission | undefined): TrackedTransaction {
+  const known = submissionsOf(transaction)
+  if (!submission || known.some(({ hash }) => hash === submission.hash)) return transaction
+  if (known.length === 0) return { ...transaction, submission }
+  const earlierSubmissions = [...known.slice(0, -1).slice(0, MAX_SIGNATURES_KEPT - 2), ...known.slice(-1)]
+  return { ...transaction, submission, earlierSubmissions }
 }

@@ -5,7 +5,7 @@ import type { Intent } from '../../protocol/intents.ts'
 import type { Context } from '../context.ts'
 import { found } from '../found.ts'
 import { commitOnce } from '../idempotency.ts'
-import { wrongStatus } from '../intent-record.ts'
+import { newApproval, wrongStatus } from '../intent-record.ts'
 import { viewOf } from '../intent-view.ts'
 import { audit } from '../journal.ts'
 import { releaseInOrder } from '../pipeline/release.ts'
@@ -83,11 +83,7 @@ function approveAll(context: Context, items: readonly ApprovalItem[]): void {
     const intent = intents.get(id)
     if (intent) {
       if (intent.status !== 'awaiting_approval') throw wrongStatus(intent, 'approved')
-      moveTo(
-        context,
-        { ...intent, approval: { hasCode: true, atMs: context.now(), blockedMs: 0, blockedSinceMs: null } },
-        'approved',
-      )
+      moveTo(context, { ...intent, approval: newApproval(true, context.now()) }, 'approved')
     } else {
       const change = found(changes.get(id), 'change')
       if (!isApprovable(change)) throw wrongStatus(change, 'approved')

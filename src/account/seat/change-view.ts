@@ -71,6 +71,8 @@ export function summariseAction(action: ChangeAction): string {
         .join(' and ')}.`
     case 'authenticator':
       return 'Replace the authenticator and the recovery codes.'
+    case 'write_off':
+      return `Write off the payment ${action.intentId}: count its $${action.usd} as spent, though it could still land.`
     case 'freeze':
       return 'Freeze the account.'
     case 'unfreeze':

@@ -14,7 +14,7 @@ import { reviewOpenIntents } from '../pipeline/review.ts'
 import type { ChangeAction, ChangeRecord } from '../store/changes.ts'
 import { mapPage } from '../store/record-table.ts'
 import { changeView, summariseAction } from './change-view.ts'
-import { delayMsOf, takeEffect } from './effects.ts'
+import { delayMsOf, isMoot, takeEffect } from './effects.ts'
 
 const MAX_WAITING_CHANGES = 100
 
@@ -134,6 +134,7 @@ function drop(context: Context, change: ChangeRecord, status: 'cancelled' | 'exp
 }
 
 function apply(context: Context, change: ChangeRecord): ChangeRecord {
+  if (isMoot(context, change.action)) return drop(context, change, 'cancelled')
   const wasFrozen = context.store.profile.get().isFrozen
   const action = takeEffect(context, change.action)
   const applied = record(context, { ...change, action, status: 'applied', effectiveAtMs: context.now() })

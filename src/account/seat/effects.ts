@@ -4,9 +4,12 @@ import { NO_LOCKOUT } from '../../../policies/lockout.ts'
 import { refuse } from '../../../policies/rule.ts'
 import { holdTo } from '../../../policies/tightening.ts'
 import type { Context } from '../context.ts'
+import { found } from '../found.ts'
 import { isOpen } from '../intent-record.ts'
 import { audit } from '../journal.ts'
 import { coolingOffMs } from '../limits-in-force.ts'
+import { canWriteOff } from '../next-steps.ts'
+import { writeOff } from '../settlement/write-off.ts'
 import type { ChangeAction } from '../store/changes.ts'
 import type { ContactRecord } from '../store/contacts.ts'
 import { EMPTY_PROFILE } from '../store/profile.ts'
@@ -15,15 +18,22 @@ import { assertFitsBook } from './address-book.ts'
 
 /** How long an approved action waits. One that belongs to no realm waits the longer cooling-off. */
 export function delayMsOf(context: Context, action: ChangeAction): number {
-  if (action.kind === 'policy') return coolingOffMs(context, action.realm)
+  if (action.kind === 'policy' || action.kind === 'write_off') return coolingOffMs(context, action.realm)
   if (action.kind === 'key') return coolingOffMs(context, action.key.realm)
   const isSlow = action.kind === 'authenticator' || action.kind === 'account_deletion'
   return isSlow ? Math.max(...REALMS.map((realm) => coolingOffMs(context, realm))) : 0
 }
 
+/** Whether what a change was for has moved on while it waited. */
+export function isMoot(context: Context, action: ChangeAction): boolean {
+  if (action.kind !== 'write_off') return false
+  const intent = context.store.intents.get(action.intentId)
+  return !intent || !canWriteOff(context, intent)
+}
+
 /** Does what a change says, and gives the action as it was done. */
 export function takeEffect(context: Context, action: ChangeAction): ChangeAction {
-  const { profile, contacts, keys } = context.store
+  const { profile, contacts, keys, intents } = context.store
   switch (action.kind) {
     case 'contact':
       return { ...action, contact: saveContact(context, action.contact) }
@@ -52,6 +62,9 @@ export function takeEffect(context: Context, action: ChangeAction): ChangeAction
     case 'authenticator':
       profile.update({ authenticator: action.authenticator, lockout: NO_LOCKOUT, lastTimeStep: 0 })
       return { ...action, authenticator: null }
+    case 'write_off':
+      writeOff(context, found(intents.get(action.intentId), 'intent'))
+      break
     case 'freeze':
     case 'unfreeze':
       profile.update({ isFrozen: action.kind === 'freeze' })

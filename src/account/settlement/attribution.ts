@@ -1,5 +1,5 @@
 import type { Fate, Landing, Lane, LaneEntry } from '../../../chains/transaction.ts'
-import { isOver } from '../../../chains/transaction.ts'
+import { isOver, submissionsOf } from '../../../chains/transaction.ts'
 
 /**
  * Each entry's fate, given what was just observed. Two intents can hold the very same transaction, so one landing is
@@ -17,7 +17,7 @@ export function attribute(
     const landing = latestLanding(rivals, fates, observed)
     if (!landing) continue
     const claimants = rivals.filter(
-      (entry) => entry.submission?.hash === landing.hash || isLanding(fates.get(entry), landing.hash),
+      (entry) => hasSubmitted(entry, landing.hash) || isLanding(fates.get(entry), landing.hash),
     )
     const owner = ownerOf(landing, claimants, settledOwnerOf(landing.hash))
     const loss: Fate = { state: landing.final ? 'dead' : 'displaced', height: landing.height }
@@ -32,6 +32,10 @@ export function attribute(
 /** Final, and proved. */
 function isSealed(fate: Fate | null): boolean {
   return isOver(fate) && fate?.state !== 'untraceable'
+}
+
+function hasSubmitted(entry: LaneEntry, hash: string): boolean {
+  return submissionsOf(entry).some((submission) => submission.hash === hash)
 }
 
 function isLanding(fate: Fate | null | undefined, hash: string): boolean {
@@ -57,7 +61,7 @@ function ownerOf({ hash }: Landing, claimants: Lane, settledOwner: string | unde
   const eligible = claimants.filter(({ fate }) => fate?.state !== 'dead')
   return (
     eligible.find(({ fate }) => isLanding(fate, hash)) ??
-    eligible.findLast(({ submission }) => submission?.hash === hash) ??
+    eligible.findLast((entry) => hasSubmitted(entry, hash)) ??
     eligible.at(-1)
   )
 }

@@ -4,24 +4,26 @@ import { sum } from '../../../intents/amount.ts'
 import { BUILT_IN_CATALOGUE, requireNetwork } from '../../../intents/catalogue/index.ts'
 import { nativeAsset } from '../../../intents/network.ts'
 import { countedCents, formatUsd } from '../../../intents/usd.ts'
+import { mayHaveLanded, otherAttempts, replacedByLanding } from '../attempts.ts'
 import type { Context } from '../context.ts'
 import {
   allTransactions,
   approvalEndsAtMs,
   costCents,
   type IntentRecord,
+  isOpen,
   payingTransaction,
   type Release,
   type ReleasedIntent,
   withRelease,
 } from '../intent-record.ts'
 import { audit } from '../journal.ts'
-import { moveTo } from '../transitions.ts'
+import { moveTo, stop } from '../transitions.ts'
 import { withNextLook } from './schedule.ts'
 
 /** Brings an intent's status and its hold into line with what the chain has proved of its transactions. */
 export function conclude(context: Context, observed: ReleasedIntent): void {
-  const intent = followReorg(context, observed)
+  const intent = stopLosers(context, followReorg(context, redateWriteOff(context, observed)))
   const { fate } = payingTransaction(intent.release)
   const isSettled = allTransactions(intent.release).every((transaction) => isOver(transaction.fate))
 
@@ -47,8 +49,30 @@ function followReorg(context: Context, intent: ReleasedIntent): ReleasedIntent {
   const { fate, submission } = payingTransaction(intent.release)
   if (fate?.state === 'landed' && fate.succeeded === (intent.status === 'confirmed')) return intent
   const undone = moveTo(context, intent, 'submitted')
+  if (intent.release.isWrittenOff) return moveTo(context, undone, 'unresolved')
   // Unless the host can send it again, it must not keep its nonce from others.
   return submission && !intent.release.isStopped ? undone : moveTo(context, undone, 'abandoned')
+}
+
+/** Once one attempt at a payment has landed, the others are stopped. Released ones are each concluded in their turn. */
+function stopLosers(context: Context, intent: ReleasedIntent): ReleasedIntent {
+  const others = otherAttempts(context, intent)
+  if (mayHaveLanded(intent)) {
+    for (const other of others) if (isOpen(other) && !other.release) stop(context, other, replacedByLanding(intent))
+    return intent
+  }
+  const winner = others.find(mayHaveLanded)
+  if (!winner || !isOpen(intent) || intent.refusal?.code === 'replaced') return intent
+  return stop(context, intent, replacedByLanding(winner)) as ReleasedIntent
+}
+
+/** A write-off that turns out to have landed counts from now, without waiting for its block to be final. */
+function redateWriteOff(context: Context, intent: ReleasedIntent): ReleasedIntent {
+  if (!intent.release.isWrittenOff || !mayHaveLanded(intent)) return intent
+  const stored = context.store.intents.get(intent.id)
+  if (stored && mayHaveLanded(stored)) return intent
+  const spending = { cents: costCents(intent.appraisal), atMs: context.now() }
+  return charge(context, withRelease(intent, { activeAtMs: context.now() }), spending)
 }
 
 function endUnpaid(context: Context, intent: ReleasedIntent): void {
@@ -56,6 +80,7 @@ function endUnpaid(context: Context, intent: ReleasedIntent): void {
   const mayTryAgain =
     release.canRepeat &&
     !release.isStopped &&
+    intent.replacedBy === null &&
     status !== 'unresolved' &&
     approval &&
     context.now() < approvalEndsAtMs(approval)
@@ -72,12 +97,23 @@ function spend(context: Context, intent: ReleasedIntent): ReleasedIntent {
   const isUntraced = allTransactions(release).some(({ fate }) => fate?.state === 'untraceable')
   const blockTimesMs = landingsOf(release).map(({ blockTimeMs }) => blockTimeMs ?? nowMs)
   const spending = { cents: spentCents(intent), atMs: Math.max(isUntraced ? nowMs : release.atMs, ...blockTimesMs) }
-  for (const ledger of release.ledgers) {
-    if (release.spending) store.spending.add(ledger, release.spending.atMs, -release.spending.cents, nowMs)
-    store.spending.add(ledger, spending.atMs, spending.cents, nowMs)
-  }
   for (const { fate, exclusionKey } of allTransactions(release)) {
     if (fate?.state === 'landed' && exclusionKey) store.intents.claimLanding(fate.hash, intent.id)
+  }
+  return charge(context, intent, spending)
+}
+
+/** Books what an intent cost, in place of its hold or of what was booked for it before. */
+export function charge(
+  context: Context,
+  intent: ReleasedIntent,
+  spending: NonNullable<Release['spending']>,
+): ReleasedIntent {
+  const { store, now } = context
+  const { ledgers, spending: booked } = intent.release
+  for (const ledger of ledgers) {
+    if (booked) store.spending.add(ledger, booked.atMs, -booked.cents, now())
+    store.spending.add(ledger, spending.atMs, spending.cents, now())
   }
   audit(context, 'intent.settled', intent.id, { usd: formatUsd(spending.cents) })
   return withRelease(intent, { spending })

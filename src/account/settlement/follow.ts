@@ -3,11 +3,13 @@ import type { Fate, Lane, LaneEntry, TrackedTransaction } from '../../../chains/
 import { isOver, isPending } from '../../../chains/transaction.ts'
 import type { Terms } from '../../../intents/terms.ts'
 import { MINUTE_MS, SECOND_MS } from '../../../intents/time.ts'
-import { asHost, type Context } from '../context.ts'
-import { isInFlight, laneIdOf, type ReleasedIntent, withBlocker, withRelease } from '../intent-record.ts'
+import { mayHaveLanded } from '../attempts.ts'
+import { asHost, type Context, isNetworkOn } from '../context.ts'
+import { isInFlight, laneIdOf, type ReleasedIntent, withRelease } from '../intent-record.ts'
 import { entriesOf, LaneView, liveInLane } from '../lane.ts'
 import { attribute } from './attribution.ts'
 import { conclude } from './conclude.ts'
+import { freeQueued } from './queue.ts'
 import { withNextLook } from './schedule.ts'
 
 type Wallet = Pick<Terms, 'network' | 'from'>
@@ -39,6 +41,7 @@ export async function broadcastLane(context: Context, wallet: Wallet): Promise<v
 
 /** Sends what is due, then looks for the named intents and for whatever else the wallet is waiting on. */
 export async function followLane(context: Context, wallet: Wallet, intentIds: readonly string[]): Promise<void> {
+  if (!isNetworkOn(context, wallet.network)) return
   const chain = await context.chain(wallet.network)
   await broadcastLane(context, wallet)
 
@@ -48,16 +51,25 @@ export async function followLane(context: Context, wallet: Wallet, intentIds: re
   const wanted = lane.filter(
     ({ intentId, intentStatus }) => intentStatus === 'submitted' || intentIds.includes(intentId),
   )
-  const contested = new Set(wanted.map(({ exclusionKey }) => exclusionKey))
-  const watched = lane.filter(
-    (entry) => wanted.includes(entry) || (entry.exclusionKey !== null && contested.has(entry.exclusionKey)),
-  )
+  const watched = withRivals(wanted, lane)
   if (watched.length === 0) return
   context.activity.lookedAtMs.set(laneIdOf(wallet), context.now())
   record(context, chain, wallet, watched, await chain.observe(wallet.from, watched))
 }
 
-/** Says who waits for whom in a lane, after anything in it has changed. */
+/**
+ * Adds whatever shares a nonce or coin with a wanted transaction. An intent is always looked for whole, because any
+ * news of it puts off its next look, and the rest of it would otherwise never be asked about.
+ */
+function withRivals(wanted: Lane, lane: Lane): Lane {
+  const contested = new Set(wanted.flatMap(({ exclusionKey }) => exclusionKey ?? []))
+  const isRival = ({ exclusionKey }: LaneEntry): boolean => exclusionKey !== null && contested.has(exclusionKey)
+  const owners = new Set([...wanted, ...lane.filter(isRival)].map(({ intentId }) => intentId))
+  const watched = lane.filter(({ intentId }) => owners.has(intentId))
+  return watched.length === wanted.length ? watched : withRivals(watched, lane)
+}
+
+/** Says which released intent waits for which in a lane, after anything in it has changed. */
 export function updateBlockers(context: Context, chain: Chain, wallet: Wallet): void {
   const { intents } = context.store
   const released = liveInLane(context, laneIdOf(wallet))
@@ -70,15 +82,6 @@ export function updateBlockers(context: Context, chain: Chain, wallet: Wallet): 
       .map((entry) => chain.blockerOf(entry, lane))
     const blockedBy = blockers.find((id) => id !== null && id !== intent.id) ?? null
     if (blockedBy !== intent.blockedBy) intents.save({ ...intent, blockedBy })
-  }
-  const isBlocking = (id: string): boolean => released.some((blocker) => blocker.id === id && isInFlight(blocker))
-  for (const intent of intents.live()) {
-    const isFreed =
-      intent.status === 'approved' &&
-      intent.blockedBy &&
-      laneIdOf(intent.terms) === laneIdOf(wallet) &&
-      !isBlocking(intent.blockedBy)
-    if (isFreed) intents.save(withBlocker(intent, null, context.now()))
   }
 }
 
@@ -113,14 +116,21 @@ function record(context: Context, chain: Chain, wallet: Wallet, asked: Lane, ans
       const fate = fates.shift() ?? null
       return isSameFate(fate, transaction.fate) ? transaction : { ...transaction, fate }
     }
-    for (const intent of intents) {
+    const changed = intents.flatMap((intent) => {
       const { release } = intent
       const [transactions, voids] = [release.transactions.map(updated), release.voids.map(updated)]
       const before = [...release.transactions, ...release.voids]
-      if ([...transactions, ...voids].every((transaction, index) => transaction === before[index])) continue
-      conclude(asHost(context), withRelease(intent, { transactions, voids }))
-    }
+      const isSame = [...transactions, ...voids].every((transaction, index) => transaction === before[index])
+      return isSame ? [] : [withRelease(intent, { transactions, voids })]
+    })
+    // Landings go first, so that an attempt which lost to another of the same payment finds that out.
+    changed.sort((a, b) => Number(mayHaveLanded(b)) - Number(mayHaveLanded(a)))
+    for (const intent of changed) conclude(asHost(context), intent)
+
     if (hasLaneMoved) hastenQueued(context, wallet)
+    const leftCount =
+      intents.filter(isInFlight).length - liveInLane(context, laneIdOf(wallet)).filter(isInFlight).length
+    if (leftCount > 0) freeQueued(context, laneIdOf(wallet), leftCount)
     updateBlockers(context, chain, wallet)
   })
 }
@@ -149,8 +159,6 @@ function stillCurrent(lane: Lane, asked: Lane, answers: readonly (Fate | null)[]
 }
 
 function isSameFate(a: Fate | null, b: Fate | null): boolean {
-  return (
-    a === b ||
-    (a !== null && b !== null && Object.entries(a).every(([field, value]) => b[field as keyof Fate] === value))
-  )
+  if (a === null || b === null) return a === b
+  return Object.keys({ ...a, ...b }).every((field) => a[field as keyof Fate] === b[field as keyof Fate])
 }

@@ -1,6 +1,6 @@
-import { isPending } from '../../../chains/transaction.ts'
+import { isOver, isPending } from '../../../chains/transaction.ts'
 import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from '../../../intents/time.ts'
-import { type IntentRecord, payingTransaction, type Release } from '../intent-record.ts'
+import { allTransactions, type IntentRecord, payingTransaction, type Release } from '../intent-record.ts'
 
 const LONGEST_PAUSE_MS = 6 * HOUR_MS
 /** A node with more history may turn up, but not for ever. */
@@ -11,7 +11,9 @@ export function withNextLook<Intent extends IntentRecord>(intent: Intent, nowMs:
   const { release, status } = intent
   if (!release) return intent
   const quietMs = nowMs - release.activeAtMs
-  const isDone = status === 'unresolved' ? quietMs >= FOLLOW_UNRESOLVED_MS : release.spending !== null
+  // A write-off is charged while its bytes can still land, and is watched until they cannot.
+  const isSettled = release.spending !== null && allTransactions(release).every(({ fate }) => isOver(fate))
+  const isDone = isSettled && (status !== 'unresolved' || quietMs >= FOLLOW_UNRESOLVED_MS)
   const pauseMs = Math.min(
     LONGEST_PAUSE_MS,
     Math.max(shortestPauseMs(intent, release), status === 'submitted' ? quietMs / 2 : quietMs),

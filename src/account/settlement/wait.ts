@@ -1,15 +1,17 @@
 import { Problem } from '../../../intents/problem.ts'
 import { SECOND_MS } from '../../../intents/time.ts'
+import { otherAttempts } from '../attempts.ts'
 import { actorName, type Context } from '../context.ts'
 import { found } from '../found.ts'
 import { type IntentRecord, laneIdOf } from '../intent-record.ts'
-import { nextStep } from '../intent-view.ts'
+import { isStalled, nextStep } from '../next-steps.ts'
 import { followLane } from './follow.ts'
+import { freeIfLaneIdle } from './queue.ts'
 
 /** Per caller, so that a runaway bot leaves its owner room. */
 const MAX_WAITERS = 500
-/** So that a caller who cannot void the blocker does not spin. */
-const MIN_BLOCKED_WAIT_MS = 2 * SECOND_MS
+/** So that a caller who cannot help a stuck intent does not spin. */
+const MIN_STUCK_WAIT_MS = 2 * SECOND_MS
 const LONGEST_SLEEP_MS = SECOND_MS
 
 /** Reads an intent, waiting while the turn is the chain's. Callers who wait drive the looking, and share each look. */
@@ -18,21 +20,27 @@ export async function waitFor(context: Context, id: string, waitSeconds: number)
   const caller = actorName(context)
   const startedAtMs = now()
   for (;;) {
-    const intent = found(store.intents.get(id), 'intent')
+    const intent = freeIfLaneIdle(context, found(store.intents.get(id), 'intent'))
     const waitedMs = now() - startedAtMs
     const leftMs = waitSeconds * SECOND_MS - waitedMs
     if (leftMs <= 0 || nextStep(context, intent) !== 'wait') return intent
-    const blocker = intent.blockedBy ? store.intents.get(intent.blockedBy) : undefined
-    if (blocker?.status === 'abandoned' && nextStep(context, blocker) !== 'wait' && waitedMs >= MIN_BLOCKED_WAIT_MS) {
-      return intent
-    }
+    const blocker = intent.blockedBy ? store.intents.getLive(intent.blockedBy) : undefined
+    if (waitedMs >= MIN_STUCK_WAIT_MS && needsCallersHelp(context, intent, blocker)) return intent
     if (activity.waiterCount(caller) >= MAX_WAITERS) {
       throw new Problem('rate_limited', `A caller may have ${MAX_WAITERS} calls waiting at once.`)
     }
 
     const pauseMs = lookSoon(context, blocker?.release && !intent.release ? blocker : intent)
-    await activity.nextWake(caller, Math.min(leftMs, pauseMs, LONGEST_SLEEP_MS))
+    await activity.nextWake(caller, id, Math.min(leftMs, pauseMs, LONGEST_SLEEP_MS))
   }
+}
+
+/** Whether waiting is of no use: it is underpriced, or behind an intent that nobody is finishing. */
+function needsCallersHelp(context: Context, intent: IntentRecord, blocker: IntentRecord | undefined): boolean {
+  if (isStalled(intent)) return true
+  // A retry that waits for its own earlier attempt is waiting for the chain.
+  if (blocker?.status !== 'abandoned' || otherAttempts(context, intent).includes(blocker)) return false
+  return nextStep(context, blocker) !== 'wait' || isStalled(blocker)
 }
 
 /** Starts a look for an intent unless its lane has just had one, and gives the time until the next may start. */

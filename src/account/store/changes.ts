@@ -14,6 +14,7 @@ export type ChangeAction =
   | { readonly kind: 'key' | 'key_revocation'; readonly key: KeyRecord }
   | { readonly kind: 'wallet'; readonly wallets: Wallets }
   | { readonly kind: 'authenticator'; readonly authenticator: StoredAuthenticator | null }
+  | { readonly kind: 'write_off'; readonly intentId: string; readonly realm: Realm; readonly usd: string }
   | { readonly kind: 'freeze' | 'unfreeze' | 'account_deletion' }
 
 export interface ChangeRecord {

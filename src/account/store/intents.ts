@@ -10,6 +10,7 @@ export class IntentStore extends RecordTable<IntentRecord> {
   #live: Map<string, IntentRecord> | undefined
   /** By lane: the last answer of `settledSince`, which every release asks for several times. */
   readonly #settled = new Map<string, { readonly height: number; readonly intents: readonly IntentRecord[] }>()
+  readonly #savedIds = new Set<string>()
 
   constructor(sql: Sql) {
     super(sql, 'intents', (intent) => ({
@@ -27,6 +28,11 @@ export class IntentStore extends RecordTable<IntentRecord> {
     return [...this.#liveById().values()]
   }
 
+  /** As `get`, for an intent that matters only while it is live. It reads no row. */
+  getLive(id: string): IntentRecord | undefined {
+    return this.#liveById().get(id)
+  }
+
   override get(id: string): IntentRecord | undefined {
     return this.#liveById().get(id) ?? super.get(id)
   }
@@ -38,6 +44,14 @@ export class IntentStore extends RecordTable<IntentRecord> {
     if (intent.release && !(stored && isLive(intent))) this.#settled.clear()
     if (isLive(intent)) this.#liveById().set(intent.id, intent)
     else this.#liveById().delete(intent.id)
+    this.#savedIds.add(intent.id)
+  }
+
+  /** The intents that have been saved since this was last asked. */
+  takeSavedIds(): string[] {
+    const ids = [...this.#savedIds]
+    this.#savedIds.clear()
+    return ids
   }
 
   isRepeat(requestDigest: string, nowMs: number): boolean {
@@ -73,9 +87,10 @@ export class IntentStore extends RecordTable<IntentRecord> {
     this.sql.exec('INSERT OR IGNORE INTO landings VALUES (?, ?)', hash, intentId)
   }
 
+  /** A refused retry stays, since it links the attempts on either side of it. */
   dropOldestRefused(): void {
     this.sql.exec(
-      `DELETE FROM intents WHERE status = 'refused' AND seq <=
+      `DELETE FROM intents WHERE status = 'refused' AND record ->> 'replaces' IS NULL AND seq <=
          (SELECT seq FROM intents WHERE status = 'refused' ORDER BY seq DESC LIMIT 1 OFFSET ?)`,
       MAX_STORED_REFUSED,
     )

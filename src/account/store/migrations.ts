@@ -1,3 +1,4 @@
+import { repeatDigest } from '../../../intents/repeat.ts'
 import type { Sql } from './sql.ts'
 
 const FORMAT_1 = `
@@ -40,8 +41,27 @@ const FORMAT_1 = `
   CREATE INDEX turns_by_handoff ON turns (handoff) WHERE handoff IS NOT NULL;
   CREATE TABLE model_use (day INTEGER PRIMARY KEY, tokens INTEGER NOT NULL);`
 
+/** Intents gain the links between attempts and the state of a write-off. A repeat is found across networks. */
+function toFormat2(sql: Sql): void {
+  sql.script(`
+    UPDATE intents SET record = json_set(record, '$.replaces', NULL, '$.replacedBy', NULL, '$.isDeclined', json('false'));
+    UPDATE intents SET record = json_set(record, '$.release.isWrittenOff', json('false'), '$.release.strandedSinceMs', NULL)
+      WHERE json_type(record, '$.release') = 'object';`)
+
+  // Only an intent that is live, or among the latest, can still be repeated.
+  const repeatable = sql.exec<{ id: string; request: string }>(
+    `SELECT id, record -> 'request' AS request FROM intents WHERE is_live = 1 OR status = 'unresolved'
+       OR seq IN (SELECT seq FROM intents ORDER BY seq DESC LIMIT 2000)`,
+  )
+  for (const { id, request } of repeatable) {
+    const update =
+      "UPDATE intents SET request_digest = ?1, record = json_set(record, '$.requestDigest', ?1) WHERE id = ?2"
+    sql.exec(update, repeatDigest(JSON.parse(request)), id)
+  }
+}
+
 /** Migration N takes storage from format N - 1 to format N. A released one never changes. */
-const MIGRATIONS: readonly ((sql: Sql) => void)[] = [(sql) => sql.script(FORMAT_1)]
+const MIGRATIONS: readonly ((sql: Sql) => void)[] = [(sql) => sql.script(FORMAT_1), toFormat2]
 
 export function migrate(sql: Sql): void {
   sql.transaction(() => {

@@ -1,0 +1,50 @@
+import { parseDecimal } from './amount.ts'
+import { type Asset, type Network, nativeAsset, requireAsset } from './network.ts'
+import type { IntentRequest } from './request.ts'
+import type { Terms } from './terms.ts'
+
+/** What a caller allows of the figures that its request leaves to the host. Each is a decimal in whole coins. */
+export interface Bounds {
+  /** The most that may leave. */
+  readonly maxAmount?: string
+  /** The least that a swap must promise. */
+  readonly minReceived?: string
+  /** In the native coin. */
+  readonly maxFee?: string
+}
+
+export type BoundName = keyof Bounds
+
+/** The same in base units. */
+export type ParsedBounds = { readonly [Name in BoundName]?: bigint }
+
+export function parseBounds(network: Network, request: IntentRequest): ParsedBounds {
+  const parse = (text: string | undefined, { decimals, symbol }: Asset): bigint | undefined =>
+    text === undefined ? undefined : parseDecimal(text, decimals, symbol)
+  const maxFee = parse(request.maxFee, nativeAsset(network))
+  if (request.kind === 'transfer') {
+    return { maxFee, maxAmount: parse(request.maxAmount, requireAsset(network, request.asset)) }
+  }
+  return {
+    maxFee,
+    maxAmount: parse(request.maxAmount, requireAsset(network, request.sell)),
+    minReceived: parse(request.minReceived, requireAsset(network, request.buy)),
+  }
+}
+
+/** The first bound that the terms do not keep, or null. */
+export function missedBound({ maxAmount, minReceived, maxFee }: ParsedBounds, terms: Terms): BoundName | null {
+  if (maxAmount !== undefined && BigInt(terms.amount) > maxAmount) return 'maxAmount'
+  if (terms.kind === 'swap' && BigInt(terms.minReceived) < (minReceived ?? 0n)) return 'minReceived'
+  return maxFee !== undefined && BigInt(terms.maxFee) > maxFee ? 'maxFee' : null
+}
+
+/** What was asked for, whatever the caller allowed for it. */
+export function withoutBounds<Request extends Bounds>({
+  maxAmount: _maxAmount,
+  minReceived: _minReceived,
+  maxFee: _maxFee,
+  ...request
+}: Request): Omit<Request, BoundName> {
+  return request
+}

@@ -1,0 +1,110 @@
+import { Problem } from '../../../intents/problem.ts'
+import { attemptsOf, leadingAttempt, mayHaveLanded } from '../attempts.ts'
+import type { Context } from '../context.ts'
+import { found } from '../found.ts'
+import {
+  type Approval,
+  approvalEndsAtMs,
+  type IntentRecord,
+  isInFlight,
+  isOpen,
+  newApproval,
+  type ReleasedIntent,
+  wrongStatus,
+} from '../intent-record.ts'
+import { recordRefusal } from '../journal.ts'
+import { canRetry } from '../next-steps.ts'
+import { updateBlockers } from '../settlement/follow.ts'
+import { moveTo } from '../transitions.ts'
+import { rule, withHoldRenewed } from './gate.ts'
+import { assertRoom, newIntent, storeNew } from './new-intent.ts'
+import { type Reading, readThen } from './reading.ts'
+import { planUnderTerms } from './release.ts'
+
+/**
+ * Carries on a payment that timed out or is underpriced, and gives the attempt that does so. If one is under way
+ * already, that is the answer, so asking twice is harmless. A refusal changes nothing, and may be asked about again.
+ */
+export async function retry(context: Context, id: string): Promise<IntentRecord> {
+  const attempts = attemptsAt(context, id)
+  if (!canRetry(context, attempts)) return underWay(attempts, id)
+  const stalled = leadingAttempt(attempts)
+  const carryOn = (maxFee: bigint, reading: Reading): IntentRecord =>
+    context.commit(() => {
+      const latest = attemptsAt(context, id)
+      const isUnchanged = latest.length === attempts.length && canRetry(context, latest)
+      return isUnchanged ? takeUp(context, latest, maxFee, reading) : underWay(latest, id)
+    })
+
+  try {
+    const approvedFee = BigInt(stalled.terms.maxFee)
+    const withinTerms = await readThen(context, planUnderTerms(context, stalled), (reading) =>
+      reading.prepared.maxFee <= approvedFee ? carryOn(approvedFee, reading) : null,
+    )
+    // A fee that needs approving anyway is quoted afresh, with the usual room for it to rise further.
+    return (
+      withinTerms ??
+      (await readThen(context, planUnderTerms(context, stalled, { maxFee: null }), (reading) =>
+        carryOn(reading.prepared.maxFee, reading),
+      ))
+    )
+  } catch (error) {
+    if (error instanceof Problem && error.status === 422) {
+      context.commit(() => recordRefusal(context, stalled.source, error.toRefusal()))
+    }
+    throw error
+  }
+}
+
+function attemptsAt(context: Context, id: string): IntentRecord[] {
+  return attemptsOf(context, found(context.store.intents.get(id), 'intent'))
+}
+
+function underWay(attempts: readonly IntentRecord[], askedId: string): IntentRecord {
+  const leading = leadingAttempt(attempts)
+  if (isOpen(leading) ? !leading.release?.isStopped : leading.id !== askedId && mayHaveLanded(leading)) return leading
+  throw wrongStatus(leading, isOpen(leading) ? 'retried after it was stopped' : 'retried')
+}
+
+/** The stalled attempt itself, where its bytes and its approval will still do. Otherwise a new one. */
+function takeUp(context: Context, attempts: readonly IntentRecord[], maxFee: bigint, reading: Reading): IntentRecord {
+  const stalled = leadingAttempt(attempts)
+  const terms = { ...stalled.terms, maxFee: maxFee.toString() }
+  const hasSameTerms = terms.maxFee === stalled.terms.maxFee
+  const approval = hasSameTerms ? codeStillGood(stalled, context.now()) : null
+  const reopened = hasSameTerms && isInFlight(stalled) && reopen(context, { ...stalled, approval }, reading)
+  if (reopened) return reopened
+
+  if (!isOpen(stalled)) assertRoom(context, stalled.keyId)
+  const last = attempts.at(-1) as IntentRecord
+  const { source, keyId, request, slippageBps, warnings, alwaysNeedsCode } = stalled
+  const fields = { source, keyId, request, slippageBps, warnings, alwaysNeedsCode, terms, approval, replaces: last.id }
+  const { intent } = newIntent(context, fields, reading)
+  if (intent.refusal) throw Problem.from(intent.refusal)
+  context.store.intents.save({ ...last, replacedBy: intent.id })
+  // It has new terms or a new id, so it is released only once the caller has seen them.
+  return storeNew(context, intent)
+}
+
+/** Null unless the very same bytes pass every rule again. */
+function reopen(context: Context, intent: ReleasedIntent, reading: Reading): IntentRecord | null {
+  const { transactions } = intent.release
+  const { outcome } = rule(context, intent, reading)
+  const isReleasedAlready = (built: { unsigned: string }): boolean =>
+    transactions.some(({ unsigned }) => unsigned === built.unsigned)
+  if (outcome.type !== 'release' || !outcome.transactions.every(isReleasedAlready)) return null
+  // It was underpriced, and fees have fallen since.
+  if (intent.status === 'submitted') return found(context.store.intents.get(intent.id), 'intent')
+
+  const ruling = rule(context, intent, reading, transactions)
+  if (ruling.outcome.type !== 'release') return null
+  const approval = intent.approval ?? newApproval(false, context.now())
+  const reopened = moveTo(context, withHoldRenewed({ ...intent, approval }, ruling), 'awaiting_signature')
+  updateBlockers(context, reading.chain, intent.terms)
+  return reopened
+}
+
+/** The no-code allowance is no approval to hand on: the rules ask about it again. */
+function codeStillGood({ approval }: IntentRecord, nowMs: number): Approval | null {
+  return approval?.hasCode && nowMs < approvalEndsAtMs(approval) ? approval : null
+}

@@ -1,0 +1,61 @@
+import { isDormant } from '../../../chains/transaction.ts'
+import { SECOND_MS } from '../../../intents/time.ts'
+import { otherAttempts } from '../attempts.ts'
+import type { Context } from '../context.ts'
+import { type IntentRecord, isInFlight, laneIdOf, withBlocker } from '../intent-record.ts'
+import { entriesOf, liveInLane } from '../lane.ts'
+
+// Approved intents that wait for the same coins form a queue. Only one of them can have the coins, so they are freed
+// one at a time. The rest keep their old `blockedBy`, which spares a write for each of them at every landing.
+
+/** How long an intent that was freed has to be released before another may go instead. */
+const TURN_MS = 2 * SECOND_MS
+
+/** Frees `count` queued intents, by choice those whose callers are waiting. */
+export function freeQueued(context: Context, laneId: string, count: number): void {
+  const { store, activity } = context
+  const queued = store.intents.live().filter((intent) => laneIdOf(intent.terms) === laneId && isQueued(context, intent))
+  const awaitedFirst = queued.sort((a, b) => Number(activity.isAwaited(b.id)) - Number(activity.isAwaited(a.id)))
+  for (const intent of awaitedFirst.slice(0, count)) free(context, intent, activity.isAwaited(intent.id))
+}
+
+/** Frees an intent whose caller is asking, if nothing is under way in its lane. So a caller who left holds up nobody. */
+export function freeIfLaneIdle(context: Context, intent: IntentRecord): IntentRecord {
+  const laneId = laneIdOf(intent.terms)
+  if (!isQueued(context, intent) || isTurnTaken(context, laneId) || underWayIn(context, laneId)) return intent
+  return context.commit(() => {
+    const current = context.store.intents.get(intent.id) ?? intent
+    return isQueued(context, current) ? free(context, current, true) : current
+  })
+}
+
+/** The intent that is in the way now, which for a queued one is no longer the one that it first met. */
+export function presentBlocker(context: Context, intent: IntentRecord): string | null {
+  return (isQueued(context, intent) && underWayIn(context, laneIdOf(intent.terms))?.id) || intent.blockedBy
+}
+
+/** Approved and blocked, by an intent that is no longer in its way. */
+function isQueued(context: Context, intent: IntentRecord): boolean {
+  if (intent.status !== 'approved' || intent.blockedBy === null) return false
+  const blocker = context.store.intents.getLive(intent.blockedBy)
+  if (!blocker || !isInFlight(blocker)) return true
+  // A retry must wait for its earlier attempt to die, however dormant that is.
+  return entriesOf(blocker).every(isDormant) && !otherAttempts(context, intent).includes(blocker)
+}
+
+function underWayIn(context: Context, laneId: string): IntentRecord | undefined {
+  return liveInLane(context, laneId).findLast(({ status }) => status === 'awaiting_signature' || status === 'submitted')
+}
+
+function isTurnTaken({ store, activity, now }: Context, laneId: string): boolean {
+  const turn = activity.turns.get(laneId)
+  const holder = turn && now() < turn.endsAtMs ? store.intents.getLive(turn.intentId) : undefined
+  return holder?.status === 'approved' && holder.blockedBy === null
+}
+
+function free({ store, activity, now }: Context, intent: IntentRecord, hasCaller: boolean): IntentRecord {
+  const freed = withBlocker(intent, null, now())
+  store.intents.save(freed)
+  if (hasCaller) activity.turns.set(laneIdOf(intent.terms), { intentId: intent.id, endsAtMs: now() + TURN_MS })
+  return freed
+}
