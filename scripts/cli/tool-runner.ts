@@ -3,7 +3,7 @@ import { mismatch } from '../../chains/codec.ts'
 import type { Catalogue } from '../../intents/catalogue/index.ts'
 import { type IntentRequest, IntentRequestSchema } from '../../intents/request.ts'
 import { SECOND_MS } from '../../intents/time.ts'
-import { termsCheckFor } from '../../src/client/bounds.ts'
+import { boundRequest } from '../../src/client/bounds.ts'
 import { hasCode, type Intent, type Proviso, type Review, type Terms } from '../../src/client/index.ts'
 import { HOST_FIGURES } from './amounts.ts'
 import { explain } from './explain.ts'
@@ -41,7 +41,7 @@ export class ToolRunner {
     if (!intent || intent.next === 'none') return result
     const review = await this.#proviso.review(intent)
     try {
-      termsCheckFor(this.#catalogue, requestOf(name, input, review.terms), HOST_FIGURES)(review.terms)
+      boundRequest(this.#catalogue, requestOf(name, input, review.terms), HOST_FIGURES).assertAnswers(review.terms)
       const { status, next, refusal } = await this.#follow(review, cancelled)
       return { ...result, status, next, ...(refusal && { code: refusal.code, detail: refusal.detail }) }
     } catch (error) {

@@ -1,6 +1,8 @@
 import { mismatch } from '../../chains/codec.ts'
-import { parseAmount, parseDecimal } from '../../intents/amount.ts'
+import { parseAmount } from '../../intents/amount.ts'
+import { type BoundName, type Bounds, missedBound, parseBounds } from '../../intents/bounds.ts'
 import { type Catalogue, requireNetwork } from '../../intents/catalogue/index.ts'
+import { FEE_CEILINGS } from '../../intents/fee-ceiling.ts'
 import { type Asset, nativeAsset, requireAsset } from '../../intents/network.ts'
 import type { IntentRequest } from '../../intents/request.ts'
 import type { Terms } from '../../intents/terms.ts'
@@ -8,33 +10,41 @@ import { parseUsd, unitsForCents } from '../../intents/usd.ts'
 import { ProvisoError } from './errors.ts'
 import { isSameName } from './pins.ts'
 
-/** What a request leaves to the host, and a bot must therefore bound. Each is a decimal in whole coins. */
-export interface Bounds {
-  /** The most that may leave. Required unless the request fixes it, in the asset or in a stablecoin's dollars. */
-  readonly maxAmount?: string
-  /** The least that a swap must promise. Required unless the request fixes it with `of: 'buy'`. */
-  readonly minReceived?: string
-  /** In the native coin. Defaults to 0.02 ETH, 20 POL, 0.05 SOL or 2 SUI. */
-  readonly maxFee?: string
+/** A bot's request, which stands in for the terms that a person would be shown. */
+export interface BoundedRequest {
+  /** With its bounds, so that the host can refuse a miss before anything is released. */
+  readonly request: IntentRequest
+  /** In base units. */
+  readonly maxFee: string
+  /** Throws unless the terms are an answer to the request, whatever the host checked. */
+  assertAnswers(terms: Terms): void
 }
 
-const DEFAULT_MAX_FEES: Readonly<Record<string, string>> = { ETH: '0.02', POL: '20', SOL: '0.05', SUI: '2' }
+const MISSED: Record<BoundName, string> = {
+  maxAmount: 'its terms name another amount',
+  minReceived: 'its terms promise too little',
+  maxFee: 'its terms allow a fee above `maxFee`',
+}
 
-/** Reads a bot's request, and gives the check that terms must pass to be the answer to it. */
-export function termsCheckFor(catalogue: Catalogue, request: IntentRequest, bounds: Bounds): (terms: Terms) => void {
-  const network = requireNetwork(catalogue, request.network.trim().toLowerCase())
+/** `given` overrides any bounds that the request has itself. */
+export function boundRequest(catalogue: Catalogue, typed: IntentRequest, given: Bounds): BoundedRequest {
+  const network = requireNetwork(catalogue, typed.network.trim().toLowerCase())
+  const request: IntentRequest = {
+    ...typed,
+    maxAmount: given.maxAmount ?? typed.maxAmount,
+    maxFee: given.maxFee ?? typed.maxFee ?? FEE_CEILINGS[nativeAsset(network).symbol],
+    ...(typed.kind === 'swap' && { minReceived: given.minReceived ?? typed.minReceived }),
+  }
+  const bounds = parseBounds(network, request)
   const spent = requireAsset(network, request.kind === 'transfer' ? request.asset : request.sell)
   const bought = request.kind === 'swap' ? requireAsset(network, request.buy) : null
   const isPurchase = request.kind === 'swap' && request.amount.of?.trim().toLowerCase() === 'buy'
-  const native = nativeAsset(network)
-
   const exactAmount = isPurchase ? null : fixedUnits(request, spent)
   const fixedReturn = bought && isPurchase ? fixedUnits(request, bought) : null
-  const maxAmount = bound('maxAmount', bounds.maxAmount, spent, exactAmount)
-  const minReceived = bought ? bound('minReceived', bounds.minReceived, bought, fixedReturn) : 0n
-  const maxFee = bound('maxFee', bounds.maxFee ?? DEFAULT_MAX_FEES[native.symbol], native, null)
+  if (exactAmount === null && bounds.maxAmount === undefined) throw missingBound('maxAmount', spent)
+  if (bought && fixedReturn === null && bounds.minReceived === undefined) throw missingBound('minReceived', bought)
 
-  return (terms) => {
+  function assertAnswers(terms: Terms): void {
     if (terms.network !== network.id) throw mismatch('its terms name another network')
     if (terms.kind === 'transfer' && request.kind === 'transfer') {
       if (terms.asset !== spent.symbol) throw mismatch('its terms name another asset')
@@ -44,15 +54,15 @@ export function termsCheckFor(catalogue: Catalogue, request: IntentRequest, boun
       if (!isRecipient) throw mismatch("its terms name another contact (give a contact's id or whole name)")
     } else if (terms.kind === 'swap' && bought) {
       if (terms.sell !== spent.symbol || terms.buy !== bought.symbol) throw mismatch('its terms name other assets')
-      const promised = BigInt(terms.minReceived)
-      if (promised < minReceived || promised < (fixedReturn ?? 0n)) throw mismatch('its terms promise too little')
+      if (BigInt(terms.minReceived) < (fixedReturn ?? 0n)) throw mismatch(MISSED.minReceived)
     } else {
       throw mismatch(`its terms are not those of a ${request.kind}`)
     }
-    const amount = BigInt(terms.amount)
-    if (amount > maxAmount || amount !== (exactAmount ?? amount)) throw mismatch('its terms name another amount')
-    if (BigInt(terms.maxFee) > maxFee) throw mismatch('its terms allow a fee above `maxFee`')
+    if (exactAmount !== null && BigInt(terms.amount) !== exactAmount) throw mismatch(MISSED.maxAmount)
+    const missed = missedBound(bounds, terms)
+    if (missed) throw mismatch(MISSED[missed])
   }
+  return { request, maxFee: String(bounds.maxFee ?? 0n), assertAnswers }
 }
 
 /** The request's amount in base units, unless that takes a price or a balance. */
@@ -62,12 +72,7 @@ function fixedUnits({ amount }: IntentRequest, asset: Asset): bigint | null {
   return unit === 'usd' && asset.isDollar ? unitsForCents(asset, parseUsd(amount.value), {}) : null
 }
 
-function bound(name: keyof Bounds, given: string | undefined, asset: Asset, fixed: bigint | null): bigint {
-  if (given !== undefined) return parseDecimal(given, asset.decimals, asset.symbol)
-  if (fixed !== null) return fixed
-  throw new ProvisoError(
-    'invalid_request',
-    `Give \`${name}\`, in ${asset.symbol}: this request leaves that figure to the host.`,
-    { params: { bound: name } },
-  )
+function missingBound(bound: BoundName, { symbol }: Asset): ProvisoError {
+  const message = `Give \`${bound}\`, in ${symbol}: this request leaves that figure to the host.`
+  return new ProvisoError('invalid_request', message, { params: { bound } })
 }

@@ -5,16 +5,17 @@ import type { RouteReply } from '../protocol/contracts.ts'
 import type { Intent } from '../protocol/intents.ts'
 import type { Message, MessageReply } from '../protocol/messages.ts'
 import { type Api, createApi } from './api.ts'
-import { type Bounds, termsCheckFor } from './bounds.ts'
 import { type ChatOptions, chat } from './chat.ts'
 import { Contacts } from './contacts.ts'
-import { hasCode, onDevice, ProvisoError } from './errors.ts'
-import { type FlowOptions, Flows } from './flow.ts'
+import { onDevice, ProvisoError } from './errors.ts'
+import { type ExecuteOptions, execute } from './execute.ts'
+import { callOptionsOf, type FlowOptions } from './flow.ts'
 import { Journal } from './journal.ts'
+import { Payments, type Resumed } from './payments.ts'
 import { Pins } from './pins.ts'
-import { assertSameIntent, type Review, reviewOf } from './review.ts'
+import { type Review, reviewOf } from './review.ts'
 import type { Signer } from './signer.ts'
-import { type Device, walletOf } from './signing.ts'
+import type { Device } from './signing.ts'
 import { type Store, scopedStore } from './store.ts'
 import type { CallOptions, Connection } from './transport.ts'
 
@@ -32,27 +33,14 @@ export interface CompleteOptions extends FlowOptions {
   readonly code?: string
 }
 
-export interface ExecuteOptions extends FlowOptions, Bounds, CallOptions {}
-
-export type Resumed = { readonly id: string } & ({ readonly intent: Intent } | { readonly error: unknown })
-
 type Approved = RouteReply<'approve'>['items']
-
-/** Resuming again would only meet these again. */
-const HOPELESS_CODES = [
-  'not_found',
-  'digest_mismatch',
-  'transaction_mismatch',
-  'already_signed',
-  'acceptance_expired',
-] as const
 
 export class Proviso {
   readonly api: Api
   readonly contacts: Contacts
   readonly #connection: Connection
   readonly #device: Device
-  readonly #flows: Flows
+  readonly #payments: Payments
 
   constructor({ store: shared, scope, signers = [], catalogue = BUILT_IN_CATALOGUE, ...connection }: ProvisoOptions) {
     if (!/^https?:\/\//i.test(connection.baseUrl.trim())) {
@@ -64,7 +52,7 @@ export class Proviso {
     this.contacts = new Contacts(this.api, pins)
     this.#connection = connection
     this.#device = { api: this.api, catalogue, journal: new Journal(store), pins, signers }
-    this.#flows = new Flows(this.#device)
+    this.#payments = new Payments(this.#device)
   }
 
   chat(message: Message, options?: ChatOptions): Promise<MessageReply> {
@@ -77,58 +65,24 @@ export class Proviso {
   }
 
   /**
-   * Accepts the terms that were shown, and takes the intent as far as it can go: to an end, or to a turn that is not
-   * this device's. Read `status`: only `confirmed` means that it was paid.
+   * Accepts the terms that were shown, and takes the payment as far as it can go: to an end, or to a turn that is not
+   * this device's. Read `status`: only `confirmed` means that it was paid. After a retry, the intent has another id.
    */
   complete(shown: Review, { code, ...options }: CompleteOptions = {}): Promise<Intent> {
-    return onDevice(async () => {
-      await this.#assertPayable(shown)
-      const { journal } = this.#device
-      const entry = await journal.open(shown, 'pay')
-      const { next } = shown.intent
-      const start = async (): Promise<Intent | null> => {
-        // Unless it is ready to sign, it has probably moved on since it was shown.
-        if (code === undefined || next !== 'approve') return next === 'sign' ? shown.intent : null
-        try {
-          return (await this.approve(code, [shown], options))[0] as Intent
-        } catch (error) {
-          // The person is told that it did not go through, so `resume` must not pay it.
-          await journal.close(shown.id)
-          throw error
-        }
-      }
-      return this.#flows.run(entry, options, start)
-    })
+    const approve = code
+      ? async (intent: Intent) => (await this.approve(code, [intent], callOptionsOf(options)))[0] as Intent
+      : undefined
+    return this.#payments.pay(shown, { ...options, approve, mayReviveExpired: shown.intent.status === 'expired' })
   }
 
   /** For bots: proposes, takes the request and its bounds as the terms shown, and completes. Throws a refusal. */
   execute(request: IntentRequest, options: ExecuteOptions = {}): Promise<Intent> {
-    return onDevice(async () => {
-      const { catalogue, journal } = this.#device
-      const { idempotencyKey, signal } = options
-      const assertAnswers = termsCheckFor(catalogue, request, options)
-      const boundId = idempotencyKey && (await journal.intentOfKey(idempotencyKey, request))
-      const accepted = boundId && (await journal.find(boundId))
-      if (accepted) return this.#flows.run(accepted, options)
-
-      const review = reviewOf(catalogue, await this.api.proposeIntent({ body: request, idempotencyKey, signal }))
-      try {
-        assertAnswers(review.terms)
-        await this.#assertPayable(review)
-      } catch (error) {
-        // Nobody will sign it. If this call fails too, it times out by itself.
-        await this.api.cancelIntent({ params: { id: review.id }, signal }).catch(() => undefined)
-        throw error
-      }
-      if (idempotencyKey) await journal.bindKey(idempotencyKey, request, review.id)
-      return this.#flows.run(await journal.open(review, 'pay'), options, async () => review.intent)
-    })
+    return execute(this.#device, this.#payments, request, options)
   }
 
   /** Approves intents and changes with one code. It signs nothing: `complete` each intent that this device pays. */
-  async approve(code: string, items: readonly (Review | Change)[], options: CallOptions = {}): Promise<Approved> {
-    const { signal, idempotencyKey } = options
-    const reply = await this.api.approve({ body: { code, items: approvalItems(items) }, signal, idempotencyKey })
+  async approve(code: string, items: readonly ApprovalItem[], options: CallOptions = {}): Promise<Approved> {
+    const reply = await this.api.approve({ ...options, body: { code, items: approvalItems(items) } })
     await this.#pinApproved(items, reply.items)
     return reply.items
   }
@@ -144,52 +98,22 @@ export class Proviso {
     return reply
   }
 
-  /** Cancels an intent, signs its voids if it has any, and follows it to its end. It may still turn out `confirmed`. */
+  /** Cancels a payment, signs its voids if it has any, and follows it to its end. It may still turn out `confirmed`. */
   cancel(shown: Review, options: FlowOptions = {}): Promise<Intent> {
-    return onDevice(async () => {
-      assertSameIntent(shown, { ...shown.intent, terms: shown.terms })
-      await this.#device.journal.open(shown, 'cancel')
-      return this.#continue(shown.id, options)
-    })
+    return this.#payments.cancel(shown, options)
   }
 
-  /** Carries on with what was accepted or cancelled on this device, and with nothing else. Call it at start-up. */
-  async resume(options: FlowOptions = {}): Promise<Resumed[]> {
-    const { journal } = this.#device
-    const resumeOne = async (id: string): Promise<Resumed> => {
-      try {
-        return { id, intent: await onDevice(() => this.#continue(id, options)) }
-      } catch (error) {
-        if (hasCode(error, ...HOPELESS_CODES)) await journal.close(id)
-        return { id, error }
-      }
-    }
-    return Promise.all((await journal.openIds()).map(resumeOne))
-  }
-
-  async #continue(id: string, options: FlowOptions): Promise<Intent> {
-    const entry = await this.#device.journal.find(id)
-    if (!entry) throw new ProvisoError('not_found', 'The store has lost that intent.')
-    if (entry.goal === 'pay') return this.#flows.run(entry, options)
-    return this.#flows.run(entry, options, () =>
-      this.api.cancelIntent({ params: { id }, signal: options.signal }).catch((error: unknown) => {
-        if (hasCode(error, 'wrong_status')) return null
-        throw error
-      }),
-    )
+  /**
+   * Carries on with what was accepted or cancelled on this device, and with nothing else. A payment whose call
+   * reported a failure is not carried on, but handed back with a `review`. Call it at start-up.
+   */
+  resume(options: FlowOptions = {}): Promise<Resumed[]> {
+    return this.#payments.resume(options)
   }
 
   /** The reply may also list a change that the person typed and then thought better of. */
   #pinApproved(given: readonly ApprovalItem[], replied: Approved): Promise<void> {
     return onDevice(() => this.#device.pins.settle(replied.filter(({ id }) => given.some((item) => item.id === id))))
-  }
-
-  /** Refuses before a code is used up or a hold is taken. */
-  async #assertPayable(shown: Review): Promise<void> {
-    const { terms } = shown
-    assertSameIntent(shown, { ...shown.intent, terms })
-    walletOf(this.#device, terms)
-    if (terms.kind === 'transfer') await this.#device.pins.assertPinned(terms)
   }
 }
 

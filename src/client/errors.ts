@@ -31,6 +31,11 @@ export class ProvisoError extends Error {
   readonly requestId: string | null
   /** The stored intent, when one of the host's rules refused it. */
   readonly intent: Intent | null
+  /**
+   * From `complete`, `execute`, `cancel` and `resume`, and null from other calls. If false, nothing signs the payment
+   * until it is accepted again. If true, do not pay another way: carry it on, or cancel it.
+   */
+  readonly mayStillBePaid: boolean | null = null
 
   constructor(code: ErrorCode, message: string, facts: ErrorFacts = {}) {
     super(message, { cause: facts.cause })
@@ -54,4 +59,15 @@ export async function onDevice<Result>(task: () => Promise<Result>): Promise<Res
     if (!(error instanceof Problem)) throw error
     throw new ProvisoError(error.code, error.message, { params: error.params, cause: error })
   }
+}
+
+/** Says on an error what became of its payment. A signer's or a store's own error gets the field, and keeps its words. */
+export function withOutlook(error: unknown, mayStillBePaid: boolean): unknown {
+  if (error instanceof ProvisoError) {
+    error.message += mayStillBePaid
+      ? ' The payment may still be made.'
+      : ' Nothing was paid, and nothing will be unless you try again.'
+  }
+  if (error instanceof Object) Reflect.set(error, 'mayStillBePaid', mayStillBePaid)
+  return error
 }

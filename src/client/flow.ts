@@ -1,114 +1,255 @@
+import type { ProblemCode } from '../../intents/problem.ts'
 import { SECOND_MS } from '../../intents/time.ts'
 import type { Intent } from '../protocol/intents.ts'
 import { pause } from './abort.ts'
 import { hasCode, ProvisoError } from './errors.ts'
-import type { Entry } from './journal.ts'
-import { assertSameIntent } from './review.ts'
-import { type Device, signPayment, signVoids } from './signing.ts'
-import { Turns } from './turns.ts'
+import { coversFee, type Entry, isWanted } from './journal.ts'
+import { assertDigest, assertSamePayment, hasWarning } from './review.ts'
+import { alreadySigned, assertAcceptedLately, type Device, signPayment } from './signing.ts'
+import type { CallOptions } from './transport.ts'
+import type { Turns } from './turns.ts'
+import { signVoids } from './voids.ts'
 
 export interface FlowOptions {
   /** Stops following the intent. It does not cancel it, and `resume` picks it up again. */
   readonly signal?: AbortSignal
-  /** Called with the first state, and whenever the status, the next step or the blocker changes. */
+  /** Called with the first state, and whenever the intent, its status, next step, blocker or warnings change. */
   readonly onUpdate?: (intent: Intent) => void
   /** Waits for the owner's code to be given elsewhere, instead of returning an intent that needs it. */
   readonly waitForApproval?: boolean
+  /** How long to keep trying through an outage before failing. The default is 30 seconds. */
+  readonly patienceMs?: number
 }
 
+/** What only some calls bring to a flow. */
+export interface FlowPlan extends FlowOptions {
+  /** Approves an intent that needs it. It is called once at most. */
+  readonly approve?: (intent: Intent) => Promise<Intent>
+  /** The caller has just asked for this payment, and wants it even if it has expired. */
+  readonly mayReviveExpired?: boolean
+}
+
+type PatientCall = CallOptions & { readonly patienceMs: number }
+
+const DEFAULT_PATIENCE_MS = 30 * SECOND_MS
 const WAIT_SECONDS = 25
 /** An answer that brings no news is not followed by another question sooner than this. */
 const MIN_POLL_MS = SECOND_MS
-/** A wallet is asked this often in one call, at most. */
-const MAX_SIGNING_ROUNDS = 5
+/** In one call, so that a host cannot keep a wallet signing or a client running in circles. */
+const MAX_ROUNDS = { signatures: 6, retries: 3, redirections: 32 }
 
-/** Takes intents to their end. What to sign is decided by the journal's entry, never by the host's reply. */
-export class Flows {
+export function callOptionsOf({ signal, patienceMs = DEFAULT_PATIENCE_MS }: FlowOptions): PatientCall {
+  return { signal, patienceMs }
+}
+
+export async function readIntent({ api }: Device, id: string, call: CallOptions): Promise<Intent> {
+  const intent = await api.getIntent({ ...call, params: { id } })
+  assertDigest({ ...intent, id })
+  return intent
+}
+
+export function turnOf({ id, goal }: Pick<Entry, 'id' | 'goal'>): string {
+  return `${goal} ${id}`
+}
+
+/** One call's way through one payment. What to sign is decided by the journal's entry, never by the host's reply. */
+export class Flow {
   readonly #device: Device
-  readonly #turns = new Turns()
+  readonly #turns: Turns
+  readonly #entry: Entry
+  readonly #plan: FlowPlan
+  readonly #call: PatientCall
+  readonly #rounds = { signatures: 0, retries: 0, redirections: 0 }
+  #hasApproved = false
+  #hasWaited = false
 
-  constructor(device: Device) {
+  constructor(device: Device, turns: Turns, entry: Entry, plan: FlowPlan) {
     this.#device = device
+    this.#turns = turns
+    this.#entry = entry
+    this.#plan = plan
+    this.#call = callOptionsOf(plan)
   }
 
-  /**
-   * `start` takes the first step, and gives the intent if it knows it. A second call for the same intent, as after a
-   * double tap, waits for the first and starts from wherever that one ended.
-   */
-  run(entry: Entry, options: FlowOptions, start?: () => Promise<Intent | null>): Promise<Intent> {
-    const turn = turnOf(entry)
-    const hasStarted = entry.goal === 'pay' && (this.#turns.isTaken(turn) || entry.handover !== null)
-    return this.#turns.take(turn, async () => {
-      const latest = hasStarted ? await this.#read(entry.id, options) : null
-      const first = latest && latest.next !== 'approve' ? latest : await start?.()
-      return this.#follow(entry, first ?? (await this.#read(entry.id, options)), options)
-    })
+  read(id: string): Promise<Intent> {
+    return readIntent(this.#device, id, this.#call)
   }
 
-  async #follow(entry: Entry, first: Intent, options: FlowOptions): Promise<Intent> {
+  /** Stops the payment on the host, and keeps asking for its voids while no node can build them. */
+  async cancel(id: string): Promise<Intent> {
+    const giveUpAtMs = Date.now() + this.#call.patienceMs
+    for (;;) {
+      const intent = await this.#device.api.cancelIntent({ ...this.#call, params: { id } }).catch((error: unknown) => {
+        if (hasCode(error, 'wrong_status')) return this.read(id)
+        throw error
+      })
+      if (!hasWarning(intent, 'no_voids_yet') || Date.now() >= giveUpAtMs) return intent
+      await pause(MIN_POLL_MS, this.#call.signal)
+    }
+  }
+
+  /** Goes on to an end, or to a turn that is not this device's. */
+  async follow(first: Intent): Promise<Intent> {
     let intent = first
     let reported = ''
     let askedAtMs = 0
-    let signingRounds = 0
     for (;;) {
-      assertSameIntent(entry, intent)
-      const state = `${intent.status} ${intent.next} ${intent.blockedBy}`
-      if (state === reported) await pause(Math.max(0, askedAtMs + MIN_POLL_MS - Date.now()), options.signal)
-      else options.onUpdate?.(intent)
+      assertSamePayment(this.#entry, intent)
+      await this.#device.journal.link(intent.id, this.#entry)
+      if (intent.continuesAs) {
+        this.#count('redirections')
+        intent = await this.read(intent.continuesAs)
+        continue
+      }
+
+      const { id, status, next, blockedBy, warnings } = intent
+      const state = [id, status, next, blockedBy, ...warnings.map(({ code }) => code)].join()
+      if (state === reported) await pause(Math.max(0, askedAtMs + MIN_POLL_MS - Date.now()), this.#call.signal)
+      else if (!this.#canApprove(intent)) this.#plan.onUpdate?.(intent)
       reported = state
       askedAtMs = Date.now()
 
-      if (intent.next === 'none') {
-        await this.#device.journal.close(entry.id)
-        return intent
-      }
-      if (intent.next === 'approve' && !options.waitForApproval) return intent
-      // Voids are for the call that cancelled it, which may be on another device.
-      if (entry.goal === 'pay' && intent.next === 'sign' && intent.status === 'abandoned') return intent
-      if (intent.next === 'sign' && ++signingRounds > MAX_SIGNING_ROUNDS) {
-        throw new ProvisoError('bad_reply', `The host still wants a signature after ${MAX_SIGNING_ROUNDS} rounds.`)
-      }
-      intent = await this.#step(entry, intent, options).catch((error: unknown) => {
-        if (hasCode(error, 'wrong_status')) return this.#read(entry.id, options)
+      const step = this.#entry.goal === 'pay' ? this.#payStep(intent) : this.#cancelStep(intent)
+      const moved = await step.catch((error: unknown) => {
+        if (hasCode(error, 'wrong_status')) return this.read(id)
         if (error instanceof ProvisoError && error.intent?.status === 'refused') return error.intent
         throw error
       })
+      if (moved === null) return intent
+      intent = moved
     }
   }
 
-  async #step(entry: Entry, intent: Intent, options: FlowOptions): Promise<Intent> {
-    const { api } = this.#device
-    const { signal } = options
-    const call = { params: { id: entry.id }, signal }
-    const waiting = { ...call, query: { wait: WAIT_SECONDS } }
+  /** Null where there is nothing more for this call to do. */
+  async #payStep(intent: Intent): Promise<Intent | null> {
+    const { api, journal } = this.#device
+    const { id, next, status } = intent
+    const entry = (await journal.find(this.#entry.id)) ?? this.#entry
+    const isAccepted = isWanted(entry) && coversFee(entry, intent.terms)
+    if (isAccepted && this.#shouldRetry(entry, intent)) return this.#retry(entry, intent)
+    if (next === 'none') return null
+    // What is signed is in the chain's hands, whatever has been withdrawn since.
+    if (status === 'submitted') return this.#wait(intent)
+    // Voids are for the call that cancelled it, which may be on another device.
+    if (!isAccepted || (next === 'sign' && status === 'abandoned')) return null
 
-    if (intent.next === 'release') return api.releaseIntent(call)
+    switch (this.#canResend(entry, intent) ? 'sign' : next) {
+      case 'approve':
+        return this.#approve(intent)
+      case 'release':
+        assertAcceptedLately(entry)
+        await this.#assertCanSignAnother(entry, intent)
+        return api.releaseIntent({ ...this.#call, params: { id } })
+      case 'sign': {
+        this.#count('signatures')
+        const signed = await signPayment(this.#device, entry, intent, this.#call)
+        return signed ? this.#submit(id, signed) : this.read(id)
+      }
+      case 'wait':
+        return this.#wait(intent)
+    }
+  }
+
+  async #cancelStep(intent: Intent): Promise<Intent | null> {
+    if (intent.next === 'none' || hasWarning(intent, 'no_voids_yet')) return null
     if (intent.next === 'sign') {
-      const sign =
-        entry.goal === 'pay'
-          ? signPayment(this.#device, entry.id, intent, signal)
-          : signVoids(this.#device, entry, intent, signal)
-      const signed = await sign
-      if (!signed) return api.getIntent(call)
-      return api.submitIntent({ ...waiting, body: { signed } })
+      this.#count('signatures')
+      return this.#submit(intent.id, await signVoids(this.#device, this.#entry, intent, this.#call.signal))
     }
-    if (intent.blockedBy) await this.#voidIfAbandoned(intent.blockedBy, entry, options)
-    return api.getIntent(waiting)
+    const outbid = hasWarning(intent, 'underpriced') ? await this.cancel(intent.id) : intent
+    return outbid.next === 'wait' ? this.#wait(outbid) : outbid
   }
 
-  async #voidIfAbandoned(blockerId: string, blocked: Entry, { signal }: FlowOptions): Promise<void> {
-    const { api } = this.#device
-    const turn = turnOf({ id: blockerId, goal: 'cancel' })
+  /** A signature that never reached the host is worth sending late while its bytes live, since others may not be signed. */
+  #canResend({ handover }: Entry, { status, transactions }: Intent): boolean {
+    const isOnOffer = handover !== null && handover.unsigned[0] === transactions[0]?.unsigned
+    return status === 'abandoned' && isOnOffer && this.#rounds.signatures === 0
+  }
+
+  #shouldRetry({ handover }: Entry, { actions, status }: Intent): boolean {
+    if (!actions.includes('retry') || this.#rounds.retries >= MAX_ROUNDS.retries) return false
+    if (status !== 'expired') return true
+    // An expiry is an end, which another device may have reported. Only a caller who has just asked can undo it.
+    const canSignAnother = handover === null || handover.aliveAtSlot !== null
+    const isFirstStep = !this.#hasWaited && this.#rounds.retries === 0
+    return this.#plan.mayReviveExpired === true && isFirstStep && canSignAnother
+  }
+
+  async #retry(entry: Entry, intent: Intent): Promise<Intent> {
+    assertAcceptedLately(entry)
+    this.#count('retries')
+    try {
+      return await this.#device.api.retryIntent({ ...this.#call, params: { id: intent.id } })
+    } catch (error) {
+      if (!(error instanceof ProvisoError) || error.status !== 422) throw error
+      // A refusal here is no end, since the earlier bytes could still land. So it is told beside the status.
+      this.#rounds.retries = MAX_ROUNDS.retries
+      return { ...intent, refusal: { code: error.code as ProblemCode, detail: error.message, params: error.params } }
+    }
+  }
+
+  #canApprove({ next }: Intent): boolean {
+    return next === 'approve' && this.#plan.approve !== undefined && !this.#hasApproved
+  }
+
+  async #approve(intent: Intent): Promise<Intent | null> {
+    const { approve, waitForApproval } = this.#plan
+    if (!approve || !this.#canApprove(intent)) return waitForApproval ? this.#wait(intent) : null
+    this.#hasApproved = true
+    try {
+      return await approve(intent)
+    } catch (error) {
+      // The same code may have approved it already, together with others.
+      const latest = hasCode(error, 'invalid_code') ? await this.read(intent.id) : intent
+      if (latest.next === 'approve') throw error
+      return latest
+    }
+  }
+
+  /**
+   * The host says that what was signed is dead, and would release other bytes. Without proof of its own the device
+   * will not sign those, so it ends the payment while that is still free.
+   */
+  async #assertCanSignAnother({ handover }: Entry, intent: Intent): Promise<void> {
+    if (!handover || handover.aliveAtSlot !== null) return
+    // Read after the journal, or a signature that another client on this store has just given would look dead.
+    const latest = await this.read(intent.id)
+    if (latest.next !== 'release' || hasWarning(latest, 'earlier_attempt_open')) return
+    await this.cancel(intent.id)
+    throw alreadySigned(intent.id, handover)
+  }
+
+  #submit(id: string, signed: string[]): Promise<Intent> {
+    this.#hasWaited = true
+    return this.#device.api.submitIntent({
+      ...this.#call,
+      params: { id },
+      query: { wait: WAIT_SECONDS },
+      body: { signed },
+    })
+  }
+
+  async #wait({ id, blockedBy, replaces }: Intent): Promise<Intent> {
+    // A wait ends early if the blocker needs help, so there is no need to ask about it before the first.
+    if (blockedBy && blockedBy !== replaces && this.#hasWaited) await this.#voidIfAbandoned(blockedBy)
+    this.#hasWaited = true
+    return this.#device.api.getIntent({ ...this.#call, params: { id }, query: { wait: WAIT_SECONDS } })
+  }
+
+  async #voidIfAbandoned(blockerId: string): Promise<void> {
+    const { api, journal } = this.#device
+    const entryId = (await journal.find(blockerId))?.id ?? blockerId
+    const turn = turnOf({ id: entryId, goal: 'cancel' })
     // A wallet that is still signing it here may yet submit it.
-    if (this.#turns.isTaken(turnOf({ id: blockerId, goal: 'pay' })) || this.#turns.isTaken(turn)) return
-    const call = { params: { id: blockerId }, signal }
+    if (this.#turns.isTaken(turnOf({ id: entryId, goal: 'pay' })) || this.#turns.isTaken(turn)) return
+    const call = { ...this.#call, params: { id: blockerId } }
     try {
       await this.#turns.take(turn, async () => {
         if ((await api.getIntent(call)).status !== 'abandoned') return
         const cancelled = await api.cancelIntent(call)
         if (cancelled.next !== 'sign') return
         // The host may call any number of intents blockers, so they all draw on the blocked one's budget.
-        const signed = await signVoids(this.#device, blocked, cancelled, signal)
+        const signed = await signVoids(this.#device, this.#entry, cancelled, call.signal)
         await api.submitIntent({ ...call, body: { signed } })
       })
     } catch (error) {
@@ -117,11 +258,8 @@ export class Flows {
     }
   }
 
-  #read(id: string, { signal }: FlowOptions): Promise<Intent> {
-    return this.#device.api.getIntent({ params: { id }, signal })
+  #count(round: keyof typeof MAX_ROUNDS): void {
+    if (++this.#rounds[round] <= MAX_ROUNDS[round]) return
+    throw new ProvisoError('bad_reply', `The host is still not done after ${MAX_ROUNDS[round]} ${round}.`)
   }
-}
-
-function turnOf({ id, goal }: Pick<Entry, 'id' | 'goal'>): string {
-  return `${goal} ${id}`
 }

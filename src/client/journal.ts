@@ -1,19 +1,23 @@
+import { withoutBounds } from '../../intents/bounds.ts'
 import { digestOf } from '../../intents/digest.ts'
 import type { Terms } from '../../intents/terms.ts'
 import { ProvisoError } from './errors.ts'
-import { type Review, termsChanged } from './review.ts'
+import { assertSamePayment, isRetryOf, type Review } from './review.ts'
 import { type Store, Table } from './store.ts'
 
 /** A signed payment that has left the device, or was about to. */
 export interface Handover {
   readonly unsigned: readonly string[]
-  /** Of every signature given for these bytes: a wallet need not sign them the same way twice. */
+  /** Of every signature given for these bytes, or for those that they replaced at the same nonce. */
   readonly hashes: readonly string[]
   /** When the device's own node saw that it could land. */
   readonly aliveAtSlot: number | null
 }
 
-/** What the device knows of an intent without asking the host. It outlives the intent, whose end is the host's word. */
+/**
+ * What the device knows of a payment without asking the host, under the first intent that it saw of it. Retries share
+ * the entry. It outlives the payment, whose end is the host's word. Optional fields are missing from older entries.
+ */
 export interface Entry {
   readonly id: string
   readonly digest: string
@@ -22,43 +26,87 @@ export interface Entry {
   readonly goal: 'pay' | 'cancel'
   /** When the user last accepted its terms, by the device's clock; null if they only turned them down. */
   readonly acceptedAtMs: number | null
+  /** False once the user has been told that it did not go through. */
+  readonly isAcceptanceStanding?: boolean
+  /** The greatest fee that a retry may have without being shown, in base units. */
+  readonly acceptedMaxFee?: string
   readonly handover: Handover | null
-  /** The most that each void signed on its account can cost, by the void's digest. */
+  /** The most that each void signed on its account can cost, and can tip, by the void's digest. */
   readonly voidFees: Readonly<Record<string, string>>
+  readonly voidTips?: Readonly<Record<string, string>>
 }
 
 const OPEN_LIST = 'open'
 
+/** Whether the user still expects it to be paid. An older entry does not say, so it counts only if it was signed. */
+export function isWanted({ goal, isAcceptanceStanding, handover }: Entry): boolean {
+  return goal === 'pay' && (isAcceptanceStanding ?? handover !== null)
+}
+
+export function coversFee({ acceptedMaxFee, terms }: Entry, { maxFee }: Terms): boolean {
+  return BigInt(maxFee) <= BigInt(acceptedMaxFee ?? terms.maxFee)
+}
+
 export class Journal {
   readonly #entries: Table<Entry>
+  /** By a retry's id: its entry's. */
+  readonly #retries: Table<string>
   readonly #lists: Table<readonly string[]>
   readonly #requests: Table<{ readonly intent: string; readonly request: string }>
 
   constructor(store: Store) {
     this.#entries = new Table(store, 'intent')
+    this.#retries = new Table(store, 'retry')
     this.#lists = new Table(store, 'list')
     this.#requests = new Table(store, 'request')
   }
 
-  find(id: string): Promise<Entry | undefined> {
-    return this.#entries.get(id)
+  /** The entry of the payment that this intent is an attempt at. */
+  async find(id: string): Promise<Entry | undefined> {
+    const entryId = await this.#retries.get(id)
+    return this.#entries.get(entryId ?? id)
   }
 
-  /** Records that the user wants these terms paid or cancelled, and lists the intent for `resume`. */
-  async open({ id, digest, terms }: Review, goal: Entry['goal']): Promise<Entry> {
-    const fresh: Entry = { id, digest, terms, goal, acceptedAtMs: null, handover: null, voidFees: {} }
-    const entry = await this.#entries.update(id, (known = fresh) => {
-      if (known.digest !== digest) throw termsChanged(id)
-      return goal === 'cancel' ? { ...known, goal } : { ...known, acceptedAtMs: Date.now() }
+  /** As `find`, and also for a retry that was asked for somewhere else. */
+  async findFor({ id, terms, intent }: Review): Promise<Entry | undefined> {
+    const own = await this.find(id)
+    const replaced = own || !intent.replaces ? undefined : await this.find(intent.replaces)
+    return own ?? (replaced && isRetryOf(replaced.terms, terms) ? replaced : undefined)
+  }
+
+  /** Notes that an intent is another attempt at an entry's payment. */
+  async link(id: string, entry: Entry): Promise<void> {
+    if (id !== entry.id && !(await this.find(id))) await this.#retries.update(id, () => entry.id)
+  }
+
+  /** Records that the user wants these terms paid, at a fee of up to `maxFee`. */
+  accept(shown: Review, maxFee: string = shown.terms.maxFee): Promise<Entry> {
+    return this.#open(shown, { acceptedAtMs: Date.now(), isAcceptanceStanding: true, acceptedMaxFee: maxFee })
+  }
+
+  turnDown(shown: Review): Promise<Entry> {
+    return this.#open(shown, { goal: 'cancel' })
+  }
+
+  /** Nothing signs it from now on, until it is accepted again. */
+  withdraw(entry: Entry): Promise<Entry> {
+    return this.amend(entry, (latest) => ({ ...latest, isAcceptanceStanding: false }))
+  }
+
+  /** Nothing ever signs it. Throws if something has been signed already. */
+  async retire(entry: Entry): Promise<void> {
+    await this.amend(entry, (latest) => {
+      if (latest.handover) throw new ProvisoError('already_signed', 'It was signed while the host called it refused.')
+      return { ...latest, goal: 'cancel' }
     })
-    await this.#lists.update(OPEN_LIST, (ids = []) => (ids.includes(id) ? ids : [...ids, id]))
-    return entry
+    await this.close(entry.id)
   }
 
   async close(id: string): Promise<void> {
     await this.#lists.update(OPEN_LIST, (ids = []) => ids.filter((other) => other !== id))
   }
 
+  /** The payments whose end this device has yet to report. */
   async openIds(): Promise<readonly string[]> {
     return (await this.#lists.get(OPEN_LIST)) ?? []
   }
@@ -70,15 +118,29 @@ export class Journal {
   /** The intent that an idempotency key led to before. */
   async intentOfKey(key: string, request: object): Promise<string | undefined> {
     const known = await this.#requests.get(key)
-    if (!known || known.request === digestOf(request)) return known?.intent
+    if (!known || known.request === digestOf(withoutBounds(request))) return known?.intent
     throw new ProvisoError('idempotency_key_reused', 'That idempotency key was used for another request.')
   }
 
-  /** Ties a key to one intent for good, so that a host cannot answer one request with two. */
-  async bindKey(key: string, request: object, intent: string): Promise<void> {
-    await this.#requests.update(key, (known = { intent, request: digestOf(request) }) => {
-      if (known.intent === intent) return known
-      throw new ProvisoError('already_signed', 'The host answered one idempotency key with two intents.')
+  /** Ties a key to one intent, so that a host cannot answer one request with two. `refusedId` is one that may give way. */
+  async bindKey(key: string, request: object, intent: string, refusedId?: string): Promise<void> {
+    await this.#requests.update(key, (known) => {
+      if (known && known.intent !== intent && known.intent !== refusedId) {
+        throw new ProvisoError('already_signed', 'The host answered one idempotency key with two intents.')
+      }
+      return { intent, request: digestOf(withoutBounds(request)) }
     })
+  }
+
+  async #open(shown: Review, decision: Partial<Entry>): Promise<Entry> {
+    const { id, digest, terms } = shown
+    const fresh: Entry = { id, digest, terms, goal: 'pay', acceptedAtMs: null, handover: null, voidFees: {} }
+    const entry = await this.amend((await this.findFor(shown)) ?? fresh, (known) => {
+      assertSamePayment(known, shown)
+      return { ...known, ...decision }
+    })
+    await this.link(id, entry)
+    await this.#lists.update(OPEN_LIST, (ids = []) => (ids.includes(entry.id) ? ids : [...ids, entry.id]))
+    return entry
   }
 }

@@ -1,5 +1,5 @@
 import { type Catalogue, requireNetwork } from '../../intents/catalogue/index.ts'
-import { termsDigest } from '../../intents/digest.ts'
+import { digestOf, termsDigest } from '../../intents/digest.ts'
 import { nativeAsset, requireAsset } from '../../intents/network.ts'
 import { describeAmount, spentAsset, summarise } from '../../intents/summary.ts'
 import type { Terms } from '../../intents/terms.ts'
@@ -28,13 +28,12 @@ export interface Review {
 export function reviewOf(catalogue: Catalogue, intent: Intent): Review {
   // A copy, so that what is shown stays what is signed whatever becomes of the reply.
   const terms: Terms = JSON.parse(JSON.stringify(intent.terms))
-  assertWellFormed(terms)
-  const digest = termsDigest(intent.id, terms)
-  assertSameIntent({ id: intent.id, digest }, intent)
+  const { id, digest } = intent
+  assertDigest({ id, digest, terms })
 
   const network = requireNetwork(catalogue, terms.network)
   return {
-    id: intent.id,
+    id,
     digest,
     terms,
     summary: summarise(network, terms),
@@ -48,12 +47,31 @@ export function reviewOf(catalogue: Catalogue, intent: Intent): Review {
   }
 }
 
-export function assertSameIntent(shown: Pick<Review, 'id' | 'digest'>, intent: Intent): void {
-  if (intent.digest === shown.digest && termsDigest(intent.id, intent.terms) === shown.digest) return
-  throw termsChanged(shown.id)
+type Identified = Pick<Review, 'id' | 'digest' | 'terms'>
+
+/** Throws unless the digest is that of the id and the terms. */
+export function assertDigest({ id, digest, terms }: Identified): void {
+  assertWellFormed(terms)
+  if (termsDigest(id, terms) !== digest) throw termsChanged(id)
 }
 
-export function termsChanged(id: string): ProvisoError {
+/** Throws unless `intent` has the terms that were shown, or is a retry of them. */
+export function assertSamePayment(shown: Identified, intent: Identified): void {
+  assertDigest(intent)
+  const isSame = intent.id === shown.id ? intent.digest === shown.digest : isRetryOf(shown.terms, intent.terms)
+  if (!isSame) throw termsChanged(shown.id)
+}
+
+/** A retry may differ only in its fee. */
+export function isRetryOf(earlier: Terms, later: Terms): boolean {
+  return digestOf(earlier) === digestOf({ ...later, maxFee: earlier.maxFee })
+}
+
+export function hasWarning({ warnings }: Intent, code: string): boolean {
+  return warnings.some((warning) => warning.code === code)
+}
+
+function termsChanged(id: string): ProvisoError {
   return new ProvisoError('digest_mismatch', "The intent's terms do not match the digest that this device holds.", {
     params: { intent: id },
   })

@@ -24,6 +24,8 @@ export interface CallOptions {
   readonly signal?: AbortSignal
   /** For a POST that must happen once across restarts. Without one, the call's own retries still share a key. */
   readonly idempotencyKey?: string
+  /** How long to keep trying while the host, its nodes or the network are down, beyond the first few tries. */
+  readonly patienceMs?: number
 }
 
 export interface Call extends CallOptions {
@@ -38,10 +40,10 @@ export interface Reader<Reply> {
   read(response: Response): Promise<Reply>
 }
 
-const MAX_ATTEMPTS = 4
+const MIN_ATTEMPTS = 4
 const FIRST_BACKOFF_MS = 250
-/** A longer `Retry-After` is the caller's to wait out. */
-const MAX_BACKOFF_MS = 10 * SECOND_MS
+/** A `Retry-After` longer than this, and than the call's patience, is the caller's to wait out. */
+const MAX_RETRY_AFTER_MS = 10 * SECOND_MS
 /** Longer than the longest `?wait=`, and than a model's turn. */
 const TIMEOUT_MS = 90 * SECOND_MS
 
@@ -63,10 +65,12 @@ export async function send<Reply>(
 
   const { fetch: request = fetch } = connection
   let retryAfterMs = 0
+  let giveUpAtMs: number | undefined
   let hasRefreshed = false
   let refresh = false
   for (let attempt = 1; ; attempt++) {
     const login = route.seat === 'public' ? null : { authorization: `Bearer ${await tokenOf(connection, refresh)}` }
+    retryAfterMs = 0
     try {
       return await withDeadline(TIMEOUT_MS, call.signal, async (signal) => {
         const response = await request(url, { method: route.method, headers: { ...headers, ...login }, body, signal })
@@ -81,8 +85,11 @@ export async function send<Reply>(
       refresh = error.status === 401 && !hasRefreshed && typeof connection.token === 'function'
       hasRefreshed ||= refresh
       if (refresh) continue
-      if (attempt >= MAX_ATTEMPTS || retryAfterMs > MAX_BACKOFF_MS || !isWorthRetrying(route, error)) throw error
-      await pause(Math.max(retryAfterMs, FIRST_BACKOFF_MS * 2 ** attempt * Math.random()), call.signal)
+      giveUpAtMs ??= Date.now() + (call.patienceMs ?? 0)
+      const hasTriesLeft = attempt < MIN_ATTEMPTS && retryAfterMs <= MAX_RETRY_AFTER_MS
+      if (!isWorthRetrying(route, error) || !(hasTriesLeft || Date.now() + retryAfterMs < giveUpAtMs)) throw error
+      const backoffMs = FIRST_BACKOFF_MS * 2 ** Math.min(attempt, MIN_ATTEMPTS - 1) * Math.random()
+      await pause(Math.max(retryAfterMs, backoffMs), call.signal)
     }
   }
 }

@@ -53,7 +53,7 @@ test('a refusal, a bound and a node that is down each have their exit code', asy
   await control.setFaults({})
   expect(replies.map(({ exitCode, json }) => [exitCode, json.error.code])).toEqual([
     [3, 'over_transaction_limit'],
-    [3, 'transaction_mismatch'],
+    [3, 'outside_bounds'],
     [5, 'chain_unavailable'],
   ])
 })

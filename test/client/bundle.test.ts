@@ -7,7 +7,7 @@ import { SIGNERS } from '../support/sign.ts'
 import { carefreeUser, NATIVE, NETWORKS } from './device.ts'
 
 const sandbox = await useSandbox({ networks: NETWORKS })
-const MAX_GZIPPED_BYTES = 60 * 1024
+const MAX_GZIPPED_BYTES = 65 * 1024
 
 /** What Hermes lacks, of that which V8 has. */
 const LIKE_HERMES = `

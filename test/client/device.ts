@@ -4,6 +4,7 @@ import { hexToBytes } from 'viem'
 import { privateKeyToAccount } from 'viem/accounts'
 import { viemSigner } from '../../src/client/evm.ts'
 import {
+  type FlowOptions,
   type Intent,
   type IntentRequest,
   memoryStore,
@@ -25,6 +26,10 @@ export interface DeviceOptions {
   readonly solanaNode?: string
   /** Runs while the wallet is open, with the number of this signature. */
   readonly whileSigning?: (count: number) => Promise<unknown>
+  /** The process dies there: the call never goes on, and `killed` resolves. */
+  readonly killedIn?: 'signing' | 'submitting'
+  /** While it gives true for a URL, the request fails as it does with no signal. */
+  readonly isOffline?: (url: string) => boolean
   /** Rewrites each intent that the host sends. */
   readonly lie?: (intent: Intent) => Intent | Promise<Intent>
   /** Answers a submission in the host's place, unless it gives undefined. */
@@ -33,7 +38,9 @@ export interface DeviceOptions {
 
 /** A client with the user's keys and pinned contacts, that counts what it signs and what it hands over. */
 export async function deviceOf(user: TestUser, options: DeviceOptions = {}) {
-  const { store = memoryStore(), solanaNode, whileSigning, lie, onSubmit } = options
+  const { store = memoryStore(), solanaNode, whileSigning, killedIn, isOffline, lie, onSubmit } = options
+  const death = Promise.withResolvers<void>()
+  const die = () => new Promise<never>(() => death.resolve())
   const { wallets, contacts } = user.profile
   const seen = { signatures: 0, submissions: 0, requests: 0 }
   const signers = options.signers ?? [
@@ -51,13 +58,16 @@ export async function deviceOf(user: TestUser, options: DeviceOptions = {}) {
       ...signer,
       async sign(unsigned, network) {
         seen.signatures++
+        if (killedIn === 'signing') await die()
         await whileSigning?.(seen.signatures)
         return signer.sign(unsigned, network)
       },
     })),
     async fetch(url, init) {
       seen.requests++
+      if (isOffline?.(url)) throw new TypeError('fetch failed')
       if (url.includes('/submit')) {
+        if (killedIn === 'submitting') await die()
         seen.submissions++
         const answer = await onSubmit?.(seen.submissions)
         if (answer) return Response.json(answer)
@@ -73,13 +83,16 @@ export async function deviceOf(user: TestUser, options: DeviceOptions = {}) {
   for (const [name, contact] of Object.entries(contacts)) await proviso.contacts.pin({ ...contact, name })
 
   /** What a person does: look at the terms, and give a code if one is needed. */
-  async function pay(request: IntentRequest) {
+  async function pay(request: IntentRequest, flow: FlowOptions = {}) {
     const review = await proviso.review(
       await proviso.api.proposeIntent({ body: request, idempotencyKey: crypto.randomUUID() }),
     )
-    return proviso.complete(review, { code: review.intent.next === 'approve' ? await user.nextCode() : undefined })
+    return proviso.complete(review, {
+      ...flow,
+      code: review.intent.next === 'approve' ? await user.nextCode() : undefined,
+    })
   }
-  return { proviso, store, seen, pay }
+  return { proviso, store, seen, pay, killed: death.promise }
 }
 
 /** A user who needs no code, so that a test does not move the clock by accident. */

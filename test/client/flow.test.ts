@@ -7,10 +7,6 @@ const sandbox = await useSandbox({ networks: NETWORKS })
 const solanaNode = sandbox.rpc['solana-devnet']
 const PAST_SIGNING_SECONDS = 150
 
-function killed(): Promise<never> {
-  return Promise.reject(new Error('killed'))
-}
-
 describe.each(NETWORKS)('on %s', (network) => {
   it('goes from a message to a confirmed transfer', async () => {
     const user = await sandbox.user()
@@ -40,10 +36,11 @@ describe.each(NETWORKS)('on %s', (network) => {
     expect(spent > 19n * ONE_USDC && spent <= 20n * ONE_USDC).toBe(true)
   })
 
-  it.each(['whileSigning', 'onSubmit'])('resumes after being killed in %s', async (moment) => {
+  it.each(['signing', 'submitting'] as const)('resumes after being killed while %s', async (moment) => {
     const user = await carefreeUser(sandbox)
-    const { pay, store } = await deviceOf(user, { [moment]: killed })
-    await expect(pay(transfer(network, '5', 'USDC'))).rejects.toThrow()
+    const { pay, store, killed } = await deviceOf(user, { killedIn: moment })
+    void pay(transfer(network, '5', 'USDC'))
+    await killed
     const { proviso } = await deviceOf(user, { store })
     expect(await proviso.resume()).toMatchObject([{ intent: { status: 'confirmed' } }])
     expect(await user.balance(network, 'USDC', 'Alice')).toBe(5n * ONE_USDC)

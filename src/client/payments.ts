@@ -1,0 +1,168 @@
+import { SECOND_MS } from '../../intents/time.ts'
+import type { Intent } from '../protocol/intents.ts'
+import { withDeadline } from './abort.ts'
+import { hasCode, onDevice, ProvisoError, withOutlook } from './errors.ts'
+import { Flow, type FlowOptions, type FlowPlan, turnOf } from './flow.ts'
+import { coversFee, type Entry, isWanted } from './journal.ts'
+import { assertDigest, hasWarning, type Review, reviewOf } from './review.ts'
+import { type Device, walletOf } from './signing.ts'
+import { Turns } from './turns.ts'
+
+/** With a `review`, nothing was signed: show it, then `complete` or `cancel` it. */
+export type Resumed = { readonly id: string; readonly review?: Review } & (
+  | { readonly intent: Intent }
+  | { readonly error: unknown }
+)
+
+/** Resuming again would only meet these again. */
+const HOPELESS_CODES = ['not_found', 'digest_mismatch', 'transaction_mismatch', 'already_signed'] as const
+/** The person is waiting to hear that it failed, and the host finds out by itself when the turn runs out. */
+const DECLINE_TIMEOUT_MS = 2 * SECOND_MS
+
+/** Keeps what the journal will sign in step with what the person was last told. */
+export class Payments {
+  readonly #device: Device
+  readonly #turns = new Turns()
+
+  constructor(device: Device) {
+    this.#device = device
+  }
+
+  /** Records a yes to the terms that were shown, up to a fee of `maxFee`, and follows the payment. */
+  async pay(shown: Review, plan: FlowPlan, maxFee?: string): Promise<Intent> {
+    const entry = await this.#guarded(shown, async () => {
+      await this.assertPayable(shown)
+      return this.#device.journal.accept(shown, maxFee)
+    })
+    // What was shown has probably moved on, unless it is this call's turn and nothing has been done about it yet.
+    const { next } = shown.intent
+    const isUntouched = !this.#turns.isTaken(turnOf(entry)) && entry.handover === null
+    const isCurrent = isUntouched && (next === 'sign' || next === 'release' || (next === 'approve' && plan.approve))
+    return this.#run(entry, plan, (flow) => (isCurrent ? { ...shown.intent, terms: shown.terms } : flow.read(shown.id)))
+  }
+
+  async cancel(shown: Review, options: FlowOptions): Promise<Intent> {
+    const entry = await this.#guarded(shown, () => {
+      assertDigest(shown)
+      return this.#device.journal.turnDown(shown)
+    })
+    return this.#run(entry, options)
+  }
+
+  async resume(options: FlowOptions): Promise<Resumed[]> {
+    return Promise.all((await this.#device.journal.openIds()).map((id) => this.#resumeOne(id, options)))
+  }
+
+  /** Refuses before a code is used up or a hold is taken. */
+  async assertPayable(shown: Review): Promise<void> {
+    const { terms } = shown
+    assertDigest(shown)
+    walletOf(this.#device, terms)
+    if (terms.kind === 'transfer') await this.#device.pins.assertPinned(terms)
+  }
+
+  async #resumeOne(id: string, options: FlowOptions): Promise<Resumed> {
+    const { journal, catalogue } = this.#device
+    let latest: Intent | undefined
+    const onUpdate = (intent: Intent): void => {
+      latest = intent
+      options.onUpdate?.(intent)
+    }
+    try {
+      const entry = await journal.find(id)
+      if (!entry) throw new ProvisoError('not_found', 'The store has lost that intent.')
+      const intent = await this.#run(entry, { ...options, onUpdate }, async (flow) => {
+        const first = await flow.read(id)
+        const leading = first.continuesAs ? await flow.read(first.continuesAs) : first
+        // The person may have been told on another device that it did not go through.
+        if (hasWarning(leading, 'declined')) await journal.withdraw(entry)
+        return leading
+      })
+      return needsLook((await journal.find(id)) ?? entry, intent)
+        ? { id, intent, review: reviewOf(catalogue, intent) }
+        : { id, intent }
+    } catch (error) {
+      if (hasCode(error, ...HOPELESS_CODES)) await journal.close(id)
+      return latest && hasCode(error, 'acceptance_expired')
+        ? { id, error, review: reviewOf(catalogue, latest) }
+        : { id, error }
+    }
+  }
+
+  /** A second call for the same payment, as after a double tap, waits for the first and starts from where that ended. */
+  #run(entry: Entry, plan: FlowPlan, start?: (flow: Flow) => Intent | Promise<Intent>): Promise<Intent> {
+    const { journal } = this.#device
+    return this.#turns.take(turnOf(entry), async () => {
+      let latestId = entry.id
+      const onUpdate = (intent: Intent): void => {
+        latestId = intent.id
+        plan.onUpdate?.(intent)
+      }
+      const flow = new Flow(this.#device, this.#turns, entry, { ...plan, onUpdate })
+      try {
+        const intent = await onDevice(async () =>
+          flow.follow(await (entry.goal === 'pay' && start ? start(flow) : flow.cancel(entry.id))),
+        )
+        const isOver = intent.next === 'none' && intent.status !== 'abandoned'
+        // Whoever is told that it was abandoned may pay another way, so from here on it needs a new yes.
+        if (intent.status === 'abandoned') await journal.withdraw(entry)
+        if (isOver) await journal.close(entry.id)
+        return intent
+      } catch (error) {
+        throw withOutlook(error, await this.#afterFailure(entry, latestId, error))
+      }
+    })
+  }
+
+  /** For the checks before a flow, whose failure must also end an earlier yes to the same payment. */
+  async #guarded<Result>(shown: Review, task: () => Promise<Result>): Promise<Result> {
+    try {
+      return await onDevice(task)
+    } catch (error) {
+      const entry = await this.#device.journal.findFor(shown).catch(() => undefined)
+      throw withOutlook(error, entry ? await this.#afterFailure(entry, shown.id, error) : isSigned(shown.intent))
+    }
+  }
+
+  /** Ends the yes to a payment whose call has failed, where that can keep it from being made. Gives whether it may be. */
+  async #afterFailure(entry: Entry, intentId: string, error: unknown): Promise<boolean> {
+    const { api, journal } = this.#device
+    // An aborted call has not failed, and a cancellation that has is not sure to have stopped anything.
+    if (hasCode(error, 'aborted') || entry.goal === 'cancel') return true
+    try {
+      // A signature that is out may land anyway, so only the person's own no, or their long silence, ends that yes.
+      const isPersonsNo = !(error instanceof ProvisoError) || error.code === 'acceptance_expired'
+      const { handover } = await journal.amend(entry, (latest) =>
+        latest.handover && !isPersonsNo ? latest : { ...latest, isAcceptanceStanding: false },
+      )
+      if (handover) return true
+      const declined = await withDeadline(DECLINE_TIMEOUT_MS, undefined, (signal) =>
+        api.declineIntent({ params: { id: intentId }, signal }).catch(() => null),
+      )
+      // It was never approved, so it is only a proposal still, with nothing to resume.
+      if (declined?.next === 'approve' && !declined.replaces) await journal.close(entry.id)
+      // Another device may have signed it, or the person may have accepted it again already.
+      const latest = (await journal.find(entry.id)) ?? entry
+      return (declined !== null && isSigned(declined)) || isWanted(latest) || latest.handover !== null
+    } catch {
+      // The store has failed, so the yes may still stand in it.
+      return true
+    }
+  }
+}
+
+/** Whether the host has a signature for this payment, from whichever device. */
+function isSigned(intent: Intent): boolean {
+  const hasHash = intent.transactions.some(({ purpose, hash }) => purpose !== 'void' && hash !== null)
+  return hasHash || intent.continuesAs !== null || hasWarning(intent, 'earlier_attempt_open')
+}
+
+/** Whether it could still be paid, but only after a yes or a code that this device does not have. */
+function needsLook(entry: Entry, intent: Intent): boolean {
+  const canGoOn =
+    intent.status === 'abandoned'
+      ? intent.actions.includes('retry') || hasWarning(intent, 'declined')
+      : intent.next !== 'none'
+  const lacksYes = !isWanted(entry) || !coversFee(entry, intent.terms) || intent.next === 'approve'
+  return entry.goal === 'pay' && canGoOn && lacksYes
+}
