@@ -13,6 +13,7 @@ import type { SuiEntry, SuiNotes } from './notes.ts'
 import { observeOn } from './observe.ts'
 import { prepareOrder } from './prepare.ts'
 import { Epochs, readWallet } from './reader.ts'
+import { takerOf } from './replacement.ts'
 import { DeepBook } from './venues/deepbook.ts'
 import { voidsFor } from './voids.ts'
 
@@ -47,7 +48,8 @@ export function createSuiChain({ network, nodes: endpoints, now }: ChainSettings
 
     prepare: (order, lane) => pool.read((node) => prepareOrder({ network, node, epochs, venue }, order, lane)),
     prepareVoids: async (intentId) => (lane) => voidsFor(network, intentId, lane),
-    broadcast: (from, outgoing) => Promise.all(outgoing.map((entry) => send(pool, from, entry))),
+    broadcast: (from, outgoing, lane) =>
+      Promise.all(outgoing.map((entry) => (isOvertaken(entry, lane) ? NOT_ACCEPTED : send(pool, from, entry)))),
 
     async observe(from, watched) {
       const look = (node: SuiNode): Promise<(Fate | null)[]> => observeOn(node, from, watched)
@@ -63,6 +65,12 @@ export function createSuiChain({ network, nodes: endpoints, now }: ChainSettings
   }
   // gRPC has no batches, so there is no queue for an account to have.
   return { ...chain, forAccount: () => chain }
+}
+
+/** A payment that was signed late must not contend with a later one that has been given its coins. */
+function isOvertaken(entry: SuiEntry, lane: readonly SuiEntry[]): boolean {
+  const later = lane.filter(({ purpose, releasedAtMs }) => purpose !== 'void' && releasedAtMs > entry.releasedAtMs)
+  return entry.purpose !== 'void' && takerOf(entry, later) !== undefined
 }
 
 async function send(pool: NodePool<SuiNode>, from: string, entry: SuiEntry): Promise<Broadcast> {

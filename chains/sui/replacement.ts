@@ -1,7 +1,7 @@
 import type { Build, Order } from '../chain.ts'
 import { asBuilt, isDormant, isPending, latestAttempt } from '../transaction.ts'
 import { type Holdings, isUntouched } from './holdings.ts'
-import type { SuiEntry, SuiNotes } from './notes.ts'
+import type { CoinVersion, SuiEntry, SuiNotes } from './notes.ts'
 
 /**
  * Builds an order that replaces an earlier attempt. Null if it replaces none. A Sui transaction is never underpriced
@@ -15,17 +15,23 @@ export function buildReplacement(
 ): Build<SuiNotes> | null {
   const [earlier] = latestAttempt(replaces, lane)
   if (!earlier) return null
-  const { coins, lastEpoch } = earlier.notes
+  const { lastEpoch } = earlier.notes
   if (!isPending(earlier) || epoch > lastEpoch || !isUntouched(holdings, earlier))
     return { blockedBy: earlier.intentId }
 
-  const coinIds = new Set(coins.map(({ objectId }) => objectId))
-  const taker = lane.find(
-    (entry) =>
-      !replaces.includes(entry.intentId) &&
-      isPending(entry) &&
-      !isDormant(entry) &&
-      entry.notes.coins.some(({ objectId }) => coinIds.has(objectId)),
+  const taker = takerOf(
+    earlier,
+    lane.filter(({ intentId }) => !replaces.includes(intentId)),
   )
   return taker ? { blockedBy: taker.intentId } : { transactions: [asBuilt(earlier)] }
+}
+
+/** Another transaction that is under way with one of this one's coins, which it was given while this one was dormant. */
+export function takerOf({ notes }: SuiEntry, others: readonly SuiEntry[]): SuiEntry | undefined {
+  const isTaken = (coin: CoinVersion): boolean =>
+    notes.coins.some(({ objectId, version }) => objectId === coin.objectId && version === coin.version)
+  return others.find(
+    (other) =>
+      other.notes.digest !== notes.digest && isPending(other) && !isDormant(other) && other.notes.coins.some(isTaken),
+  )
 }

@@ -64,7 +64,8 @@ export async function startEvm(networkId: NetworkId = 'base-sepolia'): Promise<L
     balance: (address, symbol) => tokens.balance(requireAsset(network, symbol), address),
     async advance(seconds) {
       await anvil.node.call('evm_increaseTime', Math.ceil(seconds))
-      await anvil.node.call('anvil_mine', BLOCKS_TO_FINALITY)
+      // One more than finality takes, so that a final block shows the new time.
+      await anvil.node.call('anvil_mine', BLOCKS_TO_FINALITY + 1)
     },
     async setNativePrice(usd) {
       await uniswap?.movePrice(nativePool(network, usd))

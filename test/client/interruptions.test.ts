@@ -1,0 +1,276 @@
+import { describe, expect, it } from 'vitest'
+import { memoryStore, type Review } from '../../src/client/index.ts'
+import { budgetOf, HOUR, MINUTE } from '../lifecycle/harness.ts'
+import { swap, type TestUser, transfer, useSandbox } from '../support/index.ts'
+import { carefreeUser, deviceOf, NATIVE, NETWORKS, ONE_USDC } from './device.ts'
+
+const sandbox = await useSandbox({ networks: NETWORKS, settings: { requestsPerMinute: 600 }, onLog() {} })
+const { controls } = sandbox
+const [EVM, SOLANA, SUI] = NETWORKS
+const IMPATIENT = { patienceMs: 0 }
+
+const dismissFirst = async (count: number) => count === 1 && Promise.reject(new Error('User rejected'))
+const paidTo = (user: TestUser, network: (typeof NETWORKS)[number]) => user.balance(network, 'USDC', 'Alice')
+
+/** Leaves the wallet with this much USDC. */
+async function keepOnly(user: TestUser, network: (typeof NETWORKS)[number], usdc: number) {
+  const far = '1000000'
+  await user.setPolicy({ perTransactionUsd: far, perDayUsd: far, perMonthUsd: far, noCodePerDayUsd: far })
+  await user.run(transfer(network, String(100_000 - usdc), 'USDC', 'Bob'))
+}
+
+describe.each(NETWORKS)('a dismissed wallet prompt on %s', (network) => {
+  const request = transfer(network, '40', 'USDC')
+
+  it('is paid once when the person pays again and restarts', async () => {
+    const user = await carefreeUser(sandbox)
+    const { pay, store } = await deviceOf(user, { whileSigning: dismissFirst })
+    await expect(pay(request)).rejects.toMatchObject({ message: 'User rejected', mayStillBePaid: false })
+    expect(await pay(request)).toMatchObject({ status: 'confirmed' })
+    const restarted = await deviceOf(user, { store })
+    await restarted.proviso.resume()
+    expect([await paidTo(user, network), restarted.seen.signatures]).toEqual([40n * ONE_USDC, 0])
+  })
+
+  it('is handed back for a look, and paid only once it is accepted again', async () => {
+    const user = await carefreeUser(sandbox)
+    const { pay, store } = await deviceOf(user, { whileSigning: dismissFirst })
+    await expect(pay(request)).rejects.toThrow('User rejected')
+    const { proviso, seen } = await deviceOf(user, { store })
+    const [handedBack] = await proviso.resume()
+    expect([handedBack?.review?.amount, seen.signatures]).toEqual(['40 USDC', 0])
+    expect(await proviso.complete(handedBack?.review as Review)).toMatchObject({ status: 'confirmed' })
+    expect(await paidTo(user, network)).toBe(40n * ONE_USDC)
+    expect(await proviso.resume()).toEqual([])
+  })
+
+  it('leaves 40 of 50 USDC free for another try', async () => {
+    const user = await sandbox.user()
+    await keepOnly(user, network, 50)
+    const { pay } = await deviceOf(user, { whileSigning: dismissFirst })
+    await expect(pay(request)).rejects.toThrow('User rejected')
+    expect(await pay(request)).toMatchObject({ status: 'confirmed' })
+    expect(await paidTo(user, network)).toBe(40n * ONE_USDC)
+  })
+
+  it('is not resumed by another device that accepted it earlier', async () => {
+    const user = await carefreeUser(sandbox)
+    const intent = await user.release(request)
+    const tablet = await deviceOf(user, { killedIn: 'signing' })
+    void tablet.proviso.complete(await tablet.proviso.review(intent))
+    await tablet.killed
+    const phone = await deviceOf(user, { whileSigning: dismissFirst })
+    await expect(phone.proviso.complete(await phone.proviso.review(intent))).rejects.toThrow('User rejected')
+    const restarted = await deviceOf(user, { store: tablet.store })
+    expect(await restarted.proviso.resume()).toMatchObject([{ review: { id: intent.id } }])
+    expect(restarted.seen.signatures).toBe(0)
+  })
+})
+
+describe('with the node down', () => {
+  it('an approved payment that failed is not made after the person has paid on another network', async () => {
+    const user = await sandbox.user()
+    const { proviso, store } = await deviceOf(user)
+    const propose = async (network: typeof EVM | typeof SUI) =>
+      proviso.review(await proviso.api.proposeIntent({ body: transfer(network, '25', 'USDC') }))
+    const first = await propose(EVM)
+    await controls.setFaults({ down: [EVM] })
+    const error = await proviso.complete(first, { ...IMPATIENT, code: await user.nextCode() }).catch((thrown) => thrown)
+    expect(error).toMatchObject({ code: 'chain_unavailable', mayStillBePaid: false })
+    expect(error.message).not.toMatch(/nothing has changed/i)
+
+    const second = await propose(SUI)
+    expect(second.intent.warnings).toMatchObject([{ code: 'repeat' }])
+    await proviso.complete(second, { code: await user.nextCode() })
+    await controls.setFaults({})
+    await (await deviceOf(user, { store })).proviso.resume()
+    expect([await paidTo(user, EVM), await paidTo(user, SUI)]).toEqual([0n, 25n * ONE_USDC])
+  })
+
+  it('complete and cancel keep going until it is back', async () => {
+    const user = await sandbox.user()
+    const { proviso } = await deviceOf(user)
+    const unwanted = await proviso.review(await user.release(transfer(EVM, '9', 'USDC', 'Bob')))
+    const wanted = await proviso.review(await user.propose(transfer(EVM, '25', 'USDC')))
+    const code = await user.nextCode()
+    await controls.setFaults({ down: [EVM] })
+    const endings = Promise.all([proviso.complete(wanted, { code }), proviso.cancel(unwanted)])
+    setTimeout(() => void controls.setFaults({}), 6000)
+    expect((await endings)[0].status).toBe('confirmed')
+    await expect.poll(async () => (await user.get(unwanted)).status).toBe('cancelled')
+  })
+})
+
+describe.each([EVM, SUI])('coming back on %s', (network) => {
+  const request = transfer(network, '25', 'USDC')
+
+  async function loseSignalAtSubmit(user: TestUser) {
+    const { pay, store } = await deviceOf(user, { isOffline: (url) => url.includes('/submit') })
+    await expect(pay(request, IMPATIENT)).rejects.toMatchObject({ code: 'unreachable', mayStillBePaid: true })
+    return (await deviceOf(user, { store })).proviso
+  }
+
+  it('3 minutes after the signal was lost, finishes the same intent', async () => {
+    const user = await sandbox.user()
+    const proviso = await loseSignalAtSubmit(user)
+    await controls.advance(3 * MINUTE)
+    expect(await proviso.resume()).toMatchObject([{ intent: { status: 'confirmed', replaces: null } }])
+    expect(await paidTo(user, network)).toBe(25n * ONE_USDC)
+  })
+
+  it('after the approval has lapsed, asks for a code and pays once', async () => {
+    const user = await sandbox.user()
+    const proviso = await loseSignalAtSubmit(user)
+    await controls.advance(20 * MINUTE)
+    const [resumed] = await proviso.resume()
+    expect(resumed?.review?.intent).toMatchObject({ next: 'approve', replaces: resumed?.id })
+    const paid = await proviso.complete(resumed?.review as Review, { code: await user.nextCode() })
+    expect([paid.status, await paidTo(user, network)]).toEqual(['confirmed', 25n * ONE_USDC])
+    await expect.poll(async () => (await budgetOf(user)).held).toBe(0)
+    expect((await budgetOf(user)).spent).toBeLessThan(2600)
+    expect(await proviso.resume()).toEqual([])
+  })
+
+  it.each(['signing', 'submitting'] as const)(
+    'a bot that was killed while %s finishes under its key',
+    async (killedIn) => {
+      const bot = await (await sandbox.user()).bot({ noCodePerDayUsd: '500' })
+      const first = await deviceOf(bot, { killedIn })
+      void first.proviso.execute(request, { idempotencyKey: 'rent' })
+      await first.killed
+      await controls.advance(3 * MINUTE)
+      const { proviso } = await deviceOf(bot, { store: first.store })
+      for (const _again of [1, 2]) {
+        expect(await proviso.execute(request, { idempotencyKey: 'rent' })).toMatchObject({ status: 'confirmed' })
+      }
+      expect(await paidTo(bot, network)).toBe(25n * ONE_USDC)
+    },
+  )
+})
+
+describe('a bot', () => {
+  it.each(NETWORKS)('that is away for two days pays once on %s', async (network) => {
+    const bot = await (await sandbox.user()).bot({ noCodePerDayUsd: '500' })
+    const trade = [
+      swap(network, '20', 'USDC', NATIVE[network]),
+      { idempotencyKey: 'dca', minReceived: '0.009' },
+    ] as const
+    const first = await deviceOf(bot, { killedIn: 'signing' })
+    void first.proviso.execute(...trade)
+    await first.killed
+    await controls.advance(49 * HOUR)
+    const before = await bot.balance(network, 'USDC')
+    const { proviso } = await deviceOf(bot, { store: first.store })
+    const ends = [await proviso.execute(...trade), await proviso.execute(...trade)]
+    expect(ends).toMatchObject([{ status: 'confirmed' }, { id: ends[0]?.id }])
+    expect(Math.round(Number(before - (await bot.balance(network, 'USDC'))) / 1e6)).toBe(20)
+  })
+
+  it('ends a timed-out swap that the market has left behind', async () => {
+    const bot = await (await sandbox.user()).bot({ noCodePerDayUsd: '500' })
+    const trade = [swap(EVM, '100', 'USDC', 'ETH'), { idempotencyKey: 'late', minReceived: '0.049' }] as const
+    const first = await deviceOf(bot, { killedIn: 'signing' })
+    void first.proviso.execute(...trade)
+    await first.killed
+    await controls.advance(3 * MINUTE)
+    await controls.setPrices({ ETH: '2200' })
+    const ended = await (await deviceOf(bot, { store: first.store })).proviso.execute(...trade)
+    await controls.setPrices({ ETH: '2000' })
+    expect(ended).toMatchObject({ status: 'cancelled', refusal: { code: 'price_moved' } })
+    expect((await budgetOf(bot)).held).toBe(0)
+  })
+
+  it.each(NETWORKS)('misses its least return on %s for free', async (network) => {
+    const bot = await (await sandbox.user()).bot({ noCodePerDayUsd: '500' })
+    const { proviso } = await deviceOf(bot)
+    const request = swap(network, '100', 'USDC', NATIVE[network])
+    for (const _miss of [1, 2, 3, 4]) {
+      await expect(proviso.execute(request, { minReceived: '60', idempotencyKey: 'grid' })).rejects.toMatchObject({
+        code: 'outside_bounds',
+        mayStillBePaid: false,
+        params: { bound: 'minReceived', expectedReceived: expect.stringMatching(/^\d/) },
+      })
+    }
+    expect(await budgetOf(bot)).toEqual({ spent: 0, held: 0 })
+    expect(await proviso.execute(request, { minReceived: '0.04', idempotencyKey: 'grid' })).toMatchObject({
+      status: 'confirmed',
+    })
+  })
+
+  it('uses the same key once `retryAt` has come', async () => {
+    const bot = await (await sandbox.user()).bot({ noCodePerDayUsd: '500', perDayUsd: '100' })
+    const { proviso } = await deviceOf(bot)
+    await proviso.execute(transfer(SUI, '60', 'USDC', 'Bob'))
+    const pay = () => proviso.execute(transfer(SUI, '60', 'USDC'), { idempotencyKey: 'wage' })
+    const { code, params } = await pay().catch((error) => error)
+    expect(code).toBe('over_daily_limit')
+    await controls.advance(Math.ceil((Date.parse(params.retryAt) - (await controls.now())) / 1000))
+    expect(await pay()).toMatchObject({ status: 'confirmed' })
+  })
+
+  it('makes 200 payments at once from one Sui coin, at the default request rate', async () => {
+    const bot = await (await sandbox.user()).bot({ noCodePerDayUsd: '500' })
+    const { proviso, seen } = await deviceOf(bot)
+    const ends = await Promise.all(
+      Array.from({ length: 200 }, (_, index) =>
+        proviso.execute(transfer(SUI, '1', 'USDC'), { idempotencyKey: `${index}` }),
+      ),
+    )
+    expect(new Set(ends.map(({ status }) => status))).toEqual(new Set(['confirmed']))
+    expect(await paidTo(bot, SUI)).toBe(200n * ONE_USDC)
+    // Each waiting call lasts 25 seconds, so a slow machine adds a few.
+    expect(seen.requests / 200).toBeLessThan(10)
+  })
+})
+
+it.each(NETWORKS)(
+  "saying no to the agent's proposal on %s is free, even within the no-code allowance",
+  async (network) => {
+    const user = await carefreeUser(sandbox)
+    const { proviso, seen } = await deviceOf(user)
+    const [intent] = (await proviso.chat({ text: `send Alice 25 USDC on ${network}` })).intents
+    expect(intent).toMatchObject({ status: 'approved', next: 'release', transactions: [] })
+    expect(await proviso.cancel(await proviso.review(intent as never))).toMatchObject({
+      status: 'cancelled',
+      final: true,
+    })
+    expect([seen.signatures, await budgetOf(user)]).toEqual([0, { spent: 0, held: 0 }])
+  },
+)
+
+it('a Solana signature that never reached the host is sent late, while its blockhash lives', async () => {
+  const user = await carefreeUser(sandbox)
+  const { pay, store } = await deviceOf(user, { isOffline: (url) => url.includes('/submit') })
+  await expect(pay(transfer(SOLANA, '5', 'USDC'), IMPATIENT)).rejects.toMatchObject({ mayStillBePaid: true })
+  await controls.advance(31)
+  const { proviso } = await deviceOf(user, { store })
+  expect(await proviso.resume()).toMatchObject([{ intent: { status: 'confirmed' } }])
+})
+
+it('an aborted call has reported no failure, so it is resumed', async () => {
+  const user = await carefreeUser(sandbox)
+  const stopper = new AbortController()
+  const { pay, store } = await deviceOf(user, { whileSigning: async () => stopper.abort() })
+  const aborted = pay(transfer(EVM, '5', 'USDC'), { signal: stopper.signal })
+  await expect(aborted).rejects.toMatchObject({ code: 'aborted', mayStillBePaid: true })
+  const { proviso } = await deviceOf(user, { store })
+  expect(await proviso.resume()).toMatchObject([{ intent: { status: 'confirmed' } }])
+})
+
+it('an unsigned payment in a store of the first release is handed back, since it may have been dismissed', async () => {
+  const user = await carefreeUser(sandbox)
+  const shared = memoryStore()
+  const asFirstRelease = (_key: string, value: unknown) =>
+    _key === 'isAcceptanceStanding' || _key === 'acceptedMaxFee' ? undefined : value
+  const store = {
+    ...shared,
+    setItem: (key: string, text: string) => shared.setItem(key, JSON.stringify(JSON.parse(text), asFirstRelease)),
+  }
+  const older = await deviceOf(user, { store })
+  const review = await older.proviso.review(await user.release(transfer(EVM, '5', 'USDC')))
+  await older.proviso.complete(review)
+  const { proviso, seen } = await deviceOf(user, { store: shared })
+  expect(await proviso.resume()).toMatchObject([{ review: { id: review.id } }])
+  expect(seen.signatures).toBe(0)
+  expect(await proviso.complete(review)).toMatchObject({ status: 'confirmed' })
+})
