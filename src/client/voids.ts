@@ -10,7 +10,7 @@ import { type Device, signAll, unsignedOf, walletOf } from './signing.ts'
 /** All the voids signed on one payment's account may tip this many times its fee, so a host cannot burn a wallet. */
 const TIP_BUDGET_FACTOR = 32n
 /** The fee of terms that were turned down is only the host's word, so their voids get this part of the fee ceiling. */
-const UNACCEPTED_TIP_DIVISOR = 10n
+const UNACCEPTED_TIP_DIVISOR = 4n
 
 /** Signs an intent's voids on the account of `payer`, whose budget bounds their fees. */
 export async function signVoids(
