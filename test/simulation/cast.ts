@@ -52,9 +52,10 @@ export function castFor(world: World): Cast {
     database,
     chains,
     config: configFor(limits),
+    onCall: (name, input, idempotencyKey) => oracle.watchCall(name, input, idempotencyKey),
     onBroadcast: (outgoing) => oracle.watchBroadcast(outgoing),
   })
-  return { world, process, chains, oracle, database, host, person: new Person(world, host, limits, oracle, chains) }
+  return { world, process, chains, oracle, database, host, person: new Person(world, host, limits, chains) }
 }
 
 function nodesFor(world: World, process: Process, family: string): SimulatedNode[] {

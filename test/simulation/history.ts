@@ -1,4 +1,7 @@
 import { HOUR_MS, MINUTE_MS, SECOND_MS } from '../../intents/time.ts'
+import type { Credential } from '../../src/account/account.ts'
+import { AppUser } from './actors/app-user.ts'
+import { Bot } from './actors/bot.ts'
 import { Caller } from './actors/caller.ts'
 import { type Cast, castFor } from './cast.ts'
 import { SimulatedEvm } from './chains/evm.ts'
@@ -8,9 +11,18 @@ import { windUp } from './wind-up.ts'
 import { takeOverPlatform } from './world/platform.ts'
 import { World } from './world/world.ts'
 
+interface SdkUsers {
+  readonly appUser: AppUser
+  readonly bot: Bot
+}
+
 const EVENTS = {
-  payment: 20,
-  burst: 4,
+  payment: 14,
+  burst: 3,
+  appPayment: 8,
+  botPayment: 4,
+  reload: 1,
+  offline: 1,
   cancel: 3,
   reorg: 2,
   walletsOwn: 3,
@@ -53,10 +65,11 @@ async function play(cast: Cast): Promise<void> {
   world.isCalm = true
   await person.setUp()
   world.isCalm = false
+  const users = { appUser: new AppUser(cast), bot: new Bot(cast, person.bots[0]?.credential as Credential) }
 
   const actors: Promise<unknown>[] = []
   for (let left = random.between(20, 45); left > 0; left--) {
-    const actor = act(cast, `payment-${left}`)
+    const actor = act(cast, users, `payment-${left}`)
     actors.push(actor)
     world.spawn(actor)
     await clock.sleep(random.between(0, PAUSES_MS[random.weighted({ moment: 14, short: 7, long: 3, hours: 1 })]))
@@ -70,13 +83,13 @@ async function play(cast: Cast): Promise<void> {
   await windUp(cast)
 }
 
-async function act(cast: Cast, key: string): Promise<unknown> {
+async function act(cast: Cast, { appUser, bot }: SdkUsers, key: string): Promise<unknown> {
   const { world, person, process, chains, database } = cast
   const { random } = world
   const chain = random.pick(chains)
   const pay = (index = 0): Promise<void> => {
-    const bot = random.chance(0.35) ? person.bots[0] : undefined
-    return new Caller(cast, chain, bot?.credential).pay(`${key}-${index}`)
+    const credential = random.chance(0.35) ? person.bots[0]?.credential : undefined
+    return new Caller(cast, chain, credential).pay(`${key}-${index}`)
   }
   const spell = (): number => random.between(SECOND_MS, random.pick([20 * SECOND_MS, 5 * MINUTE_MS, 4 * HOUR_MS]))
   switch (random.weighted(EVENTS)) {
@@ -84,6 +97,14 @@ async function act(cast: Cast, key: string): Promise<unknown> {
       return pay()
     case 'burst':
       return Promise.all(Array.from({ length: random.between(2, 5) }, (_, index) => pay(index)))
+    case 'appPayment':
+      return appUser.pay(chain)
+    case 'botPayment':
+      return bot.pay(chain, key)
+    case 'reload':
+      return random.pick([...appUser.devices, bot.device]).reload()
+    case 'offline':
+      return random.pick([...appUser.devices, bot.device]).goOffline(spell())
     case 'cancel': {
       const open = database.intents('is_live = 1').filter(({ terms }) => terms.network === chain.network.id)
       return open.length > 0 && new Caller(cast, chain).cancel(random.pick(open).id)
@@ -98,7 +119,7 @@ async function act(cast: Cast, key: string): Promise<unknown> {
     case 'outage':
       return random.pick(chain.nodes).goDown(spell())
     case 'baseFee':
-      return chain instanceof SimulatedEvm && chain.setBaseFee(USUAL_BASE_FEE * random.pick([1n, 1n, 2n, 4n]))
+      return chain instanceof SimulatedEvm && chain.setBaseFee(USUAL_BASE_FEE * random.pick([1n, 1n, 2n, 6n, 6n, 80n]))
     case 'restart':
       return process.restart()
     case 'limit':

@@ -1,20 +1,20 @@
-import type { NetworkId } from '../../../intents/catalogue/index.ts'
 import type { IntentRequest } from '../../../intents/request.ts'
 import { HOUR_MS, MINUTE_MS, SECOND_MS } from '../../../intents/time.ts'
 import type { Answer, Credential } from '../../../src/account/account.ts'
 import type { Intent } from '../../../src/protocol/intents.ts'
 import type { Cast } from '../cast.ts'
-import type { Signed, SimulatedChain } from '../chains/chain.ts'
+import type { Bid, Signed, SimulatedChain } from '../chains/chain.ts'
 import { type Host, PERSON } from '../world/host.ts'
 import type { World } from '../world/world.ts'
+import { randomRequest } from './requests.ts'
 
 const MAX_STEPS = 10
 const MAX_TRIES = 4
-const DOLLARS = ['20', '60', '60', '110']
+const DOLLARS = [20, 60, 60, 110]
 const WALLET_HABITS = { prompt: 10, raisesFee: 2, twice: 2, late: 3, never: 4, byItself: 2, inPart: 1 }
 const LAST_REQUESTS = new WeakMap<SimulatedChain, IntentRequest>()
 
-/** An app or a bot with its wallet, taking one payment as far as it cares to. */
+/** An app or a bot that calls the API without the SDK, taking one payment as far as it cares to. */
 export class Caller {
   readonly #world: World
   readonly #host: Host
@@ -33,7 +33,9 @@ export class Caller {
   async pay(idempotencyKey: string): Promise<void> {
     const { random } = this.#world
     // Asking for the same again is how two intents come to hold the very same transaction.
-    const body = (random.chance(0.4) && LAST_REQUESTS.get(this.#chain)) || this.#request()
+    const body =
+      (random.chance(0.4) && LAST_REQUESTS.get(this.#chain)) ||
+      randomRequest(this.#cast, this.#chain, random.pick(DOLLARS))
     LAST_REQUESTS.set(this.#chain, body)
     const copies = random.chance(0.2) ? random.between(2, 3) : 1
     const answers = await Promise.all(Array.from({ length: copies }, () => this.#propose(body, idempotencyKey)))
@@ -48,23 +50,7 @@ export class Caller {
   async cancel(id: string): Promise<void> {
     const intent = intentIn(await this.#host.call(this.#credential, 'cancelIntent', { params: { id } }))
     this.#world.note('cancel', `${id} next: ${intent?.next}`)
-    if (intent) this.#cast.oracle.cancelledIds.add(id)
     if (intent?.next === 'sign') await this.#sign(intent)
-  }
-
-  #request(): IntentRequest {
-    const { random } = this.#world
-    const { network, symbols } = this.#chain
-    const common = { network: network.id as NetworkId, amount: { value: random.pick(DOLLARS), unit: 'usd' } } as const
-    if (network.family === 'evm' && random.chance(0.35)) {
-      return {
-        kind: 'swap',
-        ...common,
-        ...(random.chance(0.8) ? { sell: 'USDC', buy: 'ETH' } : { sell: 'ETH', buy: 'USDC' }),
-      }
-    }
-    const to = this.#cast.person.contactIds[Number(random.chance(0.25))] as string
-    return { kind: 'transfer', ...common, asset: random.pick(symbols), to }
   }
 
   async #propose(body: IntentRequest, key: string): Promise<Intent | null> {
@@ -101,14 +87,16 @@ export class Caller {
     const { clock, random } = world
     const chain = this.#chain
     const habit = world.isCalm ? 'prompt' : random.weighted(WALLET_HABITS)
-    const signAll = (raisesFee: boolean): Signed[] =>
-      transactions.flatMap(({ unsigned }) => (unsigned ? chain.sign(unsigned, raisesFee) : []))
+    const signAll = (bid: Bid): Signed[] =>
+      transactions.flatMap(({ unsigned }) => (unsigned ? chain.sign(unsigned, bid) : []))
     world.note(`wallet: ${habit}`, id)
     if (transactions[0]?.purpose === 'void' && habit !== 'never') world.note(`${chain.network.family} void signed`, id)
     if (habit === 'never') return clock.sleep(random.between(30 * SECOND_MS, 4 * MINUTE_MS))
     if (habit === 'late') await clock.sleep(random.between(20 * SECOND_MS, random.pick([5 * MINUTE_MS, 30 * HOUR_MS])))
 
-    const signed = signAll(habit === 'raisesFee' || (habit === 'byItself' && random.chance(0.3)))
+    const signed = signAll(
+      habit === 'raisesFee' || (habit === 'byItself' && random.chance(0.3)) ? 'raised' : 'as asked',
+    )
     if (habit === 'byItself' || habit === 'inPart') {
       for (const transaction of habit === 'inPart' ? signed.slice(0, 1) : signed) chain.offer(transaction)
       return clock.sleep(random.between(0, 3 * MINUTE_MS))
@@ -117,7 +105,7 @@ export class Caller {
     if (!(await this.#submit(id, signed)) && world.mishap(0.5))
       for (const transaction of signed) chain.offer(transaction)
     if (habit !== 'twice') return
-    const again = signAll(true)
+    const again = signAll(random.chance(0.4) ? 'unaffordable' : 'raised')
     if (random.chance(0.5)) await this.#submit(id, again)
     else for (const transaction of again) chain.offer(transaction)
   }

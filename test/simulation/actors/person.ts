@@ -2,11 +2,11 @@ import { generateSync } from 'otplib'
 import { sha256Hex } from '../../../intents/digest.ts'
 import { SECOND_MS } from '../../../intents/time.ts'
 import type { Answer, Credential } from '../../../src/account/account.ts'
+import type { Pin } from '../../../src/client/pins.ts'
 import type { ApprovalItem } from '../../../src/protocol/changes.ts'
 import type { Intent } from '../../../src/protocol/intents.ts'
 import type { SimulatedChain } from '../chains/chain.ts'
 import { LIMIT_FIELDS, type Limits } from '../oracle/limits.ts'
-import type { Oracle } from '../oracle/oracle.ts'
 import { type Host, PERSON } from '../world/host.ts'
 import type { World } from '../world/world.ts'
 
@@ -19,21 +19,19 @@ export function replyOf<Reply>(answer: Answer<Reply> | null): Reply {
 
 /** The account's owner, who holds the authenticator and sets the limits. */
 export class Person {
-  readonly contactIds: string[] = []
+  readonly contacts: Pin[] = []
   readonly bots: { readonly id: string; readonly credential: Credential }[] = []
   readonly #world: World
   readonly #host: Host
   readonly #limits: Limits
-  readonly #oracle: Oracle
   readonly #chains: readonly SimulatedChain[]
   #secret = ''
   #nextCodeAtMs = 0
 
-  constructor(world: World, host: Host, limits: Limits, oracle: Oracle, chains: readonly SimulatedChain[]) {
+  constructor(world: World, host: Host, limits: Limits, chains: readonly SimulatedChain[]) {
     this.#world = world
     this.#host = host
     this.#limits = limits
-    this.#oracle = oracle
     this.#chains = chains
   }
 
@@ -51,19 +49,18 @@ export class Person {
     const body = { name: 'Bot', realm: 'mainnet', expiresInDays: 365, policy } as const
     const key = replyOf(await this.#host.call(PERSON, 'createKey', { body }))
     const items = [key, await this.#askForContact('Alice')]
-    replyOf(await this.#host.call(PERSON, 'confirmTotp', { body: { code: await this.#code(), items } }))
+    replyOf(await this.#host.call(PERSON, 'confirmTotp', { body: { code: await this.code(), items } }))
     this.#limits.keys.set(key.result.id, keyLimits)
     this.bots.push({ id: key.result.id, credential: { type: 'key', secretHash: sha256Hex(key.result.secret ?? '') } })
 
     await clock.sleep(this.#limits.coolingOffMs)
     const bob = await this.#askForContact('Bob')
-    replyOf(await this.#host.call(PERSON, 'approve', { body: { code: await this.#code(), items: [bob] } }))
-    this.#limits.contactsAddedAtMs.set(this.contactIds[1] as string, this.#world.nowMs)
+    replyOf(await this.#host.call(PERSON, 'approve', { body: { code: await this.code(), items: [bob] } }))
+    this.#limits.contactsAddedAtMs.set(this.contacts[1]?.id as string, this.#world.nowMs)
   }
 
   async approve({ id, digest }: Intent): Promise<void> {
-    const code = await this.#code()
-    this.#oracle.approvedAtMs.set(id, this.#world.nowMs)
+    const code = await this.code()
     const answer = await this.#host.call(PERSON, 'approve', { body: { code, items: [{ id, digest }] } })
     if (answer && 'refusal' in answer) this.#world.note('approval refused', `${id} ${answer.refusal.code}`)
   }
@@ -71,7 +68,7 @@ export class Person {
   /** The code is in hand first, so that no other write comes between a loosening and its approval. */
   async changeLimit(): Promise<void> {
     const world = this.#world
-    const code = await this.#code()
+    const code = await this.code()
     const field = world.random.pick(LIMIT_FIELDS)
     const dollars = Math.round(this.#limits.dollars(field, world.nowMs) * world.random.pick([0.4, 0.7, 1.5, 3]))
     const input = { params: { realm: 'mainnet' }, body: { [field]: `${dollars}` } } as const
@@ -89,7 +86,7 @@ export class Person {
     this.#limits.isFrozen = true
     replyOf(await this.#host.call(PERSON, 'freeze', {}))
     await this.#world.clock.sleep(durationMs)
-    const code = await this.#code()
+    const code = await this.code()
     if (!this.#limits.isFrozen) return
     const change = replyOf(await this.#host.call(PERSON, 'unfreeze', {}))
     this.#world.note('unfreeze')
@@ -106,15 +103,15 @@ export class Person {
   }
 
   async #askForContact(name: string): Promise<ApprovalItem> {
-    const addresses = this.#chains.map(({ network, recipients }) => [network.id, recipients[this.contactIds.length]])
+    const addresses = this.#chains.map(({ network, recipients }) => [network.id, recipients[this.contacts.length]])
     const body = { name, addresses: Object.fromEntries(addresses) }
     const change = replyOf(await this.#host.call(PERSON, 'addContact', { body }))
-    this.contactIds.push(change.result.id)
+    this.contacts.push({ id: change.result.id, ...body })
     return change
   }
 
   /** A code works once, so each waits for a step of its own. */
-  async #code(): Promise<string> {
+  async code(): Promise<string> {
     const { clock } = this.#world
     const atMs = Math.max(clock.nowMs, this.#nextCodeAtMs)
     this.#nextCodeAtMs = (Math.floor(atMs / CODE_STEP_MS) + 1) * CODE_STEP_MS

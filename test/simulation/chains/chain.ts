@@ -1,4 +1,5 @@
 import type { Chain, ChainSettings } from '../../../chains/chain.ts'
+import { mismatch } from '../../../chains/codec.ts'
 import { sum } from '../../../intents/amount.ts'
 import type { Network } from '../../../intents/network.ts'
 import { HOUR_MS, MINUTE_MS } from '../../../intents/time.ts'
@@ -22,6 +23,9 @@ export interface Landed<T extends Transaction = Transaction> {
   readonly succeeded: boolean
   readonly fee: bigint
 }
+
+/** The fees that a wallet signs, where the chain lets it choose. */
+export type Bid = 'as asked' | 'raised' | 'unaffordable'
 
 /** An error that a node answers with. */
 export class RpcFault extends Error {
@@ -59,6 +63,8 @@ export abstract class SimulatedChain<T extends Transaction = Transaction, N exte
   landings: Landed<T>[] = []
   /** Also those that a reorg has undone. */
   readonly everLanded: Landed<T>[] = []
+  /** Its owner can sign nothing more with it. */
+  isWalletLost = false
   readonly #read = new Map<string, T>()
   readonly #signatures = new Map<string, Signed<T>>()
 
@@ -77,7 +83,7 @@ export abstract class SimulatedChain<T extends Transaction = Transaction, N exte
   /** Something that the wallet does without the account. */
   abstract sendWalletsOwn(): void
   protected abstract parse(unsigned: string): T
-  protected abstract seal(unsigned: string, raisesFee: boolean): Signed<T>
+  protected abstract seal(unsigned: string, bid: Bid): Signed<T>
 
   /** Whether nothing but a broadcast stands between these bytes and a block. */
   isNextInLine(transaction: T): boolean {
@@ -93,14 +99,21 @@ export abstract class SimulatedChain<T extends Transaction = Transaction, N exte
     return transaction
   }
 
-  sign(unsigned: string, raisesFee: boolean): Signed<T> {
-    const transaction = this.seal(unsigned, raisesFee)
+  sign(unsigned: string, bid: Bid): Signed<T> {
+    const transaction = this.seal(unsigned, bid)
     this.#signatures.set(transaction.signed, transaction)
     return transaction
   }
 
   signatureOf(signed: string): Signed<T> | undefined {
     return this.#signatures.get(signed)
+  }
+
+  /** Stands in for the codec's check of a signature, and gives the hash. */
+  checkSigned(unsigned: string, signed: string): string {
+    const transaction = this.signatureOf(signed)
+    if (transaction?.identity !== this.read(unsigned).identity) throw mismatch('it signs something else')
+    return transaction.hash
   }
 
   /** As a wallet sends: it does not mind a refusal. */

@@ -4,14 +4,13 @@ import { SECOND_MS } from '../../../intents/time.ts'
 import type { SimulatedNode } from '../world/node.ts'
 import { type Landed, RpcFault, type Signed } from './chain.ts'
 import type { SimulatedEvm } from './evm.ts'
-import { argumentsOf, type EvmTransaction, GAS_USED, TIP_PER_GAS } from './evm-transaction.ts'
+import { argumentsOf, type EvmTransaction, GAS_USED, TIP_PER_GAS, WALLET_WEI } from './evm-transaction.ts'
 
 const TRANSFER_TOPIC = '0xddf252ad1be2c89b69c2b068fc378daa952ba7f163c4a11628f55a4df523b3ef'
 const SELECTORS = { balanceOf: '0x70a08231', allowance: '0xdd62ed3e', tryEach: '0xa6849935' }
 const TRY_EACH = parseAbiParameters('address, bytes[], uint256')
 const QUOTE = parseAbiParameters('bytes, uint256')
 const OUTPUTS = parseAbiParameters('bytes[]')
-const PLENTY = 10n ** 24n
 const WEI_PER_MICRO = 10n ** 12n
 
 /** An execution client's answers. One that prunes loses old state, but keeps blocks and receipts, as geth does. */
@@ -32,7 +31,7 @@ export function answerEvm(chain: SimulatedEvm, node: SimulatedNode, method: stri
     case 'eth_maxPriorityFeePerGas':
       return toHex(TIP_PER_GAS)
     case 'eth_getBalance':
-      return toHex(PLENTY)
+      return toHex(WALLET_WEI)
     case 'eth_getCode':
       return chain.hasCode && first === chain.wallet ? `0xef0100${'7'.repeat(40)}` : '0x'
     case 'eth_getTransactionCount': {

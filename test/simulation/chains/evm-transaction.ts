@@ -1,4 +1,5 @@
 import { decodeAbiParameters, type Hex, parseAbiParameters, parseTransaction } from 'viem'
+import { SECOND_MS } from '../../../intents/time.ts'
 import type { Transaction } from './chain.ts'
 
 export interface EvmTransaction extends Transaction {
@@ -9,11 +10,15 @@ export interface EvmTransaction extends Transaction {
   readonly data: Hex
   readonly maxFeePerGas: bigint
   readonly tipPerGas: bigint
+  /** A swap reverts in any later block. */
+  readonly deadlineMs: number
 }
 
 export const GAS_USED = { coin: 21_000n, token: 50_000n, allowance: 45_000n, swap: 150_000n }
 export const TIP_PER_GAS = 100_000_000n
 export const USUAL_BASE_FEE = 1_000_000_000n
+/** More than any payment needs, so it never runs down. */
+export const WALLET_WEI = 10n ** 24n
 
 const KIND_BY_SELECTOR = { '0x': 'coin', '0xa9059cbb': 'token', '0x095ea7b3': 'allowance' } as const
 const MULTICALL = parseAbiParameters('uint256, bytes[]')
@@ -26,7 +31,9 @@ export function parseEvm(unsigned: string): EvmTransaction {
   const kind = KIND_BY_SELECTOR[data.slice(0, 10) as keyof typeof KIND_BY_SELECTOR] ?? 'swap'
   const fees = { maxFee: gas * maxFeePerGas, maxFeePerGas, tipPerGas: maxPriorityFeePerGas }
   const identity = `${nonce} ${to} ${value} ${data}`
-  return { identity, kind, nonce, to, value, data, ...fees, outflow: outflowOf(kind, value, data) }
+  const deadlineMs =
+    kind === 'swap' ? Number(decodeAbiParameters(MULTICALL, argumentsOf(data))[0]) * SECOND_MS : Infinity
+  return { identity, kind, nonce, to, value, data, ...fees, deadlineMs, outflow: outflowOf(kind, value, data) }
 }
 
 /** The last word of a token's `transfer` or `approve`. */

@@ -5,8 +5,16 @@ import { BUILT_IN_CATALOGUE, requireNetwork } from '../../../intents/catalogue/i
 import { type EvmNetwork, requireAsset } from '../../../intents/network.ts'
 import type { SimulatedNode } from '../world/node.ts'
 import type { World } from '../world/world.ts'
-import { RpcFault, type Signed, SimulatedChain } from './chain.ts'
-import { amountIn, type EvmTransaction, GAS_USED, parseEvm, TIP_PER_GAS, USUAL_BASE_FEE } from './evm-transaction.ts'
+import { type Bid, RpcFault, type Signed, SimulatedChain } from './chain.ts'
+import {
+  amountIn,
+  type EvmTransaction,
+  GAS_USED,
+  parseEvm,
+  TIP_PER_GAS,
+  USUAL_BASE_FEE,
+  WALLET_WEI,
+} from './evm-transaction.ts'
 
 const NETWORK = requireNetwork(BUILT_IN_CATALOGUE, 'arbitrum') as EvmNetwork
 
@@ -52,6 +60,10 @@ export class SimulatedEvm extends SimulatedChain<EvmTransaction, EvmNetwork> {
     const { nonce, hash, maxFeePerGas, tipPerGas } = transaction
     const rival = this.#mempool.get(nonce)
     if (nonce < this.landings.length) throw new RpcFault('nonce too low')
+    if (transaction.maxFee > WALLET_WEI) {
+      this.world.note('unaffordable speed-up rejected', hash.slice(0, 10))
+      throw new RpcFault('insufficient funds for gas * price + value')
+    }
     if (rival?.hash === hash) throw new RpcFault('already known')
     if (rival && (maxFeePerGas * 10n < rival.maxFeePerGas * 11n || tipPerGas * 10n < rival.tipPerGas * 11n)) {
       throw new RpcFault('replacement transaction underpriced')
@@ -65,7 +77,7 @@ export class SimulatedEvm extends SimulatedChain<EvmTransaction, EvmNetwork> {
     const fees = { maxFeePerGas: 30n * USUAL_BASE_FEE, maxPriorityFeePerGas: 10n * TIP_PER_GAS }
     const call = { to: `0x${'9'.repeat(40)}`, value: 1n, gas: GAS_USED.coin } as const
     const own = { ...call, ...fees, chainId: this.network.chainId, nonce: this.landings.length }
-    this.offer(this.sign(serializeTransaction(own), false))
+    this.offer(this.sign(serializeTransaction(own), 'as asked'))
   }
 
   override reorganise(): void {
@@ -96,10 +108,10 @@ export class SimulatedEvm extends SimulatedChain<EvmTransaction, EvmNetwork> {
     return parseEvm(unsigned)
   }
 
-  protected seal(unsigned: string, raisesFee: boolean): Signed<EvmTransaction> {
+  protected seal(unsigned: string, bid: Bid): Signed<EvmTransaction> {
     const { random } = this.world
     const parsed = parseTransaction(unsigned as `0x02${string}`)
-    const factor = raisesFee ? BigInt(random.between(2, 3)) : 1n
+    const factor = { 'as asked': 1n, raised: BigInt(random.between(2, 3)), unaffordable: WALLET_WEI }[bid]
     const fees = {
       maxFeePerGas: (parsed.maxFeePerGas ?? 0n) * factor,
       maxPriorityFeePerGas: (parsed.maxPriorityFeePerGas ?? 0n) * factor,
@@ -128,7 +140,11 @@ export class SimulatedEvm extends SimulatedChain<EvmTransaction, EvmNetwork> {
     return next && next.maxFeePerGas >= this.baseFeePerGas ? next : undefined
   }
 
-  #succeeds({ kind, data, outflow }: EvmTransaction): boolean {
+  #succeeds({ kind, data, outflow, deadlineMs }: EvmTransaction): boolean {
+    if (this.timeOf(this.head) > deadlineMs) {
+      this.world.note('swap past its deadline')
+      return false
+    }
     const granted = this.allowanceAfter(this.landings)
     if (kind === 'allowance') return !(this.tokenNeedsReset && granted > 0n && amountIn(data) > 0n)
     if (kind === 'swap' && outflow?.symbol === 'USDC' && granted < outflow.amount) return false

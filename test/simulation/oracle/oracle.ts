@@ -1,9 +1,14 @@
 import type { Lane } from '../../../chains/transaction.ts'
 import { MINUTE_MS } from '../../../intents/time.ts'
+import type { Answer } from '../../../src/account/account.ts'
 import { type IntentRecord, payingTransaction } from '../../../src/account/intent-record.ts'
+import type { OperationInput, OperationName } from '../../../src/account/operations.ts'
+import type { Intent } from '../../../src/protocol/intents.ts'
+import { AUTOMATIC_KEY_PREFIX } from '../../../src/protocol/routes.ts'
 import type { SimulatedChain } from '../chains/chain.ts'
 import type { World } from '../world/world.ts'
 import type { Limits } from './limits.ts'
+import { Promises } from './promises.ts'
 import { landingOf, payingOf, type Release } from './releases.ts'
 
 const UNPAID_STATUSES = ['awaiting_approval', 'approved', 'refused', 'cancelled', 'expired']
@@ -13,6 +18,9 @@ const LONGEST_APPROVAL_MS = 70 * MINUTE_MS
 /** Holds each status that the account commits against the chains, at that very moment. */
 export class Oracle {
   readonly releases: Release[] = []
+  readonly promises: Promises
+  /** By intent: the idempotency key that its caller chose for it. */
+  readonly idempotencyKeys = new Map<string, string>()
   /** By intent: when the person last gave a code for it. */
   readonly approvedAtMs = new Map<string, number>()
   readonly cancelledIds = new Set<string>()
@@ -23,6 +31,7 @@ export class Oracle {
 
   constructor(world: World, limits: Limits, chains: readonly SimulatedChain[]) {
     this.#world = world
+    this.promises = new Promises(world)
     this.#limits = limits
     this.#chains = chains
   }
@@ -50,6 +59,19 @@ export class Oracle {
       if (before === 'confirmed' || before === 'failed') world.note('landing pruned before it was final', id)
       const allPrune = chain.nodes.every(({ traits }) => Number.isFinite(traits.keepsMs))
       world.require(allPrune, `false status: ${id} is unresolved, though a node has all history`)
+    }
+  }
+
+  /** Notes what a call asks of the account, whether or not its caller lives to hear the answer. */
+  watchCall(name: OperationName, input: unknown, key = AUTOMATIC_KEY_PREFIX): (answer: Answer<unknown>) => void {
+    if (name === 'approve') {
+      for (const { id } of (input as OperationInput<'approve'>).body.items) this.approvedAtMs.set(id, this.#world.nowMs)
+    }
+    return (answer) => {
+      if (!('reply' in answer)) return
+      const { id } = answer.reply as Intent
+      if (name === 'cancelIntent') this.cancelledIds.add(id)
+      if (name === 'proposeIntent' && !key.startsWith(AUTOMATIC_KEY_PREFIX)) this.idempotencyKeys.set(id, key)
     }
   }
 

@@ -12,6 +12,7 @@ interface Charge {
   readonly atMs: number
   readonly cost: bigint
   readonly isPayment: boolean
+  readonly succeeded: boolean
 }
 
 /** The checks that need the chains' last word. */
@@ -22,6 +23,10 @@ export function reckon({ world, oracle, chains }: Cast, intents: readonly Intent
   const payments = charges.filter(({ isPayment }) => isPayment)
   for (const [intentId, paid] of Map.groupBy(payments, ({ release }) => release.intentId)) {
     world.require(paid.length === 1, `paid twice: ${intentId} landed ${paid.length} times`)
+  }
+  for (const { release, atMs, succeeded } of payments) {
+    if (succeeded)
+      oracle.promises.checkPaid([release.intentId, oracle.idempotencyKeys.get(release.intentId) ?? ''], atMs)
   }
   for (const release of oracle.releases) checkBudgets(world, release, charges)
 }
@@ -49,7 +54,13 @@ function chargeFor(
 
   const released = release.transactions.find((one) => one.identity === identity) as Transaction
   const cost = leastCostOf(release, released, landed)
-  return { release, atMs: chain.timeOf(landed.height), cost, isPayment: released === payingOf(release) }
+  return {
+    release,
+    atMs: chain.timeOf(landed.height),
+    cost,
+    succeeded: landed.succeeded,
+    isPayment: released === payingOf(release),
+  }
 }
 
 /**

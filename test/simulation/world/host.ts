@@ -1,10 +1,9 @@
 import type { Chain } from '../../../chains/chain.ts'
-import { mismatch } from '../../../chains/codec.ts'
 import type { Lane } from '../../../chains/transaction.ts'
 import { Problem } from '../../../intents/problem.ts'
 import { SECOND_MS } from '../../../intents/time.ts'
 import type { Prices } from '../../../intents/usd.ts'
-import { Account, type Answer, type Credential } from '../../../src/account/account.ts'
+import { Account, type Answer, type Call, type Credential } from '../../../src/account/account.ts'
 import type { Services } from '../../../src/account/context.ts'
 import type { OperationInput, OperationName, OperationReply } from '../../../src/account/operations.ts'
 import type { Config } from '../../../src/config.ts'
@@ -26,6 +25,8 @@ export interface HostSettings {
   readonly chains: readonly SimulatedChain[]
   readonly config: Config
   onBroadcast(outgoing: Lane): void
+  /** Gives what to do with the answer. */
+  onCall(name: OperationName, input: unknown, idempotencyKey?: string): (answer: Answer<unknown>) => void
 }
 
 /** Hosts the real account as a Durable Object would: storage and the alarm outlive it, and nothing else does. */
@@ -61,14 +62,24 @@ export class Host {
     idempotencyKey?: string,
   ): Promise<Answer<OperationReply<Name>> | null> {
     const idempotency = idempotencyKey ? { route: name, key: idempotencyKey, inputDigest: idempotencyKey } : null
-    const call = { credential, seat: 'caller', requestId: 'request', idempotency, isFollowUp: false } as const
-    return new Promise((resolve, reject) => {
+    return this.run(name, { credential, seat: 'caller', idempotency }, input as OperationInput<Name>)
+  }
+
+  async run<Name extends OperationName>(
+    name: Name,
+    call: Pick<Call, 'credential' | 'seat' | 'idempotency'>,
+    input: OperationInput<Name>,
+  ): Promise<Answer<OperationReply<Name>> | null> {
+    const onAnswer = this.#settings.onCall(name, input, call.idempotency?.key)
+    const answer = await new Promise<Answer<OperationReply<Name>> | null>((resolve, reject) => {
       this.#callsUnderWay.add(resolve)
       this.#awake()
-        .run(name, call, input as OperationInput<Name>)
+        .run(name, { ...call, requestId: 'request', isFollowUp: false }, input)
         .then(resolve, reject)
         .finally(() => this.#callsUnderWay.delete(resolve))
     })
+    if (answer) onAnswer(answer)
+    return answer
   }
 
   #awake(): Account {
@@ -119,9 +130,7 @@ export class Host {
     const chain = simulated.open()
     const checkSigned = async (_network: unknown, _from: string, unsigned: string, signed: string): Promise<string> => {
       await process.pause(world.random.between(0, 30))
-      const transaction = simulated.signatureOf(signed)
-      if (transaction?.identity !== simulated.read(unsigned).identity) throw mismatch('it signs something else')
-      return transaction.hash
+      return simulated.checkSigned(unsigned, signed)
     }
     const broadcast: Chain['broadcast'] = (from, outgoing, lane) => {
       onBroadcast(outgoing)

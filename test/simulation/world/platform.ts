@@ -7,6 +7,7 @@ import { answerSolana } from '../chains/solana-node.ts'
 import { SimulatedSui } from '../chains/sui.ts'
 import { SUI_NODE_METHODS, suiStandIn } from '../chains/sui-node.ts'
 import type { Timer } from './clock.ts'
+import { Launch } from './launch.ts'
 import type { SimulatedNode } from './node.ts'
 import type { Process } from './process.ts'
 import { Random } from './random.ts'
@@ -18,7 +19,7 @@ interface RpcRequest {
   readonly params: unknown[]
 }
 
-/** Replaces all that the product takes from its runtime: timers, randomness and the network. Gives the undoing. */
+/** Replaces all that the product takes from its runtime: time, randomness and the network. Gives the undoing. */
 export function takeOverPlatform(world: World, process: Process, chains: readonly SimulatedChain[]): () => void {
   const undoings: (() => void)[] = []
   const replace = (target: object, name: string, value: unknown): void => {
@@ -32,7 +33,12 @@ export function takeOverPlatform(world: World, process: Process, chains: readonl
     new Uint8Array(view.buffer, view.byteOffset, view.byteLength).set(secrets.bytes(view.byteLength))
     return view
   })
-  replace(globalThis, 'setTimeout', (run: () => void, delayMs: number) => process.resumeAfter(delayMs, run))
+  const jitter = new Random(world.seed, 'jitter')
+  replace(Math, 'random', () => jitter.fraction())
+  replace(Date, 'now', () => world.nowMs)
+  replace(globalThis, 'setTimeout', (run: () => void, delayMs: number) =>
+    (Launch.current ?? process).resumeAfter(delayMs, run),
+  )
   replace(globalThis, 'clearTimeout', (timer: Timer) => world.clock.cancel(timer))
   // A simulated node times out by itself.
   replace(AbortSignal, 'timeout', () => undefined)

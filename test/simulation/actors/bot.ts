@@ -1,0 +1,51 @@
+import type { IntentRequest } from '../../../intents/request.ts'
+import { HOUR_MS, MINUTE_MS, SECOND_MS } from '../../../intents/time.ts'
+import type { Credential } from '../../../src/account/account.ts'
+import type { Cast } from '../cast.ts'
+import type { SimulatedChain } from '../chains/chain.ts'
+import { Device } from './device.ts'
+import { hear, outcomeOf } from './news.ts'
+import { randomRequest, sdkDollars } from './requests.ts'
+
+const MAX_TRIES = 4
+/** Wide enough for any price that the simulated market reaches. */
+const BOUNDS = { maxAmount: '1000', minReceived: '0.000001' }
+
+/** A bot with a list of jobs. It calls `execute` under each job's idempotency key until it is told how that ended. */
+export class Bot {
+  readonly device: Device
+  /** By idempotency key. */
+  readonly openJobs = new Map<string, IntentRequest>()
+  readonly #cast: Cast
+
+  constructor(cast: Cast, credential: Credential) {
+    this.#cast = cast
+    this.device = new Device(cast, 'bot', credential, async (resumed) => {
+      hear(cast, { device: this.device, call: 'resume', subject: resumed.id }, outcomeOf(resumed))
+    })
+  }
+
+  async pay(chain: SimulatedChain, key: string): Promise<void> {
+    const { world } = this.#cast
+    const { clock, random } = world
+    this.openJobs.set(key, randomRequest(this.#cast, chain, sdkDollars(this.#cast)))
+    for (let tries = 0; tries < MAX_TRIES && this.openJobs.has(key) && !world.isCalm; tries++) {
+      await this.execute(key)
+      await clock.sleep(random.between(0, random.pick([5 * SECOND_MS, 5 * MINUTE_MS, 5 * MINUTE_MS, 3 * HOUR_MS])))
+    }
+  }
+
+  async execute(key: string): Promise<void> {
+    const { oracle, person } = this.#cast
+    const { device } = this
+    const request = this.openJobs.get(key) as IntentRequest
+    const bounds = request.kind === 'swap' ? BOUNDS : { maxAmount: BOUNDS.maxAmount }
+    oracle.promises.accept(key, device.name)
+    const outcome = await device.use((proviso, signal) =>
+      proviso.execute(request, { ...bounds, idempotencyKey: key, signal }),
+    )
+    const news = hear(this.#cast, { device, call: 'execute', subject: key }, outcome)
+    if (news === 'paid' || news === 'ended unpaid') this.openJobs.delete(key)
+    if (outcome && 'result' in outcome && outcome.result.next === 'approve') await person.approve(outcome.result)
+  }
+}

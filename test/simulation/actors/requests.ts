@@ -1,0 +1,28 @@
+import type { NetworkId } from '../../../intents/catalogue/index.ts'
+import type { IntentRequest } from '../../../intents/request.ts'
+import type { Cast } from '../cast.ts'
+import type { SimulatedChain } from '../chains/chain.ts'
+
+/** A transfer or, on EVM, perhaps a swap. */
+export function randomRequest({ world, person }: Cast, chain: SimulatedChain, dollars: number): IntentRequest {
+  const { random } = world
+  const { network, symbols } = chain
+  const common = { network: network.id as NetworkId, amount: { value: `${dollars}`, unit: 'usd' } } as const
+  if (network.family === 'evm' && random.chance(0.35)) {
+    return {
+      kind: 'swap',
+      ...common,
+      ...(random.chance(0.8) ? { sell: 'USDC', buy: 'ETH' } : { sell: 'ETH', buy: 'USDC' }),
+    }
+  }
+  const to = person.contacts[Number(random.chance(0.25))]?.id as string
+  return { kind: 'transfer', ...common, asset: random.pick(symbols), to }
+}
+
+/**
+ * Never an amount that a raw caller pays. Its wallet broadcasts past the account, which could then not tell whose of
+ * two identical transactions had landed.
+ */
+export function sdkDollars({ world }: Cast): number {
+  return world.random.between(21, 59)
+}
