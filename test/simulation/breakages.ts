@@ -40,6 +40,12 @@ export const BREAKAGES = {
     broken: '',
     caughtAs: ['false status'],
   },
+  'resume-continues-after-failure': {
+    file: 'src/client/payments.ts',
+    sound: "if (hasWarning(leading, 'declined')) await journal.withdraw(entry)",
+    broken: 'await journal.amend(entry, (latest) => ({ ...latest, isAcceptanceStanding: true }))',
+    caughtAs: ['broken word'],
+  },
 } satisfies Record<string, Breakage>
 
 /** Must be called before the product is imported. */

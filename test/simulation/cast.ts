@@ -19,6 +19,7 @@ export interface Cast {
   readonly world: World
   readonly process: Process
   readonly chains: readonly SimulatedChain[]
+  readonly limits: Limits
   readonly oracle: Oracle
   readonly database: Database
   readonly host: Host
@@ -52,10 +53,10 @@ export function castFor(world: World): Cast {
     database,
     chains,
     config: configFor(limits),
-    onCall: (name, input, idempotencyKey) => oracle.watchCall(name, input, idempotencyKey),
+    onCall: (name, input, idempotencyKey) => oracle.payments.watchCall(name, input, idempotencyKey),
     onBroadcast: (outgoing) => oracle.watchBroadcast(outgoing),
   })
-  return { world, process, chains, oracle, database, host, person: new Person(world, host, limits, chains) }
+  return { world, process, chains, limits, oracle, database, host, person: new Person(world, host, limits, chains) }
 }
 
 function nodesFor(world: World, process: Process, family: string): SimulatedNode[] {

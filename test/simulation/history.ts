@@ -24,11 +24,12 @@ const EVENTS = {
   reload: 1,
   offline: 1,
   cancel: 3,
+  writeOff: 1,
   reorg: 2,
   walletsOwn: 3,
   lag: 4,
   outage: 2,
-  baseFee: 2,
+  baseFee: 3,
   restart: 1,
   limit: 2,
   books: 3,
@@ -74,13 +75,25 @@ async function play(cast: Cast): Promise<void> {
     world.spawn(actor)
     await clock.sleep(random.between(0, PAUSES_MS[random.weighted({ moment: 14, short: 7, long: 3, hours: 1 })]))
   }
+  await strand(cast)
   await clock.sleep(random.between(0, 10 * MINUTE_MS))
 
   world.isCalm = true
   world.note('calm')
   for (const chain of cast.chains) if (chain instanceof SimulatedEvm) chain.setBaseFee(USUAL_BASE_FEE)
   await Promise.all(actors)
-  await windUp(cast)
+  await windUp(cast, users.bot)
+}
+
+/** These come last, since nothing more can be paid on that chain. */
+async function strand({ world, chains, person, host, limits }: Cast): Promise<void> {
+  const chain = world.random.pick(chains)
+  const fate = world.random.weighted({ nothing: 8, walletLost: 1, networkOff: 1 })
+  if (fate === 'walletLost') await person.replaceWallet(chain)
+  if (fate !== 'networkOff') return
+  world.note('network turned off', chain.network.id)
+  limits.strandedAtMs.set(chain.network.id, world.nowMs)
+  host.deployWithout(chain.network.id)
 }
 
 async function act(cast: Cast, { appUser, bot }: SdkUsers, key: string): Promise<unknown> {
@@ -109,6 +122,10 @@ async function act(cast: Cast, { appUser, bot }: SdkUsers, key: string): Promise
       const open = database.intents('is_live = 1').filter(({ terms }) => terms.network === chain.network.id)
       return open.length > 0 && new Caller(cast, chain).cancel(random.pick(open).id)
     }
+    case 'writeOff': {
+      const abandoned = database.intents("status = 'abandoned'")
+      return abandoned.length > 0 && person.writeOff(random.pick(abandoned).id)
+    }
     case 'reorg':
       return chain.reorganise()
     case 'walletsOwn':
@@ -118,8 +135,14 @@ async function act(cast: Cast, { appUser, bot }: SdkUsers, key: string): Promise
       return random.pick(chain.nodes).lag(spell(), spell())
     case 'outage':
       return random.pick(chain.nodes).goDown(spell())
-    case 'baseFee':
-      return chain instanceof SimulatedEvm && chain.setBaseFee(USUAL_BASE_FEE * random.pick([1n, 1n, 2n, 6n, 6n, 80n]))
+    case 'baseFee': {
+      if (!(chain instanceof SimulatedEvm)) return
+      const factor = random.pick([1n, 2n, 6n, 6n, 80n])
+      chain.setBaseFee(USUAL_BASE_FEE * factor)
+      world.note(`base fee ${factor}x`)
+      await world.clock.sleep(spell())
+      return chain.setBaseFee(USUAL_BASE_FEE)
+    }
     case 'restart':
       return process.restart()
     case 'limit':

@@ -1,9 +1,11 @@
 import { DAY_MS, HOUR_MS } from '../../intents/time.ts'
 import { allTransactions, type IntentRecord, isOpen } from '../../src/account/intent-record.ts'
+import type { Bot } from './actors/bot.ts'
 import { Caller } from './actors/caller.ts'
 import type { Cast } from './cast.ts'
-import type { SimulatedChain } from './chains/chain.ts'
+import type { SimulatedChain, Transaction } from './chains/chain.ts'
 import { checkBooks, closeBooks } from './oracle/books.ts'
+import { STRANDED_GRACE_MS } from './oracle/limits.ts'
 import { reckon } from './oracle/reckoning.ts'
 
 /** The alarm's longest pause is six hours, and a proof can take two looks. */
@@ -12,18 +14,30 @@ const MAX_CANCELLING_ROUNDS = 8
 /** An unresolved intent is followed for seven. */
 const MAX_DAYS_TO_SILENCE = 10
 
-/** First the alarm alone must do all that it can. Then cancelling must end the rest, and the account fall silent. */
-export async function windUp(cast: Cast): Promise<void> {
-  const { world, host, chains, database } = cast
+/**
+ * First the alarm alone must do all that it can. Then the bot must finish its jobs, cancelling must end the rest, time
+ * must free what nobody can void, and the account must fall silent.
+ */
+export async function windUp(cast: Cast, bot: Bot): Promise<void> {
+  const { world, host, chains, database, oracle } = cast
   await leaveToAlarm(cast)
   if (world.random.chance(0.5)) for (const { nodes } of chains) world.random.pick(nodes).regainHistory()
-  await cancelAll(cast)
+  await endAll(cast, bot)
+  if (chains.some((chain) => isStranded(cast, chain))) await outwaitStranded(cast)
 
-  for (let days = 0; days < MAX_DAYS_TO_SILENCE && host.hasAlarm; days++) await wait(cast, DAY_MS)
-  world.require(!host.hasAlarm, 'stuck: the alarm is still set, with nothing open')
+  // A write-off is watched for as long as it could land.
+  const isWatched = (intent: IntentRecord): boolean => oracle.isOutOfSight(intent.id) && !isSeenDead(cast, intent)
+  const mustRing = (): boolean => database.intents('is_live = 1').some(isWatched)
+  const isRestless = (): boolean => database.intents('is_live = 1').some((intent) => !isWatched(intent))
+  await wait(cast, UNATTENDED_MS)
+  for (let days = 0; days < MAX_DAYS_TO_SILENCE && (isRestless() || host.hasAlarm !== mustRing()); days++) {
+    await wait(cast, DAY_MS)
+  }
+  world.require(!isRestless() && host.hasAlarm === mustRing(), 'stuck: the alarm does not match what is left to watch')
   const intents = database.intents()
-  for (const { id, status, isFinal } of intents) {
-    world.require(isFinal || status === 'unresolved', `stuck: ${id} is ${status}, and never became final`)
+  for (const { id, status, isFinal, terms } of intents) {
+    const isExcused = status === 'unresolved' || (oracle.isWrittenOff(id) && host.isOff(chainOf(cast, terms)))
+    world.require(isFinal || isExcused, `stuck: ${id} is ${status}, and never became final`)
   }
   reckon(cast, intents)
   await closeBooks(cast, intents)
@@ -32,12 +46,9 @@ export async function windUp(cast: Cast): Promise<void> {
 /** With no caller left, what is over must end, and what is signed and next in line must be sent. */
 async function leaveToAlarm(cast: Cast): Promise<void> {
   const isOverdue = (intent: IntentRecord): boolean => {
-    const chain = chainOf(cast, intent)
-    const transactions = intent.release
-      ? allTransactions(intent.release).map(({ unsigned }) => chain.read(unsigned))
-      : []
-    const isSendable = intent.status === 'submitted' && transactions.some((one) => chain.isNextInLine(one))
-    return isSendable || !transactions.some((one) => chain.canLand(one))
+    const chain = chainOf(cast, intent.terms)
+    const isNext = transactionsOf(chain, intent).some((one) => chain.isNextInLine(one))
+    return isSeenDead(cast, intent) || (intent.status === 'submitted' && isNext && !cast.host.isOff(chain))
   }
   await wait(cast, UNATTENDED_MS)
   const overdueIds = openIntents(cast)
@@ -49,15 +60,50 @@ async function leaveToAlarm(cast: Cast): Promise<void> {
   }
 }
 
-async function cancelAll(cast: Cast): Promise<void> {
-  for (let round = 0; round < MAX_CANCELLING_ROUNDS && openIntents(cast).length > 0; round++) {
-    for (const intent of openIntents(cast)) await new Caller(cast, chainOf(cast, intent)).cancel(intent.id)
+/** The person leaves the bot's open jobs to the bot. */
+async function endAll(cast: Cast, bot: Bot): Promise<void> {
+  const { world, oracle, person } = cast
+  const jobKeys = (): string[] =>
+    [...bot.openJobs].flatMap(([key, job]) =>
+      person.bots.length === 0 || isStranded(cast, chainOf(cast, job)) ? [] : key,
+    )
+  const voidable = (): IntentRecord[] =>
+    openIntents(cast).filter(({ terms }) => !isStranded(cast, chainOf(cast, terms)))
+  for (let round = 0; round < MAX_CANCELLING_ROUNDS && voidable().length + jobKeys().length > 0; round++) {
+    for (const key of jobKeys()) await bot.execute(key)
+    for (const { id, terms } of voidable()) {
+      const isBots = jobKeys().includes(oracle.payments.of(id).idempotencyKey ?? '')
+      if (!isBots) await new Caller(cast, chainOf(cast, terms)).cancel(id)
+    }
     // What nothing can void ends with its epoch.
     await wait(cast, round < 2 ? HOUR_MS : DAY_MS)
   }
-  for (const { id, status } of openIntents(cast)) {
-    cast.world.require(false, `stuck: ${id} is ${status}, and cancelling does not end it`)
-  }
+  for (const key of jobKeys()) world.require(false, `stuck: calling execute again does not end ${key}`)
+  for (const { id, status } of voidable())
+    world.require(false, `stuck: ${id} is ${status}, and cancelling does not end it`)
+}
+
+/** Afterwards a network may come back on, and show what became of its write-offs. */
+async function outwaitStranded(cast: Cast): Promise<void> {
+  const { world, host } = cast
+  await wait(cast, STRANDED_GRACE_MS + UNATTENDED_MS)
+  for (const { id, status } of openIntents(cast))
+    world.require(false, `stuck: ${id} is ${status}, and is never written off`)
+  if (world.random.chance(0.5)) host.deployWithout(null)
+}
+
+function isStranded({ host }: Cast, chain: SimulatedChain): boolean {
+  return chain.isWalletLost || host.isOff(chain)
+}
+
+/** Whether a look at the chain would show that none of its bytes can land. */
+function isSeenDead(cast: Cast, intent: IntentRecord): boolean {
+  const chain = chainOf(cast, intent.terms)
+  return !cast.host.isOff(chain) && !transactionsOf(chain, intent).some((one) => chain.canLand(one))
+}
+
+function transactionsOf(chain: SimulatedChain, { release }: IntentRecord): Transaction[] {
+  return release ? allTransactions(release).map(({ unsigned }) => chain.read(unsigned)) : []
 }
 
 async function wait(cast: Cast, durationMs: number): Promise<void> {
@@ -69,6 +115,6 @@ function openIntents({ database }: Cast): IntentRecord[] {
   return database.intents('is_live = 1').filter(isOpen)
 }
 
-function chainOf({ chains }: Cast, { terms }: IntentRecord): SimulatedChain {
-  return chains.find(({ network }) => network.id === terms.network) as SimulatedChain
+function chainOf({ chains }: Cast, { network: networkId }: { readonly network: string }): SimulatedChain {
+  return chains.find(({ network }) => network.id === networkId) as SimulatedChain
 }

@@ -44,10 +44,10 @@ export class AppUser {
 
   async #seeResumed(device: Device, resumed: Resumed): Promise<void> {
     const { world } = this.#cast
-    const outcome = outcomeOf(resumed)
-    const news = hear(this.#cast, { device, call: 'resume', subject: resumed.id }, outcome)
-    if (news !== 'needs a look' || !('result' in outcome) || !world.mishap(0.5)) return
-    await this.#attend(device, outcome.result, news)
+    hear(this.#cast, { device, call: 'resume', subject: resumed.id }, outcomeOf(resumed))
+    if (!resumed.review) return
+    world.note('handed back for a look', `${device.name} ${resumed.id}`)
+    if (world.mishap(0.3)) await this.#attend(device, resumed.review.intent, 'needs a look')
   }
 
   async #attend(firstDevice: Device, first: Intent, firstNews: keyof typeof REACTIONS): Promise<void> {
@@ -70,7 +70,7 @@ export class AppUser {
       }
       const outcome = await (reaction === 'accept' ? this.#accept(device, shown) : this.#cancel(device, shown))
       const heard = hear(this.#cast, { device, call: reaction, subject: shown.id }, outcome)
-      if (heard === 'paid') return
+      if (heard === 'paid' || heard === 'unresolved') return
       if (heard === 'ended unpaid') return world.mishap(0.3) ? this.#payAnotherWay(device, shown) : undefined
       if (outcome && 'result' in outcome) shown = outcome.result
       news = heard

@@ -36,7 +36,7 @@ export class Bot {
   }
 
   async execute(key: string): Promise<void> {
-    const { oracle, person } = this.#cast
+    const { world, oracle, person } = this.#cast
     const { device } = this
     const request = this.openJobs.get(key) as IntentRequest
     const bounds = request.kind === 'swap' ? BOUNDS : { maxAmount: BOUNDS.maxAmount }
@@ -45,7 +45,9 @@ export class Bot {
       proviso.execute(request, { ...bounds, idempotencyKey: key, signal }),
     )
     const news = hear(this.#cast, { device, call: 'execute', subject: key }, outcome)
-    if (news === 'paid' || news === 'ended unpaid') this.openJobs.delete(key)
+    // After a failure that paid nothing, a bot may try the key again, or drop the job and have it paid another way.
+    const isDropped = news === 'will not be paid' && !world.mishap(0.7)
+    if (news === 'paid' || news === 'ended unpaid' || news === 'unresolved' || isDropped) this.openJobs.delete(key)
     if (outcome && 'result' in outcome && outcome.result.next === 'approve') await person.approve(outcome.result)
   }
 }

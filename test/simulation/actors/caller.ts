@@ -11,7 +11,16 @@ import { randomRequest } from './requests.ts'
 const MAX_STEPS = 10
 const MAX_TRIES = 4
 const DOLLARS = [20, 60, 60, 110]
-const WALLET_HABITS = { prompt: 10, raisesFee: 2, twice: 2, late: 3, never: 4, byItself: 2, inPart: 1 }
+const WALLET_HABITS = {
+  prompt: 10,
+  raisesFee: 2,
+  twice: 2,
+  late: 3,
+  never: 4,
+  byItself: 2,
+  inPart: 1,
+  afterWriteOff: 1,
+}
 const LAST_REQUESTS = new WeakMap<SimulatedChain, IntentRequest>()
 
 /** An app or a bot that calls the API without the SDK, taking one payment as far as it cares to. */
@@ -50,7 +59,7 @@ export class Caller {
   async cancel(id: string): Promise<void> {
     const intent = intentIn(await this.#host.call(this.#credential, 'cancelIntent', { params: { id } }))
     this.#world.note('cancel', `${id} next: ${intent?.next}`)
-    if (intent?.next === 'sign') await this.#sign(intent)
+    if (intent?.next === 'sign' && !this.#chain.isWalletLost) await this.#sign(intent)
   }
 
   async #propose(body: IntentRequest, key: string): Promise<Intent | null> {
@@ -67,11 +76,13 @@ export class Caller {
   async #follow(first: Intent): Promise<void> {
     const world = this.#world
     const { clock, random } = world
-    const params = { id: first.id }
     for (let intent = first, steps = 0; steps < MAX_STEPS && !world.isCalm; steps++) {
+      const params = { id: intent.id }
       if (intent.blockedBy) world.note(`${this.#chain.network.family} blocked`, `${intent.id} by ${intent.blockedBy}`)
+      if (intent.warnings.some(({ code }) => code === 'underpriced')) world.note('underpriced', intent.id)
       await clock.sleep(random.between(0, 2 * SECOND_MS))
       if (world.mishap(intent.status === 'abandoned' ? 0.4 : 0.06)) await this.cancel(intent.id)
+      else if (intent.actions.includes('retry') && random.chance(0.6)) params.id = await this.#retry(intent.id)
       else if (intent.next === 'none' || world.mishap(0.05)) return
       else if (intent.next === 'approve') await this.#cast.person.approve(intent)
       else if (intent.next === 'release') await this.#host.call(this.#credential, 'releaseIntent', { params })
@@ -80,6 +91,11 @@ export class Caller {
       const query = { wait: Number(random.chance(0.2)) }
       intent = intentIn(await this.#host.call(this.#credential, 'getIntent', { params, query })) ?? intent
     }
+  }
+
+  /** Gives the id of the attempt that carries it on. */
+  async #retry(id: string): Promise<string> {
+    return intentIn(await this.#host.call(this.#credential, 'retryIntent', { params: { id } }))?.id ?? id
   }
 
   async #sign({ id, transactions }: Intent): Promise<void> {
@@ -93,6 +109,7 @@ export class Caller {
     if (transactions[0]?.purpose === 'void' && habit !== 'never') world.note(`${chain.network.family} void signed`, id)
     if (habit === 'never') return clock.sleep(random.between(30 * SECOND_MS, 4 * MINUTE_MS))
     if (habit === 'late') await clock.sleep(random.between(20 * SECOND_MS, random.pick([5 * MINUTE_MS, 30 * HOUR_MS])))
+    if (habit === 'afterWriteOff') await this.#outlastWriteOff(id)
 
     const signed = signAll(
       habit === 'raisesFee' || (habit === 'byItself' && random.chance(0.3)) ? 'raised' : 'as asked',
@@ -108,6 +125,13 @@ export class Caller {
     const again = signAll(random.chance(0.4) ? 'unaffordable' : 'raised')
     if (random.chance(0.5)) await this.#submit(id, again)
     else for (const transaction of again) chain.offer(transaction)
+  }
+
+  async #outlastWriteOff(id: string): Promise<void> {
+    const { clock, random } = this.#world
+    await clock.sleep(3 * MINUTE_MS)
+    await this.#cast.person.writeOff(id)
+    await clock.sleep(this.#cast.limits.coolingOffMs + random.between(0, random.pick([MINUTE_MS, 30 * HOUR_MS])))
   }
 
   async #submit(id: string, transactions: readonly Signed[]): Promise<boolean> {

@@ -14,12 +14,12 @@ type Task<Result> = (proviso: Proviso, signal: AbortSignal) => Promise<Result>
 
 /** Nobody watches a spinner for longer, and a payment behind another caller's could wait without end. */
 const LONGEST_CALL_MS = 3 * MINUTE_MS
+/** The longest that the SDK tries to decline an intent. */
+const DECLINING_MS = 2 * SECOND_MS
 
 /** A phone or a bot's server, running the real SDK. Only its store outlives a launch. */
 export class Device {
   readonly name: string
-  /** When one of its requests last went unanswered. */
-  unheardAtMs = -Infinity
   readonly #cast: Cast
   readonly #credential: Credential
   readonly #onResumed: (resumed: Resumed) => Promise<void>
@@ -28,6 +28,8 @@ export class Device {
   readonly #killRate: number
   #app: { readonly launch: Launch; readonly proviso: Proviso; readonly pinned: Promise<unknown> } | undefined
   #offlineUntilMs = 0
+  /** By URL: when a request to decline was sent, until its answer comes. */
+  readonly #unansweredDeclinesAtMs = new Map<string, number>()
 
   constructor(cast: Cast, name: string, credential: Credential, onResumed: (resumed: Resumed) => Promise<void>) {
     this.name = name
@@ -36,6 +38,11 @@ export class Device {
     this.#onResumed = onResumed
     this.#lossRate = cast.world.random.pick([0, 0.03, 0.15])
     this.#killRate = cast.world.random.pick([0, 0.005, 0.02])
+  }
+
+  /** Whether it has just tried to decline an intent, and could not get through. */
+  get hasFailedToDecline(): boolean {
+    return [...this.#unansweredDeclinesAtMs.values()].some((atMs) => this.#cast.world.nowMs - atMs <= DECLINING_MS)
   }
 
   /** Makes one call, opening the app if it is not running. */
@@ -114,20 +121,24 @@ export class Device {
     const { clock, random } = world
     const { promise, resolve, reject } = Promise.withResolvers<Response>()
     if (!launch.isAlive) return promise
+    if (url.endsWith('/decline')) this.#unansweredDeclinesAtMs.set(url, world.nowMs)
     const travelMs = (): number => random.between(5, world.mishap(0.04) ? 3 * SECOND_MS : 150)
     const isLost = (what: string): boolean => {
       if (world.mishap(0.01)) this.goOffline(random.between(SECOND_MS, 2 * MINUTE_MS))
       const isOffline = !world.isCalm && world.nowMs < this.#offlineUntilMs
       if (!isOffline && !world.mishap(this.#lossRate)) return false
       world.note(`${what} lost`, `${this.name} ${new URL(url).pathname}`)
-      this.unheardAtMs = world.nowMs
       launch.resumeAfter(random.between(0, 2 * SECOND_MS), () => reject(new TypeError('Failed to fetch')))
       return true
     }
     const arrive = async (): Promise<void> => {
       if (isLost('request')) return
       const response = await serve(host, this.#credential, url, request)
-      if (!isLost('reply')) launch.resumeAfter(travelMs(), () => resolve(response))
+      if (isLost('reply')) return
+      launch.resumeAfter(travelMs(), () => {
+        if (response.status < 500) this.#unansweredDeclinesAtMs.delete(url)
+        resolve(response)
+      })
     }
     request.signal.addEventListener('abort', () => launch.resumeAfter(0, () => reject(new Error('Aborted.'))))
     clock.after(travelMs(), () => world.spawn(arrive()))

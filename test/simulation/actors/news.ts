@@ -6,7 +6,7 @@ import type { Device, Outcome } from './device.ts'
 import { Dismissal } from './signer.ts'
 
 /** What a call's outcome means to whoever made it, going by the SDK's documentation. */
-export type News = 'paid' | 'ended unpaid' | 'will not be paid' | 'may be paid' | 'needs a look'
+export type News = 'paid' | 'ended unpaid' | 'will not be paid' | 'may be paid' | 'needs a look' | 'unresolved'
 
 interface Occasion {
   readonly device: Device
@@ -30,18 +30,21 @@ export function hear({ world, oracle }: Cast, { device, call, subject }: Occasio
   world.note(`${call}: ${news}`, `${device.name} ${subject} ${cause}`)
   if (cause === 'aborted') world.note('call aborted')
   if (news === 'ended unpaid') oracle.promises.deny(subject, device.name, { wasCutOff: false })
-  if (news === 'will not be paid') oracle.promises.deny(subject, device.name, { wasCutOff: false })
+  if (news === 'will not be paid') oracle.promises.deny(subject, device.name, { wasCutOff: device.hasFailedToDecline })
   return news
 }
 
 function newsOfIntent({ status, next, final }: Intent): News {
   if (status === 'confirmed') return 'paid'
-  if (final && status !== 'unresolved') return 'ended unpaid'
+  if (status === 'unresolved') return 'unresolved'
+  if (final) return 'ended unpaid'
   return next === 'approve' || next === 'release' ? 'needs a look' : 'may be paid'
 }
 
 function newsOfError(error: unknown): News {
-  return error instanceof Dismissal ? 'will not be paid' : 'may be paid'
+  const { mayStillBePaid } = error as ProvisoError
+  if (typeof mayStillBePaid !== 'boolean') throw new Error(`It does not say whether it may still be paid: ${error}`)
+  return mayStillBePaid ? 'may be paid' : 'will not be paid'
 }
 
 /** Throws what is neither a refusal nor a mishap. */

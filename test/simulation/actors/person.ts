@@ -94,6 +94,27 @@ export class Person {
     replyOf(await this.#host.call(PERSON, 'approve', { body: { code, items: [change] } }))
   }
 
+  async replaceWallet(chain: SimulatedChain): Promise<void> {
+    chain.isWalletLost = true
+    const code = await this.code()
+    const wallets = [{ family: chain.network.family, address: chain.spareWallet }]
+    const { change } = replyOf(await this.#host.call(PERSON, 'learnWallets', wallets))
+    replyOf(await this.#host.call(PERSON, 'approve', { body: { code, items: [change as ApprovalItem] } }))
+    this.#world.note('wallet replaced', chain.network.id)
+    this.#limits.strandedAtMs.set(chain.network.id, this.#world.nowMs)
+  }
+
+  /** It takes effect after the cooling-off, if the intent is abandoned still. */
+  async writeOff(id: string): Promise<void> {
+    const code = await this.code()
+    const answer = await this.#host.call(PERSON, 'writeOffIntent', { params: { id } })
+    if (!answer || 'refusal' in answer) return
+    const { writeOffsDueAtMs, coolingOffMs } = this.#limits
+    this.#world.note('write-off asked', id)
+    if (!writeOffsDueAtMs.has(id)) writeOffsDueAtMs.set(id, this.#world.nowMs + coolingOffMs)
+    await this.#host.call(PERSON, 'approve', { body: { code, items: [answer.reply] } })
+  }
+
   async revokeKey(): Promise<void> {
     const bot = this.bots.pop()
     if (!bot) return

@@ -51,6 +51,8 @@ const DEEPEST_REORG_MS = 2 * MINUTE_MS
 export abstract class SimulatedChain<T extends Transaction = Transaction, N extends Network = Network> {
   abstract readonly network: N
   abstract readonly wallet: string
+  /** Takes its place if it is lost, and pays nothing. */
+  abstract readonly spareWallet: string
   abstract readonly recipients: readonly string[]
   /** The assets that the wallet holds, the native coin first. */
   abstract readonly symbols: readonly string[]
@@ -63,6 +65,8 @@ export abstract class SimulatedChain<T extends Transaction = Transaction, N exte
   landings: Landed<T>[] = []
   /** Also those that a reorg has undone. */
   readonly everLanded: Landed<T>[] = []
+  /** Identities for which the account keeps no balance aside: abandoned without a signature, or written off. */
+  readonly unreserved = new Set<string>()
   /** Its owner can sign nothing more with it. */
   isWalletLost = false
   readonly #read = new Map<string, T>()
@@ -166,7 +170,10 @@ export abstract class SimulatedChain<T extends Transaction = Transaction, N exte
     const isCovered = !outflow || outflow.symbol !== this.scarce?.symbol || outflow.amount <= this.balanceAt(Infinity)
     // Balances are read at the head, so a reorg can bring back a payment that they showed to have failed or died.
     const hasReorganised = this.everLanded.length > this.landings.length
-    this.world.require(isCovered || hasReorganised, `overdrawn: the wallet could not cover ${hash}`)
+    const hasJumpedQueue = [...this.landings, outcome].some(({ transaction }) =>
+      this.unreserved.has(transaction.identity),
+    )
+    this.world.require(isCovered || hasReorganised || hasJumpedQueue, `overdrawn: the wallet could not cover ${hash}`)
     const landed = { ...outcome, succeeded: outcome.succeeded && isCovered }
     this.landings.push(landed)
     this.everLanded.push(landed)

@@ -8,6 +8,7 @@ import {
   type SimulatedSolana,
   type SolanaTransaction,
   SYSTEM_PROGRAM,
+  slotOf,
 } from './solana.ts'
 
 const PLENTY = 10 ** 15
@@ -58,6 +59,11 @@ export function answerSolana(
       const blockhash = base58.encode(Buffer.from(String(slot).padStart(32)))
       const replacementBlockhash = { blockhash, lastValidBlockHeight: slot + BLOCKHASH_LIFE_BLOCKS }
       return atSlot({ ...execution(true, 0n), unitsConsumed: 450, replacementBlockhash })
+    }
+    case 'isBlockhashValid': {
+      const at = (second as { commitment: string }).commitment === 'finalized' ? finalSlot : slot
+      const age = at - slotOf(first as string)
+      return { context: { slot: at }, value: age >= 0 && age <= BLOCKHASH_LIFE_BLOCKS }
     }
     case 'sendTransaction':
       chain.send(chain.signatureOf(first as string) as Signed<SolanaTransaction>)

@@ -4,7 +4,8 @@ import { createSolanaChain } from '../../../chains/solana/chain.ts'
 import { readTransaction } from '../../../chains/solana/message.ts'
 import { BUILT_IN_CATALOGUE, requireNetwork } from '../../../intents/catalogue/index.ts'
 import type { SolanaNetwork } from '../../../intents/network.ts'
-import type { SimulatedNode } from '../world/node.ts'
+import { SimulatedNode } from '../world/node.ts'
+import { Process } from '../world/process.ts'
 import type { World } from '../world/world.ts'
 import { RpcFault, type Signed, SimulatedChain, type Transaction } from './chain.ts'
 
@@ -18,13 +19,27 @@ export const FEE_LAMPORTS = 6000n
 export const SYSTEM_PROGRAM = '1'.repeat(32)
 const SIGNATURE_BYTES = 64
 
-/** Every slot has a block, so a slot is also a height. A blockhash spells out its slot. */
+/** A blockhash spells out its slot. */
+export function slotOf(blockhash: string): number {
+  return Number(Buffer.from(base58.decode(blockhash)).toString())
+}
+
+/** Every slot has a block, so a slot is also a height. */
 export class SimulatedSolana extends SimulatedChain<SolanaTransaction, SolanaNetwork> {
   readonly network = requireNetwork(BUILT_IN_CATALOGUE, 'solana') as SolanaNetwork
   readonly wallet = 'AKnL4NNf3DGWZJS6cPknBuEGnVsV4A4m5tgebLHaRSZ9'
+  readonly spareWallet = 'EdmxWPmx2WH6WgFfTdu9xfkYf3k1g5wD1zccTVySEEh1'
   readonly recipients = ['9hSR6S7WPtxmTojgo6GG3k4yDPecgJY292j7xrsUGWBu', 'GyGKxMyg1p9SsHfm15MkNUu1u9TN2JtTspcdmrtGUdse']
   readonly symbols = ['SOL']
   readonly scarce = { symbol: 'SOL', amount: this.world.random.pick([2n, 10_000n]) * 10n ** 9n }
+  /** The devices' own, by which the SDK proves a lapsed signature dead. */
+  readonly witness = new SimulatedNode(this.world, new Process(this.world, 0), {
+    url: 'simulated:solana-witness',
+    keepsMs: Infinity,
+    lossRate: 0.02,
+    isBalanced: false,
+    maxBatchCalls: 50,
+  })
 
   constructor(world: World, nodes: readonly SimulatedNode[]) {
     super(world, nodes, { blockMs: 400, blocksToFinality: 32 })
@@ -66,7 +81,7 @@ export class SimulatedSolana extends SimulatedChain<SolanaTransaction, SolanaNet
       outflow: { symbol: 'SOL', amount: transfer.readBigUInt64LE(4) },
       maxFee: FEE_LAMPORTS,
       keys: message.staticAccounts,
-      lastValidHeight: Number(Buffer.from(base58.decode(message.lifetimeToken)).toString()) + BLOCKHASH_LIFE_BLOCKS,
+      lastValidHeight: slotOf(message.lifetimeToken) + BLOCKHASH_LIFE_BLOCKS,
     }
   }
 

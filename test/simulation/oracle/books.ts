@@ -11,7 +11,10 @@ import { dollarsIn, greatestCostOf, leastCostOf, PARTS_IN_CENT } from './release
 /** An amount and its fees are each rounded up. */
 const ROUNDING = 4n * PARTS_IN_CENT
 
-/** At any moment, what the account counts as spent or held covers what has landed, whether it knows of it or not. */
+/**
+ * At any moment, what the account counts as spent or held covers what has landed, whether it knows of it or not. Only a
+ * write-off may have aged out before it landed, and it counts again once the account has seen that.
+ */
 export async function checkBooks(cast: Cast): Promise<void> {
   const { world, chains, oracle } = cast
   const { day, month } = await readLimits(cast)
@@ -19,6 +22,10 @@ export async function checkBooks(cast: Cast): Promise<void> {
     const costs = chains.flatMap((chain) =>
       chain.landings
         .filter(({ height }) => chain.timeOf(height) > world.nowMs - days * DAY_MS)
+        .filter(
+          ({ transaction }) =>
+            !oracle.holdersOf(chain, transaction.identity).some(({ intentId }) => oracle.isOutOfSight(intentId)),
+        )
         .map((landed) => {
           const { identity } = landed.transaction
           const [first = 0n, ...others] = oracle
@@ -37,7 +44,7 @@ export async function checkBooks(cast: Cast): Promise<void> {
   }
 }
 
-/** In the end nothing is held, and nothing is charged but what landed or could not be traced. */
+/** In the end nothing is held, and nothing is charged but what landed, could not be traced or was written off. */
 export async function closeBooks(cast: Cast, intents: readonly IntentRecord[]): Promise<void> {
   const { world, oracle } = cast
   const { month } = await readLimits(cast)
@@ -48,7 +55,8 @@ export async function closeBooks(cast: Cast, intents: readonly IntentRecord[]): 
     const { chain } = release
     return allTransactions(record).map(({ unsigned, fate }) => {
       const { outflow } = chain.read(unsigned)
-      if (fate?.state === 'untraceable') return ROUNDING + greatestCostOf(release, BigInt(terms.maxFee), outflow)
+      if (fate?.state === 'untraceable' || (oracle.isOutOfSight(id) && outflow))
+        return ROUNDING + greatestCostOf(release, BigInt(terms.maxFee), outflow)
       const landed = chain.landings.find(
         ({ transaction }) => fate?.state === 'landed' && transaction.hash === fate.hash,
       )

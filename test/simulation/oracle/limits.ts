@@ -9,6 +9,9 @@ export const LIMIT_FIELDS = [
 ] as const
 export type LimitField = (typeof LIMIT_FIELDS)[number]
 
+/** What nobody can void any more is written off by itself after this long. */
+export const STRANDED_GRACE_MS = 7 * DAY_MS
+
 export interface Budget {
   readonly name: string
   readonly windowMs: number
@@ -34,6 +37,10 @@ export class Limits {
   readonly keys = new Map<string, KeyLimits>()
   readonly revokedKeyIds = new Set<string>()
   readonly contactsAddedAtMs = new Map<string, number>()
+  /** By intent: when the write-off that the person asked for has cooled off. */
+  readonly writeOffsDueAtMs = new Map<string, number>()
+  /** By network: when its wallet was replaced, or it was turned off. */
+  readonly strandedAtMs = new Map<string, number>()
   readonly #dollars: Record<LimitField, number>
   readonly #loosenings = new Map<LimitField, { dollars: number; atMs: number }>()
 
@@ -55,6 +62,12 @@ export class Limits {
 
   approveLoosening(field: LimitField, dollars: number, nowMs: number): void {
     this.#loosenings.set(field, { dollars, atMs: nowMs + this.coolingOffMs })
+  }
+
+  /** Null if nothing allows a payment with these attempts to be written off yet. */
+  causeOfWriteOff(intentIds: readonly string[], networkId: string, nowMs: number): 'asked' | 'stranded' | null {
+    if (intentIds.some((id) => nowMs >= (this.writeOffsDueAtMs.get(id) ?? Infinity))) return 'asked'
+    return nowMs >= (this.strandedAtMs.get(networkId) ?? Infinity) + STRANDED_GRACE_MS ? 'stranded' : null
   }
 
   budgetsFor({ keyId, hasCode, contactId }: Circumstances, nowMs: number): Budget[] {

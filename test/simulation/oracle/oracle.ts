@@ -1,29 +1,21 @@
 import type { Lane } from '../../../chains/transaction.ts'
-import { MINUTE_MS } from '../../../intents/time.ts'
-import type { Answer } from '../../../src/account/account.ts'
 import { type IntentRecord, payingTransaction } from '../../../src/account/intent-record.ts'
-import type { OperationInput, OperationName } from '../../../src/account/operations.ts'
-import type { Intent } from '../../../src/protocol/intents.ts'
-import { AUTOMATIC_KEY_PREFIX } from '../../../src/protocol/routes.ts'
 import type { SimulatedChain } from '../chains/chain.ts'
 import type { World } from '../world/world.ts'
 import type { Limits } from './limits.ts'
+import { LONGEST_APPROVAL_MS, Payments } from './payments.ts'
 import { Promises } from './promises.ts'
-import { landingOf, payingOf, type Release } from './releases.ts'
+import { type Judgement, landingOf, payingOf, type Release } from './releases.ts'
 
 const UNPAID_STATUSES = ['awaiting_approval', 'approved', 'refused', 'cancelled', 'expired']
-/** Ten minutes, and up to an hour spent blocked. */
-const LONGEST_APPROVAL_MS = 70 * MINUTE_MS
 
 /** Holds each status that the account commits against the chains, at that very moment. */
 export class Oracle {
   readonly releases: Release[] = []
+  readonly payments: Payments
   readonly promises: Promises
-  /** By intent: the idempotency key that its caller chose for it. */
-  readonly idempotencyKeys = new Map<string, string>()
-  /** By intent: when the person last gave a code for it. */
-  readonly approvedAtMs = new Map<string, number>()
-  readonly cancelledIds = new Set<string>()
+  /** By intent. */
+  readonly writtenOffAtMs = new Map<string, number>()
   readonly #world: World
   readonly #limits: Limits
   readonly #chains: readonly SimulatedChain[]
@@ -31,6 +23,7 @@ export class Oracle {
 
   constructor(world: World, limits: Limits, chains: readonly SimulatedChain[]) {
     this.#world = world
+    this.payments = new Payments(world)
     this.promises = new Promises(world)
     this.#limits = limits
     this.#chains = chains
@@ -42,44 +35,51 @@ export class Oracle {
     const chain = this.#chains.find(({ network }) => network.id === terms.network) as SimulatedChain
     const before = this.#statuses.get(id)
     this.#statuses.set(id, status)
+    this.payments.watch(intent)
     if (before !== status) world.note(`status ${status}`, `${id} ${terms.network} ${intent.refusal?.code ?? ''}`)
     if (before === 'unresolved' && status !== before) world.note('unresolved, then resolved', id)
     if ((before === 'confirmed' || before === 'failed') && status !== before) world.note('outcome undone', id)
 
-    if (status === 'awaiting_signature' && before !== status) this.#noteRelease(intent, chain)
+    const isTakenUp = before === 'abandoned' && (status === 'awaiting_signature' || status === 'submitted')
+    if (isTakenUp) this.#noteTakingUp(intent)
+    else if (status === 'awaiting_signature' && before !== status) this.#noteRelease(intent, chain)
+    if (intent.release?.isWrittenOff && !this.isWrittenOff(id)) this.#noteWriteOff(intent)
     if (status === 'confirmed' || status === 'failed') this.#checkOutcome(intent, chain)
-    const own = this.releases.filter(({ intentId }) => intentId === id)
+
+    const own = this.#releasesOf(id)
+    const transactions = own.flatMap((release) => release.transactions)
+    const isUnsigned = !intent.release?.transactions.some(({ submission }) => submission)
+    if (this.isWrittenOff(id) || (status === 'abandoned' && isUnsigned)) {
+      for (const { identity } of transactions) chain.unreserved.add(identity)
+    }
+    const isWriteOff = status === 'unresolved' && this.isWrittenOff(id)
     const voids = intent.release?.voids.map(({ unsigned }) => chain.read(unsigned)) ?? []
-    const couldLand = [...own.flatMap(({ transactions }) => transactions), ...voids].some((one) => chain.canLand(one))
-    if (UNPAID_STATUSES.includes(status) || status === 'unresolved' || intent.isFinal) {
+    if (!isWriteOff && (UNPAID_STATUSES.includes(status) || status === 'unresolved' || intent.isFinal)) {
+      const couldLand = [...transactions, ...voids].some((one) => chain.canLand(one))
       world.require(!couldLand, `false status: ${id} is ${status} for good, but can still land`)
     }
     if (UNPAID_STATUSES.includes(status)) for (const release of own) this.#checkUnpaid(release, status)
-    if (status === 'unresolved') {
+    if (status === 'unresolved' && !isWriteOff) {
       if (before === 'confirmed' || before === 'failed') world.note('landing pruned before it was final', id)
       const allPrune = chain.nodes.every(({ traits }) => Number.isFinite(traits.keepsMs))
       world.require(allPrune, `false status: ${id} is unresolved, though a node has all history`)
     }
   }
 
-  /** Notes what a call asks of the account, whether or not its caller lives to hear the answer. */
-  watchCall(name: OperationName, input: unknown, key = AUTOMATIC_KEY_PREFIX): (answer: Answer<unknown>) => void {
-    if (name === 'approve') {
-      for (const { id } of (input as OperationInput<'approve'>).body.items) this.approvedAtMs.set(id, this.#world.nowMs)
-    }
-    return (answer) => {
-      if (!('reply' in answer)) return
-      const { id } = answer.reply as Intent
-      if (name === 'cancelIntent') this.cancelledIds.add(id)
-      if (name === 'proposeIntent' && !key.startsWith(AUTOMATIC_KEY_PREFIX)) this.idempotencyKeys.set(id, key)
+  watchBroadcast(outgoing: Lane): void {
+    for (const { intentId } of outgoing.filter(({ purpose }) => purpose !== 'void')) {
+      const isHeldBack = this.#limits.isFrozen || this.payments.of(intentId).isCancelled || this.isWrittenOff(intentId)
+      this.#world.require(!isHeldBack, `standing: ${intentId} was broadcast while frozen, cancelled or written off`)
     }
   }
 
-  watchBroadcast(outgoing: Lane): void {
-    for (const { intentId, purpose } of outgoing) {
-      const mayGo = purpose === 'void' || !(this.#limits.isFrozen || this.cancelledIds.has(intentId))
-      this.#world.require(mayGo, `standing: ${intentId} was broadcast while frozen or cancelled`)
-    }
+  isWrittenOff(intentId: string): boolean {
+    return this.writtenOffAtMs.has(intentId)
+  }
+
+  /** Written off, and the account has not seen it land since. */
+  isOutOfSight(intentId: string): boolean {
+    return this.isWrittenOff(intentId) && this.#statuses.get(intentId) === 'unresolved'
   }
 
   /** The releases that hold the very same transaction. */
@@ -89,36 +89,79 @@ export class Oracle {
     )
   }
 
-  #noteRelease({ id, keyId, terms, release }: IntentRecord, chain: SimulatedChain): void {
+  #releasesOf(id: string): Release[] {
+    return this.releases.filter(({ intentId }) => intentId === id)
+  }
+
+  #noteRelease(intent: IntentRecord, chain: SimulatedChain): void {
     const world = this.#world
-    const { nowMs } = world
-    const limits = this.#limits
+    const { id, release, replaces } = intent
     const transactions = release?.transactions.map(({ unsigned }) => chain.read(unsigned)) ?? []
-    const contactId = terms.kind === 'transfer' ? terms.to.contact : null
-    const released = {
-      order: this.releases.length,
+    const codeAgeMs = this.#codeAgeMs(intent)
+    const hasCode = codeAgeMs <= LONGEST_APPROVAL_MS
+    // A retry does not inherit a code that has lapsed, and may go on the no-code allowance instead.
+    const isLapsed = !hasCode && Number.isFinite(codeAgeMs) && !replaces && this.#releasesOf(id).length === 0
+    world.require(!isLapsed, `standing: ${id} was released under a lapsed approval`)
+    const order = this.releases.length
+    const released: Release = {
+      order,
       intentId: id,
       chain,
-      atMs: nowMs,
       transactions,
-      budgets: limits.budgetsFor({ keyId, contactId, hasCode: this.approvedAtMs.has(id) }, nowMs),
-      perTransactionDollars: limits.dollars('perTransactionUsd', nowMs),
+      judgements: [this.#judge(intent, hasCode, order)],
     }
-    const approvalAgeMs = nowMs - (this.approvedAtMs.get(id) ?? nowMs)
-    world.require(approvalAgeMs <= LONGEST_APPROVAL_MS, `standing: ${id} was released under a lapsed approval`)
-    world.require(!this.cancelledIds.has(id), `standing: ${id} was released after it was cancelled`)
-    world.require(!limits.isFrozen, `standing: ${id} was released while frozen`)
-    world.require(!limits.revokedKeyIds.has(keyId ?? ''), `standing: ${id} was released for a revoked key`)
 
     const { family } = chain.network
     world.note(`${family} release`, `${id} ${release?.transactions.map(({ exclusionKey }) => exclusionKey?.slice(-8))}`)
     if (transactions.length > 1) world.note(`swap of ${transactions.length} transactions`, id)
-    if (this.releases.some(({ intentId }) => intentId === id)) world.note(`${family} released again`, id)
+    if (this.#releasesOf(id).length > 0) world.note(`${family} released again`, id)
     if (this.holdersOf(chain, payingOf(released).identity).length > 0) world.note('identical transactions', id)
     const nonces = ({ transactions }: Release): unknown[] => transactions.map((one) => Reflect.get(one, 'nonce'))
     const earlierNonces = this.releases.filter((earlier) => earlier.chain === chain).flatMap(nonces)
     if (family === 'evm' && nonces(released).some((nonce) => earlierNonces.includes(nonce))) world.note('nonce reused')
     this.releases.push(released)
+  }
+
+  /** Abandoned bytes that are retried, or signed late, meet every rule again. Only a retry needs a fresh code. */
+  #noteTakingUp(intent: IntentRecord): void {
+    const { id, status } = intent
+    const isRetry = status === 'awaiting_signature'
+    this.#world.note(isRetry ? 'retry: same bytes' : 'late submission taken', id)
+    const codeAgeMs = this.#codeAgeMs(intent)
+    const hasCode = isRetry ? codeAgeMs <= LONGEST_APPROVAL_MS : Number.isFinite(codeAgeMs)
+    const release = this.#releasesOf(id).at(-1) as Release
+    release.judgements.push(this.#judge(intent, hasCode, this.releases.length - 1))
+    if (!landingOf(release.chain, payingOf(release))) release.chain.unreserved.delete(payingOf(release).identity)
+  }
+
+  #judge({ id, keyId, terms }: IntentRecord, hasCode: boolean, lastOrder: number): Judgement {
+    const world = this.#world
+    const { nowMs } = world
+    const limits = this.#limits
+    world.require(!this.payments.of(id).isCancelled, `standing: ${id} was released after it was cancelled`)
+    world.require(!this.isWrittenOff(id), `standing: ${id} was taken up after it was written off`)
+    world.require(!limits.isFrozen, `standing: ${id} was released while frozen`)
+    world.require(!limits.revokedKeyIds.has(keyId ?? ''), `standing: ${id} was released for a revoked key`)
+    const contactId = terms.kind === 'transfer' ? terms.to.contact : null
+    return {
+      atMs: nowMs,
+      lastOrder,
+      budgets: limits.budgetsFor({ keyId, contactId, hasCode }, nowMs),
+      perTransactionDollars: limits.dollars('perTransactionUsd', nowMs),
+    }
+  }
+
+  /** Infinite if the person never gave a code for these terms. */
+  #codeAgeMs({ id, terms }: IntentRecord): number {
+    return this.#world.nowMs - (this.payments.of(id).approvedAtMs.get(terms.maxFee) ?? -Infinity)
+  }
+
+  #noteWriteOff({ id, terms }: IntentRecord): void {
+    const world = this.#world
+    const cause = this.#limits.causeOfWriteOff(this.payments.of(id).intentIds, terms.network, world.nowMs)
+    world.require(cause !== null, `standing: ${id} was written off too soon, or unasked`)
+    world.note(`written off: ${cause}`, id)
+    this.writtenOffAtMs.set(id, world.nowMs)
   }
 
   /** Until it is final, an outcome may rest on a block that a reorg has just undone. */

@@ -1,4 +1,5 @@
 import type { World } from '../world/world.ts'
+import type { Payment } from './payments.ts'
 
 interface Word {
   /** An intent's id, or a bot's idempotency key. */
@@ -28,9 +29,9 @@ export class Promises {
     this.#words.push({ subject, kind: 'denied', device, atMs: this.#world.nowMs, wasCutOff })
   }
 
-  /** A payment that went through must have been accepted again since each denial. `names` are all that it goes by. */
-  checkPaid(names: readonly string[], paidAtMs: number): void {
-    const words = this.#words.filter(({ subject }) => names.includes(subject))
+  /** A payment that went through must have been accepted again since each denial. */
+  checkPaid({ intentIds, idempotencyKey }: Payment, paidAtMs: number): void {
+    const words = this.#words.filter(({ subject }) => subject === idempotencyKey || intentIds.includes(subject))
     const lastYes = words.findLastIndex(({ kind, atMs }) => kind === 'accepted' && atMs <= paidAtMs)
     for (const { kind, subject, device, wasCutOff } of words.slice(lastYes + 1)) {
       if (kind !== 'denied') continue

@@ -3,38 +3,45 @@ import type { IntentRecord } from '../../../src/account/intent-record.ts'
 import type { Cast } from '../cast.ts'
 import type { Landed, SimulatedChain, Transaction } from '../chains/chain.ts'
 import type { World } from '../world/world.ts'
-import type { Oracle } from './oracle.ts'
-import { dollarsIn, leastCostOf, PARTS_IN_DOLLAR, payingOf, type Release } from './releases.ts'
+import { dollarsIn, type Judgement, leastCostOf, PARTS_IN_DOLLAR, payingOf, type Release } from './releases.ts'
 
 /** A landing of bytes that the account released. */
 interface Charge {
   readonly release: Release
   readonly atMs: number
+  /** From when it ages out of the budgets: a write-off is charged ahead of its landing. */
+  readonly datedMs: number
   readonly cost: bigint
   readonly isPayment: boolean
   readonly succeeded: boolean
 }
 
 /** The checks that need the chains' last word. */
-export function reckon({ world, oracle, chains }: Cast, intents: readonly IntentRecord[]): void {
+export function reckon(cast: Cast, intents: readonly IntentRecord[]): void {
+  const { world, oracle, chains } = cast
   const charges = chains.flatMap((chain) =>
-    chain.landings.flatMap((landed) => chargeFor(world, oracle, chain, landed, intents) ?? []),
+    chain.landings.flatMap((landed) => chargeFor(cast, chain, landed, intents) ?? []),
   )
   const payments = charges.filter(({ isPayment }) => isPayment)
-  for (const [intentId, paid] of Map.groupBy(payments, ({ release }) => release.intentId)) {
-    world.require(paid.length === 1, `paid twice: ${intentId} landed ${paid.length} times`)
+  const nameOf = ({ release }: Charge): string => {
+    const { idempotencyKey, intentIds } = oracle.payments.of(release.intentId)
+    return idempotencyKey ?? (intentIds[0] as string)
+  }
+  for (const [name, paid] of Map.groupBy(payments, nameOf)) {
+    world.require(paid.length === 1, `paid twice: ${name} landed ${paid.length} times`)
   }
   for (const { release, atMs, succeeded } of payments) {
-    if (succeeded)
-      oracle.promises.checkPaid([release.intentId, oracle.idempotencyKeys.get(release.intentId) ?? ''], atMs)
+    if (oracle.isWrittenOff(release.intentId)) world.note('written off, and landed', release.intentId)
+    if (succeeded) oracle.promises.checkPaid(oracle.payments.of(release.intentId), atMs)
   }
-  for (const release of oracle.releases) checkBudgets(world, release, charges)
+  for (const release of oracle.releases) {
+    for (const judgement of release.judgements) checkBudgets(world, release, judgement, charges)
+  }
 }
 
 /** Of intents that hold the very same transaction, the account chooses one. It must choose exactly one. */
 function chargeFor(
-  world: World,
-  oracle: Oracle,
+  { world, oracle, host }: Cast,
   chain: SimulatedChain,
   landed: Landed,
   intents: readonly IntentRecord[],
@@ -48,15 +55,19 @@ function chargeFor(
       .map(({ fate }) => (fate?.state === 'landed' && fate.hash !== hash ? 'mistaken' : `${fate?.state}`))
   const owners = holders.filter((holder) => fatesOf(holder).includes('landed'))
   world.require(owners.length <= 1, `paid twice: ${hash} is credited to ${owners.length} intents`)
-  const release = owners[0] ?? holders.findLast((holder) => fatesOf(holder).includes('untraceable'))
+  const isBeyondSight = (holder: Release): boolean =>
+    fatesOf(holder).includes('untraceable') || (host.isOff(chain) && oracle.isWrittenOff(holder.intentId))
+  const release = owners[0] ?? holders.findLast(isBeyondSight)
   world.require(release !== undefined, `lost: ${hash} landed, and no intent says so`)
   if (!release) return null
 
   const released = release.transactions.find((one) => one.identity === identity) as Transaction
+  const atMs = chain.timeOf(landed.height)
   const cost = leastCostOf(release, released, landed)
   return {
     release,
-    atMs: chain.timeOf(landed.height),
+    atMs,
+    datedMs: Math.min(atMs, oracle.writtenOffAtMs.get(release.intentId) ?? atMs),
     cost,
     succeeded: landed.succeeded,
     isPayment: released === payingOf(release),
@@ -67,7 +78,7 @@ function chargeFor(
  * What this release and those before it came to land for, from one window before it until the end of time. Any window's
  * landings are among those of its latest release, so this covers every window, even where the limits moved.
  */
-function checkBudgets(world: World, release: Release, charges: readonly Charge[]): void {
+function checkBudgets(world: World, release: Release, judgement: Judgement, charges: readonly Charge[]): void {
   const requireWithin = (name: string, dollars: number, counted: readonly Charge[]): void => {
     const [total, limit] = [totalOf(counted), BigInt(dollars) * PARTS_IN_DOLLAR]
     if (total * 10n > limit * 9n) world.note('landed within a tenth of a limit', name)
@@ -75,13 +86,15 @@ function checkBudgets(world: World, release: Release, charges: readonly Charge[]
     world.require(total <= limit, `${violation}, as of ${release.intentId}`)
   }
   const own = charges.filter((charge) => charge.release === release)
-  requireWithin('transaction', release.perTransactionDollars, own)
-  for (const { name, windowMs, dollars } of release.budgets) {
+  requireWithin('transaction', judgement.perTransactionDollars, own)
+  for (const { name, windowMs, dollars } of judgement.budgets) {
     const counted = charges.filter(
       (charge) =>
-        charge.release.order <= release.order &&
-        charge.atMs > release.atMs - windowMs &&
-        charge.release.budgets.some((budget) => budget.name === name),
+        charge.release.order <= judgement.lastOrder &&
+        charge.datedMs > judgement.atMs - windowMs &&
+        charge.release.judgements.some(
+          ({ atMs, budgets }) => atMs <= judgement.atMs && budgets.some((budget) => budget.name === name),
+        ),
     )
     requireWithin(name, dollars, counted)
   }

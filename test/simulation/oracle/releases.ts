@@ -4,16 +4,24 @@ import { MINUTE_MS } from '../../../intents/time.ts'
 import type { Landed, SimulatedChain, Transaction } from '../chains/chain.ts'
 import type { Budget } from './limits.ts'
 
-/** Bytes that the account let out, with the limits that bound it just then. */
+/** A moment at which the account let a payment go ahead, with the limits that bound it just then. */
+export interface Judgement {
+  readonly atMs: number
+  /** The `order` of the latest release so far. */
+  readonly lastOrder: number
+  readonly budgets: readonly Budget[]
+  readonly perTransactionDollars: number
+}
+
+/** Bytes that the account let out. */
 export interface Release {
   readonly order: number
   readonly intentId: string
   readonly chain: SimulatedChain
-  readonly atMs: number
   /** The last one pays. */
   readonly transactions: readonly Transaction[]
-  readonly budgets: readonly Budget[]
-  readonly perTransactionDollars: number
+  /** The release itself, then each retry of these bytes and each late submission. */
+  readonly judgements: [Judgement, ...Judgement[]]
 }
 
 /** Dollars are worked out in billionths of a cent, so the oracle's own rounding hides nothing. */
@@ -32,19 +40,25 @@ export function landingOf(chain: SimulatedChain, { identity }: Transaction): Lan
   return chain.landings.find(({ transaction }) => transaction.identity === identity)
 }
 
-/** At the lower of the prices that the release can have read, and without what a wallet added to the fee. */
+/** At the lowest of the prices that the account can have read, and without what a wallet added to the fee. */
 export function leastCostOf(release: Release, { outflow, maxFee }: Transaction, { fee, succeeded }: Landed): bigint {
   return costOf(release, min, min(fee, maxFee), succeeded ? outflow : null)
 }
 
-/** At the higher of those prices. */
+/** At the highest of those prices. */
 export function greatestCostOf(release: Release, fee: bigint, outflow: Transaction['outflow']): bigint {
   return costOf(release, max, fee, outflow)
 }
 
-function costOf({ chain, atMs }: Release, choose: typeof min, fee: bigint, outflow: Transaction['outflow']): bigint {
+function costOf(
+  { chain, judgements }: Release,
+  choose: typeof min,
+  fee: bigint,
+  outflow: Transaction['outflow'],
+): bigint {
   const worth = (symbol: string, units: bigint): bigint => {
-    const cents = choose(chain.world.priceCents(symbol, atMs), chain.world.priceCents(symbol, atMs - MINUTE_MS))
+    const timesMs = judgements.flatMap(({ atMs }) => [atMs, atMs - MINUTE_MS])
+    const cents = timesMs.map((atMs) => chain.world.priceCents(symbol, atMs)).reduce((a, b) => choose(a, b))
     return (units * cents * PARTS_IN_CENT) / 10n ** BigInt(requireAsset(chain.network, symbol).decimals)
   }
   return worth(chain.symbols[0] as string, fee) + (outflow ? worth(outflow.symbol, outflow.amount) : 0n)

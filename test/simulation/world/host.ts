@@ -1,5 +1,6 @@
 import type { Chain } from '../../../chains/chain.ts'
 import type { Lane } from '../../../chains/transaction.ts'
+import { requireNetwork } from '../../../intents/catalogue/index.ts'
 import { Problem } from '../../../intents/problem.ts'
 import { SECOND_MS } from '../../../intents/time.ts'
 import type { Prices } from '../../../intents/usd.ts'
@@ -37,6 +38,7 @@ export class Host {
   #alarmAtMs: number | null = null
   #alarmTimer: Timer | undefined
   #isRinging = false
+  #offNetworkId: string | null = null
 
   constructor(settings: HostSettings) {
     this.#settings = settings
@@ -52,6 +54,16 @@ export class Host {
 
   get hasAlarm(): boolean {
     return this.#alarmAtMs !== null || this.#isRinging
+  }
+
+  /** The operator deploys with this network turned off, or with all of them on. */
+  deployWithout(networkId: string | null): void {
+    this.#offNetworkId = networkId
+    this.#settings.process.restart()
+  }
+
+  isOff({ network }: SimulatedChain): boolean {
+    return network.id === this.#offNetworkId
   }
 
   /** Null if the account died before it answered. */
@@ -112,14 +124,15 @@ export class Host {
   #services(): Services {
     const { world, process, chains, config } = this.#settings
     const opened = new Map(chains.map((chain) => [chain.network.id, this.#open(chain)]))
+    const catalogue = config.catalogue.filter(({ id }) => id !== this.#offNetworkId)
     return {
-      config,
+      config: { ...config, catalogue },
       now: () => world.nowMs,
       report: (error) => world.require(error instanceof Problem, `error: ${(error as Error).stack}`),
       prices: { read: (priceIds) => this.#readPrices(priceIds) },
       async chain(networkId) {
         if (world.mishap(0.3)) await process.pause(world.random.between(0, 30))
-        return opened.get(networkId) as Chain
+        return opened.get(requireNetwork(catalogue, networkId).id) as Chain
       },
     }
   }
@@ -136,7 +149,11 @@ export class Host {
       onBroadcast(outgoing)
       return chain.broadcast(from, outgoing, lane)
     }
-    return { ...chain, broadcast, codec: { ...chain.codec, checkSigned } }
+    const prepare: Chain['prepare'] = async (order, lane) => {
+      if (order.from === simulated.wallet) return chain.prepare(order, lane)
+      throw new Problem('chain_unavailable', 'The wallet that replaced the first is not simulated.')
+    }
+    return { ...chain, prepare, broadcast, codec: { ...chain.codec, checkSigned } }
   }
 
   async #readPrices(priceIds: readonly string[]): Promise<Prices> {

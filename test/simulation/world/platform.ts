@@ -2,7 +2,7 @@ import { SuiNode } from '../../../chains/sui/node.ts'
 import { RpcFault, type SimulatedChain } from '../chains/chain.ts'
 import { SimulatedEvm } from '../chains/evm.ts'
 import { answerEvm } from '../chains/evm-node.ts'
-import type { SimulatedSolana } from '../chains/solana.ts'
+import { SimulatedSolana } from '../chains/solana.ts'
 import { answerSolana } from '../chains/solana-node.ts'
 import { SimulatedSui } from '../chains/sui.ts'
 import { SUI_NODE_METHODS, suiStandIn } from '../chains/sui-node.ts'
@@ -43,7 +43,11 @@ export function takeOverPlatform(world: World, process: Process, chains: readonl
   // A simulated node times out by itself.
   replace(AbortSignal, 'timeout', () => undefined)
 
-  const routes = new Map(chains.flatMap((chain) => chain.nodes.map((node) => [node.traits.url, { chain, node }])))
+  const nodesOf = (chain: SimulatedChain) => [
+    ...chain.nodes,
+    ...(chain instanceof SimulatedSolana ? [chain.witness] : []),
+  ]
+  const routes = new Map(chains.flatMap((chain) => nodesOf(chain).map((node) => [node.traits.url, { chain, node }])))
   replace(globalThis, 'fetch', (url: string, { body }: { body: string }) => {
     const route = routes.get(url)
     if (!route) throw new Error(`Nothing is simulated at ${url}.`)
@@ -62,7 +66,12 @@ export function takeOverPlatform(world: World, process: Process, chains: readonl
 }
 
 function answerBatch(world: World, chain: SimulatedChain, node: SimulatedNode, requests: RpcRequest[]): object {
-  const respond = (status: number, text: string): object => ({ ok: status === 200, status, text: async () => text })
+  const respond = (status: number, text: string): object => ({
+    ok: status === 200,
+    status,
+    text: async () => text,
+    json: async () => JSON.parse(text),
+  })
   if (requests.length > node.traits.maxBatchCalls) return respond(413, '')
   if (world.mishap(node.traits.lossRate)) return respond(429, '')
   const replies = requests.map(({ id, method, params }) => {
