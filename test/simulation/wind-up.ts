@@ -25,19 +25,25 @@ export async function windUp(cast: Cast, bot: Bot): Promise<void> {
   await endAll(cast, bot)
   if (chains.some((chain) => isStranded(cast, chain))) await outwaitStranded(cast)
 
-  // A write-off is watched for as long as it could land.
-  const isWatched = (intent: IntentRecord): boolean => oracle.isOutOfSight(intent.id) && !isSeenDead(cast, intent)
-  const mustRing = (): boolean => database.intents('is_live = 1').some(isWatched)
-  const isRestless = (): boolean => database.intents('is_live = 1').some((intent) => !isWatched(intent))
+  // A write-off is watched for as long as it could land, and nothing becomes final on a network that is off.
+  const isOff = ({ terms }: IntentRecord): boolean => host.isOff(chainOf(cast, terms))
+  const isWatched = (intent: IntentRecord): boolean =>
+    isOff(intent) || (oracle.isOutOfSight(intent.id) && !isSeenDead(cast, intent))
+  const live = (): IntentRecord[] => database.intents('is_live = 1')
   await wait(cast, UNATTENDED_MS)
-  for (let days = 0; days < MAX_DAYS_TO_SILENCE && (isRestless() || host.hasAlarm !== mustRing()); days++) {
+  for (let days = 0; days < MAX_DAYS_TO_SILENCE && !live().every(isWatched); days++) {
     await wait(cast, DAY_MS)
   }
-  world.require(!isRestless() && host.hasAlarm === mustRing(), 'stuck: the alarm does not match what is left to watch')
+  for (const intent of live())
+    world.require(isWatched(intent), `stuck: ${intent.id} is ${intent.status}, and still watched`)
+  world.require(host.hasAlarm === live().length > 0, 'stuck: the alarm does not match what is left to watch')
   const intents = database.intents()
-  for (const { id, status, isFinal, terms } of intents) {
-    const isExcused = status === 'unresolved' || (oracle.isWrittenOff(id) && host.isOff(chainOf(cast, terms)))
-    world.require(isFinal || isExcused, `stuck: ${id} is ${status}, and never became final`)
+  for (const intent of intents) {
+    const { id, status, isFinal } = intent
+    world.require(
+      isFinal || status === 'unresolved' || isOff(intent),
+      `stuck: ${id} is ${status}, and never became final`,
+    )
   }
   reckon(cast, intents)
   await closeBooks(cast, intents)

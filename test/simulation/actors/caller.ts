@@ -119,10 +119,11 @@ export class Caller {
       return clock.sleep(random.between(0, 3 * MINUTE_MS))
     }
     // Bytes that the account will not take any more can still be sent past it.
-    if (!(await this.#submit(id, signed)) && world.mishap(0.5))
-      for (const transaction of signed) chain.offer(transaction)
+    const isTaken = await this.#submit(id, signed)
+    if (!isTaken && world.mishap(0.5)) for (const transaction of signed) chain.offer(transaction)
     if (habit !== 'twice') return
-    const again = signAll(random.chance(0.4) ? 'unaffordable' : 'raised')
+    const isSpeedUp = isTaken && transactions[0]?.purpose !== 'void'
+    const again = signAll(isSpeedUp && random.chance(0.5) ? 'unaffordable' : 'raised')
     if (random.chance(0.5)) await this.#submit(id, again)
     else for (const transaction of again) chain.offer(transaction)
   }
@@ -139,7 +140,7 @@ export class Caller {
     const answer = await this.#host.call(this.#credential, 'submitIntent', input)
     const result = answer && 'refusal' in answer ? answer.refusal.code : answer?.reply.status
     this.#world.note('submit', `${id} ${transactions.map(({ hash }) => hash.slice(0, 10))} ${result}`)
-    return intentIn(answer) !== null
+    return answer !== null && 'reply' in answer
   }
 }
 
