@@ -1,9 +1,10 @@
 import type { IntentRequest } from '../../../intents/request.ts'
 import { HOUR_MS, MINUTE_MS, SECOND_MS } from '../../../intents/time.ts'
 import type { Credential } from '../../../src/account/account.ts'
+import type { Intent } from '../../../src/protocol/intents.ts'
 import type { Cast } from '../cast.ts'
 import type { SimulatedChain } from '../chains/chain.ts'
-import { Device } from './device.ts'
+import { Device, type Outcome } from './device.ts'
 import { hear, outcomeOf } from './news.ts'
 import { randomRequest, sdkDollars } from './requests.ts'
 
@@ -35,8 +36,16 @@ export class Bot {
     }
   }
 
+  /** If it needs a code, the owner gives one, and the bot calls again. */
   async execute(key: string): Promise<void> {
-    const { world, oracle, person } = this.#cast
+    const outcome = await this.#call(key)
+    if (!outcome || 'error' in outcome || outcome.result.next !== 'approve' || this.#cast.world.mishap(0.2)) return
+    await this.#cast.person.approve(outcome.result)
+    await this.#call(key)
+  }
+
+  async #call(key: string): Promise<Outcome<Intent>> {
+    const { world, oracle } = this.#cast
     const { device } = this
     const request = this.openJobs.get(key) as IntentRequest
     const bounds = request.kind === 'swap' ? BOUNDS : { maxAmount: BOUNDS.maxAmount }
@@ -48,6 +57,6 @@ export class Bot {
     // After a failure that paid nothing, a bot may try the key again, or drop the job and have it paid another way.
     const isDropped = news === 'will not be paid' && !world.mishap(0.7)
     if (news === 'paid' || news === 'ended unpaid' || news === 'unresolved' || isDropped) this.openJobs.delete(key)
-    if (outcome && 'result' in outcome && outcome.result.next === 'approve') await person.approve(outcome.result)
+    return outcome
   }
 }

@@ -48,14 +48,14 @@ export async function checkBooks(cast: Cast): Promise<void> {
 export async function closeBooks(cast: Cast, intents: readonly IntentRecord[]): Promise<void> {
   const { world, oracle } = cast
   const { month } = await readLimits(cast)
-  const costs = intents.flatMap(({ id, terms, release: record }) => {
+  const costs = intents.flatMap(({ id, terms, isFinal, release: record }) => {
     const releases = oracle.releases.filter(({ intentId }) => intentId === id)
     const release = releases.at(-1)
     if (!release || !record) return []
     const { chain } = release
     return allTransactions(record).map(({ unsigned, fate }) => {
       const { outflow } = chain.read(unsigned)
-      if (fate?.state === 'untraceable' || (oracle.isOutOfSight(id) && outflow))
+      if (fate?.state === 'untraceable' || (record.isWrittenOff && !isFinal && outflow))
         return ROUNDING + greatestCostOf(release, BigInt(terms.maxFee), outflow)
       const landed = chain.landings.find(
         ({ transaction }) => fate?.state === 'landed' && transaction.hash === fate.hash,
