@@ -3,7 +3,7 @@ import { BPS_IN_WHOLE, divideUp, max, min, sum } from '../../intents/amount.ts'
 import type { EvmNetwork } from '../../intents/network.ts'
 import { submissionsOf } from '../transaction.ts'
 import type { Call } from './call.ts'
-import { type Bid, envelopeOf, readTransaction } from './envelope.ts'
+import { type Bid, envelopeOf, readTransaction, readUnsigned } from './envelope.ts'
 import type { EvmEntry, EvmLane } from './notes.ts'
 import { ask, askQuantity, known, mapReading, type Reading, requireWord, together } from './reading.ts'
 
@@ -125,9 +125,16 @@ export function bidWithin(market: FeeMarket, floor: Bid, capPerGas: bigint): Bid
   return { maxFeePerGas, maxPriorityFeePerGas: min(wanted.maxPriorityFeePerGas, maxFeePerGas) }
 }
 
-/** The least bid that replaces all of these in a mempool, where nodes want a tenth more on both figures. */
-export function outbid(rivals: EvmLane): Bid {
-  const bids = rivals.flatMap(bidsOf)
+/**
+ * The least bid that replaces all of these in a mempool, where nodes want a tenth more on both figures. No node keeps a
+ * speed-up that the wallet cannot pay for, and the wallet could not pay to outbid it either, so that one is passed over.
+ */
+export function outbid(rivals: EvmLane, balanceWei: bigint): Bid {
+  const bids = rivals.flatMap((entry) => {
+    const released = readUnsigned(entry.unsigned)
+    const affordable = bidsOf(entry).filter((bid) => released.value + released.gas * bid.maxFeePerGas <= balanceWei)
+    return [released, ...affordable]
+  })
   const beat = (figure: keyof Bid): bigint => max(0n, ...bids.map((bid) => bid[figure] + bid[figure] / 8n + 1n))
   return { maxFeePerGas: beat('maxFeePerGas'), maxPriorityFeePerGas: beat('maxPriorityFeePerGas') }
 }

@@ -40,19 +40,15 @@ export interface Costing {
 }
 
 /** Budgets for every step that the release may come to need, at the nonces that they would take now. */
-export function costOrder(
-  { network, wallet, market }: Setting,
-  order: Order,
-  steps: readonly Step[],
-  lane: EvmLane,
-): Costing {
+export function costOrder(setting: Setting, order: Order, steps: readonly Step[], lane: EvmLane): Costing {
+  const { network, wallet, market } = setting
   // A release with fewer steps can take lower nonces than one with all of them.
   const replaced = latestAttempt(order.replaces ?? [], lane)
   const nonces =
     replaced.length > 0
       ? replaced.map(({ notes }) => notes.nonce)
       : steps.flatMap((_, index) => assignNonces(wallet.count, lane, index + 1))
-  const budget = budgetFees(market, steps, outbid(broadcastAt(nonces, lane)), order.maxFee)
+  const budget = budgetFees(market, steps, outbid(broadcastAt(nonces, lane), balanceWeiOf(setting)), order.maxFee)
   if (!order.feeComesOutOfAmount) return { budget, amount: order.amount, failure: null }
   if (order.amount > budget.maxFee) return { budget, amount: order.amount - budget.maxFee, failure: null }
 
@@ -73,7 +69,7 @@ export function buildRelease(
   const transactions: BuiltTransaction<EvmNotes>[] = []
   for (const [index, nonce] of nonces.entries()) {
     const step = steps[index] as Step
-    const floor = outbid(broadcastAt([nonce], lane))
+    const floor = outbid(broadcastAt([nonce], lane), balanceWeiOf(setting))
     if (floor.maxFeePerGas > budget.capPerGas) return { stale: true }
     const bid = bidWithin(market, floor, budget.capPerGas)
     const reserve = surchargeReserve(market, step, budget.surchargeMarginBps)
@@ -110,6 +106,10 @@ export function buildTransaction(
     maxFee: gas * bid.maxFeePerGas + heldForSurcharge,
     notes: { nonce, countAtRelease: wallet.count, senderHasCode: wallet.hasCode, proceeds },
   }
+}
+
+export function balanceWeiOf({ network, wallet }: Setting): bigint {
+  return wallet.funds.balances[nativeAsset(network).symbol] ?? 0n
 }
 
 export function wouldFail(detail: string): Refusal {

@@ -10,7 +10,7 @@ import { bidWithin, gasLimitOf, meetsMarket, outbid, surchargeReserve } from './
 import { entriesAt, noncesToVoid } from './nonces.ts'
 import type { EvmEntry, EvmLane, EvmNotes } from './notes.ts'
 import { askQuantity, callRequest, type Reading } from './reading.ts'
-import { buildTransaction, type Setting, type Step } from './release.ts'
+import { balanceWeiOf, buildTransaction, type Setting, type Step } from './release.ts'
 
 /** Gaps beyond these are left to the intents that own them, which `blockedBy` names. */
 const MAX_GAPS = 200
@@ -45,10 +45,10 @@ export function buildVoids(
     const earlier = entries.findLast(isOwnVoid)
     if (earlier) {
       const offered = readUnsigned(earlier.unsigned)
-      if (meetsMarket(offered, market) && reaches(offered, outbid(rivals.filter((rival) => rival !== earlier))))
-        return []
+      const others = rivals.filter((rival) => rival !== earlier)
+      if (meetsMarket(offered, market) && reaches(offered, outbid(others, balanceWeiOf(setting)))) return []
     }
-    const bid = winningBid(setting, step, terms, outbid(rivals))
+    const bid = winningBid(setting, step, terms, outbid(rivals, balanceWeiOf(setting)))
     return [buildTransaction(setting, step, nonce, bid, surchargeReserve(market, step))]
   })
 }
@@ -64,11 +64,12 @@ function noncesToOffer(intentId: string, count: number, lane: EvmLane): number[]
 }
 
 /** Throws rather than give a bid that cannot land, since a signed void keeps its nonce from other payments. */
-function winningBid({ network, wallet, market }: Setting, step: Step, terms: Terms, floor: Bid): Bid {
+function winningBid(setting: Setting, step: Step, terms: Terms, floor: Bid): Bid {
+  const { network, market } = setting
   const gas = gasLimitOf(step)
   const limit = voidCostLimit(network, terms)
   const native = nativeAsset(network)
-  const affordable = (wallet.funds.balances[native.symbol] ?? 0n) - surchargeReserve(market, step)
+  const affordable = balanceWeiOf(setting) - surchargeReserve(market, step)
   const bidUpTo = (maxFee: bigint): Bid | null => {
     const wanted = bidWithin(market, floor, maxFee / gas)
     const bid = { ...wanted, maxPriorityFeePerGas: min(wanted.maxPriorityFeePerGas, limit.maxTip / gas) }

@@ -1,5 +1,7 @@
+import { serializeTransaction } from 'viem'
 import { expect, test } from 'vitest'
 import { fateOf } from '../../chains/evm/fate.ts'
+import { outbid } from '../../chains/evm/fees.ts'
 import { NonceTrace } from '../../chains/evm/nonce-trace.ts'
 import { isBehindFinalBlock as evmIsBehind, lastKnownNextNonce } from '../../chains/evm/nonces.ts'
 import type { EvmEntry } from '../../chains/evm/notes.ts'
@@ -97,4 +99,14 @@ test("one Solana server's history does not vouch for another's search behind the
     })
   }
   expect(await observeUnsigned({ batch })).toEqual([{ state: 'untraceable', height: 1000 }])
+})
+
+test('a void need not outbid a speed-up that the wallet cannot pay for', () => {
+  const transfer = { chainId: 1, nonce: 0, to: `0x${'2'.repeat(40)}`, value: 1000n, gas: 10n } as const
+  const bytesAt = (maxFeePerGas: bigint) =>
+    serializeTransaction({ ...transfer, maxFeePerGas, maxPriorityFeePerGas: 1n })
+  const [submission, first] = [800n, 80n].map((maxFeePerGas) => ({ signed: bytesAt(maxFeePerGas) }))
+  const entry = { unsigned: bytesAt(80n), submission, earlierSubmissions: [first] } as unknown as EvmEntry
+  expect(outbid([entry], 9000n).maxFeePerGas).toBe(901n)
+  expect(outbid([entry], 8999n).maxFeePerGas).toBe(91n)
 })
