@@ -50,7 +50,17 @@ export class Payments {
   }
 
   async resume(options: FlowOptions): Promise<Resumed[]> {
-    return Promise.all((await this.#device.journal.openIds()).map((id) => this.#resumeOne(id, options)))
+    const { journal } = this.#device
+    const ids = await journal.openIds()
+    const readAcceptances = () =>
+      Promise.all(ids.map(async (id) => (await journal.find(id).catch(() => null))?.acceptedAtMs))
+    const before = await readAcceptances()
+    const results = await Promise.all(ids.map((id) => this.#resumeOne(id, options)))
+    const after = await readAcceptances()
+    // Each result has waited for the slowest. If its payment was accepted again meanwhile, "it was not paid" may no
+    // longer be true, and the call that accepted it tells how it ends.
+    const isPaid = (result: Resumed): boolean => 'intent' in result && result.intent.status === 'confirmed'
+    return results.filter((result, index) => isPaid(result) || after[index] === before[index])
   }
 
   /** Refuses before a code is used up or a hold is taken. */

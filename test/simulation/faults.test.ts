@@ -11,6 +11,13 @@ import { isBehindFinalBlock as solanaIsBehind } from '../../chains/solana/fate.t
 import type { SolanaEntry } from '../../chains/solana/notes.ts'
 import { observe } from '../../chains/solana/observe.ts'
 import { EVM_NETWORKS } from '../../intents/catalogue/evm.ts'
+import { termsDigest } from '../../intents/digest.ts'
+import type { Terms } from '../../intents/terms.ts'
+import { ProvisoError } from '../../src/client/errors.ts'
+import { Journal } from '../../src/client/journal.ts'
+import { Payments } from '../../src/client/payments.ts'
+import type { Review } from '../../src/client/review.ts'
+import { memoryStore } from '../../src/client/store.ts'
 
 // Faults that the simulation found. A seed means another history once the code changes, so they are pinned here.
 
@@ -109,4 +116,30 @@ test('a void need not outbid a speed-up that the wallet cannot pay for', () => {
   const entry = { unsigned: bytesAt(80n), submission, earlierSubmissions: [first] } as unknown as EvmEntry
   expect(outbid([entry], 9000n).maxFeePerGas).toBe(901n)
   expect(outbid([entry], 8999n).maxFeePerGas).toBe(91n)
+})
+
+test('resume does not say that a payment will not be made once it has been accepted again', async () => {
+  const journal = new Journal(memoryStore())
+  const terms = { kind: 'transfer', amount: '1', maxFee: '1' } as Terms
+  const [failing, slow] = ['in_failing', 'in_slow'].map((id) => ({
+    id,
+    digest: termsDigest(id, terms),
+    terms,
+    intent: {},
+  })) as [Review, Review]
+  for (const shown of [failing, slow])
+    await journal.amend(await journal.accept(shown), (entry) => ({ ...entry, acceptedAtMs: 1 }))
+  const slowReply = Promise.withResolvers<never>()
+  const outage = new ProvisoError('unreachable', 'The host did not answer.')
+  const api = {
+    getIntent: ({ params }: { params: { id: string } }) =>
+      params.id === slow.id ? slowReply.promise : Promise.reject(outage),
+    declineIntent: () => Promise.reject(outage),
+  }
+  const resumed = new Payments({ api, journal } as never).resume({})
+  await expect.poll(() => outage.mayStillBePaid).toBe(false)
+
+  await journal.accept(failing)
+  slowReply.reject(new ProvisoError('aborted', 'The call was stopped.'))
+  expect((await resumed).map(({ id }) => id)).toEqual([slow.id])
 })
