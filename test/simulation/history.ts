@@ -5,7 +5,6 @@ import { Bot } from './actors/bot.ts'
 import { Caller } from './actors/caller.ts'
 import { type Cast, castFor } from './cast.ts'
 import { SimulatedEvm } from './chains/evm.ts'
-import { USUAL_BASE_FEE } from './chains/evm-transaction.ts'
 import { checkBooks } from './oracle/books.ts'
 import { windUp } from './wind-up.ts'
 import { takeOverPlatform } from './world/platform.ts'
@@ -19,7 +18,7 @@ interface SdkUsers {
 const EVENTS = {
   payment: 14,
   burst: 3,
-  appPayment: 8,
+  appPayment: 10,
   botPayment: 4,
   reload: 1,
   offline: 1,
@@ -29,7 +28,7 @@ const EVENTS = {
   walletsOwn: 3,
   lag: 4,
   outage: 2,
-  baseFee: 3,
+  baseFee: 2,
   restart: 1,
   limit: 2,
   books: 3,
@@ -80,7 +79,7 @@ async function play(cast: Cast): Promise<void> {
 
   world.isCalm = true
   world.note('calm')
-  for (const chain of cast.chains) if (chain instanceof SimulatedEvm) chain.setBaseFee(USUAL_BASE_FEE)
+  for (const chain of cast.chains) if (chain instanceof SimulatedEvm) chain.restoreBaseFee()
   await Promise.all(actors)
   await windUp(cast, users.bot)
 }
@@ -135,14 +134,8 @@ async function act(cast: Cast, { appUser, bot }: SdkUsers, key: string): Promise
       return random.pick(chain.nodes).lag(spell(), spell())
     case 'outage':
       return random.pick(chain.nodes).goDown(spell())
-    case 'baseFee': {
-      if (!(chain instanceof SimulatedEvm)) return
-      const factor = random.pick([1n, 2n, 6n, 6n, 80n])
-      chain.setBaseFee(USUAL_BASE_FEE * factor)
-      world.note(`base fee ${factor}x`)
-      await world.clock.sleep(spell())
-      return chain.setBaseFee(USUAL_BASE_FEE)
-    }
+    case 'baseFee':
+      return chain instanceof SimulatedEvm && chain.raiseBaseFee(spell())
     case 'restart':
       return process.restart()
     case 'limit':

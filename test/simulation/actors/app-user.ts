@@ -60,7 +60,7 @@ export class AppUser {
       if (reaction === 'leave') return
       if (reaction === 'reload') return device.reload()
       if (reaction === 'payAnotherWay') return this.#payAnotherWay(device, shown)
-      if (steps > 0 && random.chance(0.3)) {
+      if (steps > 0 && random.chance(0.5)) {
         device = this.devices.find((other) => other !== device) as Device
         world.note('other device', `${device.name} ${shown.id}`)
         const params = { id: shown.id }

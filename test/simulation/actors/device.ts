@@ -50,7 +50,7 @@ export class Device {
     const { world } = this.#cast
     const { launch, proviso, pinned } = this.#open()
     const controller = new AbortController()
-    const patienceMs = world.mishap(0.1) ? world.random.between(0, 5 * SECOND_MS) : LONGEST_CALL_MS
+    const patienceMs = world.mishap(0.15) ? world.random.between(0, 5 * SECOND_MS) : LONGEST_CALL_MS
     const timer = world.clock.after(patienceMs, () => controller.abort())
     const outcome = await launch.run(() =>
       pinned

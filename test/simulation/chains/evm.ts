@@ -3,6 +3,7 @@ import type { Chain } from '../../../chains/chain.ts'
 import { createEvmChain } from '../../../chains/evm/chain.ts'
 import { BUILT_IN_CATALOGUE, requireNetwork } from '../../../intents/catalogue/index.ts'
 import { type EvmNetwork, requireAsset } from '../../../intents/network.ts'
+import { MINUTE_MS } from '../../../intents/time.ts'
 import type { SimulatedNode } from '../world/node.ts'
 import type { World } from '../world/world.ts'
 import { type Bid, RpcFault, type Signed, SimulatedChain } from './chain.ts'
@@ -87,8 +88,15 @@ export class SimulatedEvm extends SimulatedChain<EvmTransaction, EvmNetwork> {
     for (const transaction of undone) if (this.world.random.chance(0.5)) this.offer(transaction)
   }
 
-  setBaseFee(baseFeePerGas: bigint): void {
-    this.baseFeePerGas = baseFeePerGas
+  raiseBaseFee(forMs: number): void {
+    const factor = this.world.random.pick([2n, 6n, 6n, 80n])
+    this.world.note(`base fee ${factor}x`, `for ${forMs}`)
+    this.baseFeePerGas = USUAL_BASE_FEE * factor
+    this.world.clock.after(forMs, () => this.restoreBaseFee())
+  }
+
+  restoreBaseFee(): void {
+    this.baseFeePerGas = USUAL_BASE_FEE
     this.#mineSoon()
   }
 
@@ -117,6 +125,8 @@ export class SimulatedEvm extends SimulatedChain<EvmTransaction, EvmNetwork> {
       maxFeePerGas: (parsed.maxFeePerGas ?? 0n) * factor,
       maxPriorityFeePerGas: (parsed.maxPriorityFeePerGas ?? 0n) * factor,
     }
+    // The moment of signing is the worst for this, so it is not left to chance alone.
+    if (this.world.mishap(0.04)) this.raiseBaseFee(random.between(MINUTE_MS, 20 * MINUTE_MS))
     const hash: Hex = `0x1${random.bytes(32).toString('hex').slice(1)}`
     const signed = serializeTransaction({ ...parsed, ...fees }, { r: hash, s: hash, yParity: 0 })
     return { ...this.parse(signed), hash, signed }
