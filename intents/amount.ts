@@ -1,3 +1,4 @@
+import { asAsciiDecimal } from './digits.ts'
 import { Problem } from './problem.ts'
 
 const DECIMAL = /^(\d*)(?:\.(\d*))?$/
@@ -6,7 +7,7 @@ export const BPS_IN_WHOLE = 10_000n
 /** The largest amount on Solana and Sui. */
 export const MAX_U64 = 2n ** 64n - 1n
 
-/** Reads a positive decimal as base units. Surplus decimals are refused, never rounded. */
+/** Reads a positive decimal, in any script's digits, as base units. Surplus decimals are refused, never rounded. */
 export function parseAmount(text: string, decimals: number, unitName: string): bigint {
   const units = parseDecimal(text, decimals, unitName)
   if (units === 0n) throw new Problem('invalid_amount', 'The amount must be more than zero.')
@@ -15,7 +16,7 @@ export function parseAmount(text: string, decimals: number, unitName: string): b
 
 /** As `parseAmount`, but zero is allowed. */
 export function parseDecimal(text: string, decimals: number, unitName: string): bigint {
-  const [, whole = '', written = ''] = DECIMAL.exec(text.trim()) ?? []
+  const [, whole = '', written = ''] = DECIMAL.exec(asAsciiDecimal(text.trim())) ?? []
   if (whole === '' && written === '') throw new Problem('invalid_amount', whyNotDecimal(text))
   if (whole.length > MAX_WHOLE_DIGITS) {
     throw new Problem('invalid_amount', `An amount has at most ${MAX_WHOLE_DIGITS} digits before the point.`)

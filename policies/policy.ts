@@ -1,4 +1,5 @@
 import * as z from 'zod'
+import { asAsciiDecimal } from '../intents/digits.ts'
 import type { Realm } from '../intents/network.ts'
 import { INTENT_KINDS, looseEnum, NetworkIdSchema, SymbolSchema } from '../intents/request.ts'
 
@@ -7,6 +8,7 @@ const MAX_COOLING_OFF_SECONDS = 604_800
 const UsdSchema = z
   .string()
   .trim()
+  .overwrite(asAsciiDecimal)
   .regex(/^\d{1,12}(\.\d{1,2})?$/, 'Expected dollars as a string of digits with at most two decimals, like "2500".')
 
 /** Null allows everything. */

@@ -1,4 +1,5 @@
 import { MAX_WHOLE_DIGITS, parseAmount } from '../../intents/amount.ts'
+import { asAsciiDecimal } from '../../intents/digits.ts'
 import type { TransferRequest } from '../../intents/request.ts'
 import { formatUsd, parseUsd } from '../../intents/usd.ts'
 import { usageFailure } from './failure.ts'
@@ -10,7 +11,7 @@ export const HOST_FIGURES = { maxAmount: '9'.repeat(MAX_WHOLE_DIGITS), minReceiv
 
 /** Reads `25`, `25usd`, `$25`, `50%` or `all`. */
 export function readAmount(typed: string): TransferRequest['amount'] {
-  const text = typed.trim().toLowerCase()
+  const text = asAsciiDecimal(typed.trim().toLowerCase())
   if (text === 'all') return { value: '100', unit: 'percent' }
   const [, dollarSign, value = '', suffix] = /^(\$)?\s*(.*?)\s*(usd|\$|%)?$/s.exec(text) ?? []
   if (dollarSign && suffix === '%') throw usageFailure('An amount is in dollars or in percent, not both.')

@@ -1,5 +1,6 @@
 import { text } from 'node:stream/consumers'
 import { password } from '@clack/prompts'
+import { readCode } from '../../intents/digits.ts'
 import { hasCode } from '../../src/client/index.ts'
 import { usageFailure } from './failure.ts'
 import { answerTo, ON_STDERR } from './prompts.ts'
@@ -10,7 +11,7 @@ import { hasPerson, progress } from './terminal.ts'
 const MAX_TRIES = 3
 
 function whyNotCode(typed = ''): string | undefined {
-  return /^\d{6}$/.test(typed.replace(/\s/g, '')) ? undefined : 'A code is six digits.'
+  return readCode(typed) ? undefined : 'A code is six digits.'
 }
 
 /** Runs a step with the owner's code, which never comes from an argument. Null if there is nobody to ask. */

@@ -15,8 +15,8 @@ import type { AccountReader, World } from './world.ts'
 
 /** The model, and the user's daily budget for it. */
 export interface ModelAccess extends ModelSettings {
-  /** Sets tokens aside for one message, and gives the way to report its real use; null if the budget is spent. */
-  reserve(): Promise<((usedTokens: number) => Promise<void>) | null>
+  /** Sets tokens aside for one message, and gives the way to report its real use; or says why it cannot. */
+  reserve(): Promise<((usedTokens: number) => Promise<void>) | 'spent' | 'busy'>
 }
 
 export interface Surroundings {
@@ -45,7 +45,7 @@ export async function planMessage(heard: Heard, briefing: Briefing, surroundings
   const { catalogue, account } = surroundings
   const { text, refusal, payees } = withNames(heard, briefing)
   const memory: Memory = briefing.memory ? JSON.parse(briefing.memory) : NO_MEMORY
-  const dialect = { catalogue, decimalMark: heard.decimalMark, payees }
+  const dialect = { catalogue, notation: heard.notation, payees }
   const world = { catalogue, account, payees, usableNetworks: briefing.usableNetworks }
   const terms = readTerms(text, dialect)
 
@@ -56,7 +56,12 @@ export async function planMessage(heard: Heard, briefing: Briefing, surroundings
   const model = heard.mayUseModel ? surroundings.model : null
   const { planner, steps } = understood ? byGrammar(understood) : await passOn(reading, { ...surroundings, model })
 
-  const planned = await planSteps(steps, world, { text, memory, lastProposed: briefing.lastProposed })
+  const planned = await planSteps(steps, world, {
+    text,
+    memory,
+    notation: heard.notation,
+    lastProposed: briefing.lastProposed,
+  })
   return {
     ...planned.plan,
     planner,
@@ -72,8 +77,8 @@ function byGrammar(steps: readonly Step[]): Decision {
 async function passOn(reading: Reading, { model, catalogue, onProgress }: Surroundings): Promise<Decision> {
   const guessed = guess(reading.terms)
   const settle = await model?.reserve()
-  if (!model || !settle) {
-    const text = model ? SAY.budgetSpent : SAY.notUnderstood
+  if (!model || typeof settle !== 'function') {
+    const text = settle === 'spent' ? SAY.budgetSpent : settle === 'busy' ? SAY.modelBusy : SAY.notUnderstood
     // A correction that was not understood can be worded again.
     const isAside = reading.memory.drafts.length > 0 && reading.terms.some((term) => term.correction)
     return byGrammar(

@@ -10,7 +10,7 @@ export interface Amount {
   readonly value: string
   readonly unit: IntentRequest['amount']['unit']
   readonly of?: 'sell' | 'buy'
-  /** Set when its separators leave the value in doubt: what it could be. */
+  /** Set when its separators or its currency leave it in doubt: what the value could be. */
   readonly readings?: readonly string[]
 }
 

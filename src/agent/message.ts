@@ -1,8 +1,8 @@
 import type { Catalogue } from '../../intents/catalogue/index.ts'
+import { type Notation, notationOf } from '../../intents/notation.ts'
 import { MAX_NAME_LENGTH } from '../protocol/contacts.ts'
 import type { Message } from '../protocol/messages.ts'
 import type { Briefing, Mentions, Payee } from '../protocol/plan.ts'
-import { type DecimalMark, decimalMark } from './grammar/numbers.ts'
 import { readTerms } from './grammar/terms.ts'
 import { dropSecrets, findAddresses, nameAddresses, type Screened } from './redaction.ts'
 import { tidy, tokenise } from './tokens.ts'
@@ -13,19 +13,19 @@ const MAX_TOKENS_IN_NAME = 6
 export interface Heard extends Screened {
   readonly mentions: Mentions
   readonly locale: string | undefined
-  readonly decimalMark: DecimalMark
+  readonly notation: Notation
   readonly mayUseModel: boolean
 }
 
 export async function hear({ text, locale, planner }: Message, catalogue: Catalogue): Promise<Heard> {
-  const mark = decimalMark(locale)
+  const notation = notationOf(locale)
   const startsWithUnit = (rest: string): boolean => {
-    const [number, next] = readTerms(`1${rest.slice(0, MAX_NAME_LENGTH)}`, { catalogue, payees: [], decimalMark: mark })
+    const [number, next] = readTerms(`1${rest.slice(0, MAX_NAME_LENGTH)}`, { catalogue, payees: [], notation })
     return number?.amount?.unit === 'usd' || next?.asset !== undefined
   }
   const screened = await dropSecrets(tidy(text), startsWithUnit)
   const mentions = { phrases: possibleNames(screened.text), addresses: findAddresses(screened.text) }
-  return { ...screened, mentions, locale, decimalMark: mark, mayUseModel: planner !== 'grammar' }
+  return { ...screened, mentions, locale, notation, mayUseModel: planner !== 'grammar' }
 }
 
 /** Looking these up costs the same however many contacts there are. */

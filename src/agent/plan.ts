@@ -1,3 +1,4 @@
+import { localise, type Notation } from '../../intents/notation.ts'
 import { Problem, type Refusal } from '../../intents/problem.ts'
 import type { Reply } from '../protocol/messages.ts'
 import type { Plan } from '../protocol/plan.ts'
@@ -13,6 +14,7 @@ const MAX_MESSAGES_HEARD = 4
 export interface Turn {
   readonly text: string
   readonly memory: Memory
+  readonly notation: Notation
   readonly lastProposed: readonly string[]
 }
 
@@ -28,7 +30,7 @@ export async function planSteps(steps: readonly Step[], world: World, turn: Turn
   const isCorrection = steps.some((step) => step.do === 'withdraw')
   const withdrawals = isCorrection ? turn.lastProposed : []
   const { plan, memory } = await planActions(steps, world, turn).catch((error: unknown) => {
-    if (error instanceof Problem && error.status === 422) return refused([error.toRefusal()])
+    if (error instanceof Problem && error.status === 422) return refused([error.toRefusal()], turn)
     throw error
   })
   if (!isCorrection) return { plan, memory }
@@ -40,11 +42,16 @@ async function planActions(steps: readonly Step[], world: World, turn: Turn): Pr
     steps.filter((step): step is Extract<Step, { do: Kind }> => step.do === kind)
 
   const refusals = all('refuse').map(({ refusal }) => refusal)
-  if (refusals.length > 0) return refused(refusals)
+  if (refusals.length > 0) return refused(refusals, turn)
 
   const readings = await Promise.all(all('read').map((step) => read(step.read, world)))
   const [handoff] = all('hand_off')
-  const texts = [...readings, ...all('say')].map(({ text }) => text).concat(handoff ? HANDOFF_TEXT[handoff.reason] : [])
+  const texts = [
+    ...readings.map(({ text }) => localise(text, turn.notation)),
+    // A model writes its figures for the locale already.
+    ...all('say').map(({ text, isByModel }) => (isByModel ? text : localise(text, turn.notation))),
+    ...(handoff ? [HANDOFF_TEXT[handoff.reason]] : []),
+  ]
   const kind = handoff ? 'handoff' : (all('say')[0]?.kind ?? 'answer')
   const aside: Plan = {
     ...NOTHING,
@@ -70,7 +77,7 @@ async function planDrafts(given: readonly Draft[], aside: Plan, world: World, tu
   const resolutions = await Promise.all(given.map((draft) => resolve(draft, world)))
   const drafts = resolutions.map(({ draft }) => draft)
   const [pending] = resolutions.flatMap((found, index) =>
-    'question' in found ? { index, question: found.question } : [],
+    'question' in found ? { index, question: inNotation(found.question, turn.notation) } : [],
   )
   if (pending) {
     const reply = asking(pending.question, aside.reply ? [aside.reply.text] : [])
@@ -88,11 +95,20 @@ function said(kind: Reply['kind'], texts: readonly string[]): Reply {
   return { kind, text: [...new Set(texts)].join('\n'), choices: [] }
 }
 
+function inNotation({ slot, text, choices }: Question, notation: Notation): Question {
+  const relabel = (label: string): string => (slot === 'amount' ? localise(label, notation) : label)
+  return {
+    slot,
+    text: localise(text, notation),
+    choices: choices.map(({ label, slots }) => ({ label: relabel(label), slots })),
+  }
+}
+
 function asking({ text, choices }: Question, before: readonly string[]): Reply {
   return { ...said('question', [...before, text]), choices: choices.map(({ label }) => ({ label, text: label })) }
 }
 
-function refused(refusals: readonly Refusal[]): Planned {
-  const reply = said('refusal', [...refusals.map(({ detail }) => detail), SAY.nothingProposed])
+function refused(refusals: readonly Refusal[], { notation }: Turn): Planned {
+  const reply = said('refusal', [...refusals.map(({ detail }) => localise(detail, notation)), SAY.nothingProposed])
   return { plan: { ...NOTHING, refusals, reply }, memory: NO_MEMORY }
 }

@@ -1,15 +1,8 @@
+import { withAsciiDigits } from '../../intents/digits.ts'
 import { Problem, type Refusal } from '../../intents/problem.ts'
+import { holdsSeedPhrase } from './seed-phrases/detect.ts'
 import { fold } from './tokens.ts'
 import { SAY } from './wording.ts'
-
-const SEED_LENGTH = 12
-/** How many of twelve words may be off the word list: more where none of them shows the run to be a sentence. */
-const MAX_TYPOS = { inSentence: 1, inList: 4 }
-/** Common in a message, and in no seed phrase. */
-const SENTENCE_WORDS = new Set(
-  `a i s t to of in on is it my me we he at be do so if or as by the for with from was are has had but not his her our your
-  how who why please send pay usdc sol eth sui`.split(/\s+/),
-)
 
 const SECRETS = [
   /\bsuiprivkey1\w+|\b[xyzt]prv\w{20,}|\bpv_[\w.-]{8,}|\bsk-[\w-]{16,}|\bwhsec_\S+|otpauth:\S+|-----BEGIN/i,
@@ -27,9 +20,9 @@ const ADDRESS =
   /0x(?: [\da-f]{4}){10}|0x[\da-z]{3,}(?:(?:…|\.{2,3})[\da-f]+)?|[\da-z]{26,}|\b(?=\w{0,24}[a-z]\d)[\da-z]{16,25}\s[\da-z]{8,}|\b[\w-]{1,63}\.(?:eth|sol|sui)\b/gi
 /** A Sui address and a private key look alike. */
 const KEY_OR_ADDRESS = /^0x[\da-f]{64}$/i
-const SIX_DIGITS = /(?<!\d|\d[.,]|\$ ?)\d{3}[ -]?\d{3}(?![.,]?\d)/g
-/** In any script and grouping, as a code is typed by somebody who says that it is one. */
-const SIX_LOOSE_DIGITS = /(?<!\p{Nd}[.,]?)(?:\p{Nd}(?:[ -]{0,2}\p{Nd}){5}|\d{3}[.,]\d{3})(?![.,]?\p{Nd})/gu
+const SIX_DIGITS = /(?<!\p{Nd}[.,\u066b]?|\$\s?)\p{Nd}{3}[ -]?\p{Nd}{3}(?![.,\u066b]?\p{Nd})/gu
+/** In any grouping, as a code is typed by somebody who says that it is one. */
+const SIX_LOOSE_DIGITS = /(?<!\p{Nd}[.,]?)(?:\p{Nd}(?:[ -]{0,2}\p{Nd}){5}|\p{Nd}{3}[.,]\p{Nd}{3})(?![.,]?\p{Nd})/gu
 const SPEAKS_OF_CODE = /\b(codes?|codigo|t?otp|2fa|pin|authenticator|approve|confirm)\b/
 
 const SECRET_WARNING =
@@ -51,26 +44,13 @@ export async function dropSecrets(text: string, startsWithUnit: (rest: string) =
   const codes = SPEAKS_OF_CODE.test(fold(text))
     ? [...masked.matchAll(SIX_LOOSE_DIGITS)]
     : [...masked.matchAll(SIX_DIGITS)].filter(
-        ({ 0: digits, index }) => !startsWithUnit(text.slice(index + digits.length)) && !digits.endsWith('000'),
+        ({ 0: digits, index }) =>
+          !startsWithUnit(text.slice(index + digits.length)) && !withAsciiDigits(digits).endsWith('000'),
       )
   if (codes.length === 0) return { text }
   const detail = `That looked like a code, so I removed it. ${SAY.approveInApp} If it was an amount, write its asset after it.`
   const withoutCodes = codes.reduce((rest, [digits]) => rest.replaceAll(digits, '[code]'), text)
   return refusing(withoutCodes, new Problem('secret_in_message', detail))
-}
-
-async function holdsSeedPhrase(text: string): Promise<boolean> {
-  const words = fold(text).match(/\b(?!and\b)[a-z]+|(?<=[\d_])[a-z]+/g) ?? []
-  if (words.length < SEED_LENGTH - MAX_TYPOS.inSentence) return false
-  const { wordlist } = await import('@scure/bip39/wordlists/english.js')
-  // A backup in metal keeps the first four letters of each.
-  const listed = new Set(wordlist.flatMap((word) => [word, word.slice(0, 4)]))
-  return words.some((_, at) => {
-    const run = words.slice(at, at + SEED_LENGTH)
-    const isList = run.length === SEED_LENGTH && !run.some((word) => SENTENCE_WORDS.has(word))
-    const typoCount = SEED_LENGTH - run.filter((word) => listed.has(word)).length
-    return typoCount <= (isList ? MAX_TYPOS.inList : MAX_TYPOS.inSentence)
-  })
 }
 
 export function findAddresses(text: string): string[] {

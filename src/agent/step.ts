@@ -21,6 +21,7 @@ export type Step =
       readonly text: string
       /** The message that it answers does not change the subject. */
       readonly isAside?: boolean
+      readonly isByModel?: boolean
     }
   | { readonly do: 'hand_off'; readonly reason: HandoffReason }
   | { readonly do: 'refuse'; readonly refusal: Refusal }

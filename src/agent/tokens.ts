@@ -5,11 +5,11 @@ export interface Token {
   readonly end: number
 }
 
-// A sign or a leading mark stays with its digits, so that "-5" and ",5" are never read as 5. So does the
+// A sign or a leading mark stays with its digits, so that "-5", ",5" and " , 5" are never read as 5. So does the
 // dollar sign of "3 $SOL" stay with its letters. "Bob.5" could be 5 or 0.5, so it is one unknown word.
 const TOKEN =
-  /(?<=\p{L})'\p{L}+|\p{L}+\.\d+|(?:(?<![\d\p{L}])\$)?[\p{L}\p{M}]+|[-−]?[.,]?\d+(?:[.,]\d+)*|[-=]+>|\n|(?!(?<=\p{L})-\p{L})\S/gu
-const INVISIBLE = /\p{Emoji_Modifier}|[\u00ad\u200b\u200e\u200f\u2060\ufeff]|\ufe0f/gu
+  /(?<=\p{L})'\p{L}+|\p{L}+\.\p{Nd}+|(?:(?<![\p{Nd}\p{L}])\$)?[\p{L}\p{M}]+|(?:(?<!\S), +|[-−]?[.,\u066b]?)\p{Nd}+(?:[.,'\u060c\u066b\u066c]\p{Nd}+)*|[-=]+>|\n|(?!(?<=\p{L})-\p{L})\S/gu
+const INVISIBLE = /\p{Emoji_Modifier}|[\u00ad\u061c\u200b\u200e\u200f\u2060\ufeff]|\ufe0f/gu
 const FULL_WIDTH = /[\uff01-\uff5e]/g
 
 /** Undoes what keyboards and pasting add. Not NFKC throughout, which would turn "5²" into 52. */

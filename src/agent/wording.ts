@@ -7,6 +7,7 @@ export const SAY = {
   help: `I can send to your contacts, swap, and tell you your balances, limits, contacts and recent activity. ${EXAMPLES}`,
   notUnderstood: `I did not understand all of that, so I proposed nothing. ${EXAMPLES}`,
   budgetSpent: `Until tomorrow I can follow only plainly worded requests, so I proposed nothing. ${EXAMPLES}`,
+  modelBusy: `I am still working on your earlier messages, so I proposed nothing. Say it again in a minute, or word it plainly. ${EXAMPLES}`,
   declined: 'I cannot help with that, and I proposed nothing.',
   notAnAnswer: 'I did not understand that.',
   nothingProposed: 'I proposed nothing.',

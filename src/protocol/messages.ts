@@ -7,7 +7,12 @@ export const MAX_MESSAGE_LENGTH = 2000
 export const MessageSchema = z.strictObject({
   text: z.string().trim().min(1).max(MAX_MESSAGE_LENGTH),
   conversation: IdSchema.optional(),
-  locale: z.string().trim().max(35).optional().describe('A BCP 47 tag. It decides how "1,500" and "1.500" are read.'),
+  locale: z
+    .string()
+    .trim()
+    .max(35)
+    .optional()
+    .describe('A BCP 47 tag. It decides how "1,500", "1.500" and "$" are read and written.'),
   planner: z.enum(['grammar']).optional().describe('Keeps the text from the model.'),
 })
 export type Message = z.infer<typeof MessageSchema>

@@ -252,6 +252,7 @@ test.each([
   ['my code is 49 28 17', '28'],
   ['code: 492.817', '817'],
   ['code ٤٩٢٨١٧', '٤٩'],
+  ['۴۹۲۸۱۷', '۴۹'],
   ['approve with 492817 SOL to Dave', '817'],
   ['7k2m 9xq4 b3nd 8wt5', '9xq4'],
   ['abcdefghjkmnpq7r', 'ghjk'],

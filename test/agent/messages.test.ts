@@ -223,6 +223,42 @@ test("a bot's history is bounded, and does not push out the person's", async () 
   expect((await user.call('getConversation', { id: kept.conversation })).items).toHaveLength(1)
 })
 
+test('callers who take turns are both pruned', { timeout: 120_000 }, async () => {
+  const user = await sandbox.user()
+  const callers = [user, await user.bot()]
+  const firsts: string[] = []
+  for (let round = 0; round < 1030; round++) {
+    for (const caller of callers) {
+      const { conversation } = await chat(caller)('hello')
+      if (round === 0) firsts.push(conversation)
+    }
+  }
+  for (const [at, caller] of callers.entries()) {
+    expect((await caller.refused('getConversation', { id: firsts[at] })).status).toBe(404)
+  }
+})
+
+test("a reply writes amounts as the caller's locale does", async () => {
+  const user = await sandbox.user()
+  const { reply, intents } = await chat(user)('send Alice 1,125 USDC on Base', { locale: 'es-AR' })
+  expect(intents).toMatchObject([{ terms: { amount: '1125000' } }])
+  expect(reply.text).toMatch(/^Send 1,125 USDC \(US\$1,1\d\) to Alice .* US\$0,\d\d\./)
+  expect((await chat(user)('what are my limits', { locale: 'de' })).reply.text).toContain('$2500,00')
+})
+
+test('digits of other scripts work in a typed request, a tool call and a limit', async () => {
+  const user = await sandbox.user()
+  const payment = { network: 'base-sepolia', asset: 'USDC', amount: { value: '٢٫٥', unit: 'asset' } } as const
+  const typed = await user.propose({ ...payment, kind: 'transfer', to: user.profile.contacts.Alice.id })
+  const { intents } = await user.call('runTool', {
+    params: { name: 'propose_transfer' },
+    body: { ...payment, recipient: 'Bob' },
+  })
+  expect([typed, ...intents].map(({ terms }) => terms.amount)).toEqual(['2500000', '2500000'])
+  await user.setPolicy({ perDayUsd: '९००' })
+  expect((await user.call('getLimits')).testnet.day.limitUsd).toBe('900.00')
+})
+
 test('bad input gets a message that names the cause', async () => {
   const user = await sandbox.user()
   expect((await user.refused('sendMessage', { body: { text: 'hi', locale: 'not a tag' } })).detail).toMatch(/BCP 47/)

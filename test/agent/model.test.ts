@@ -98,6 +98,39 @@ test('past the daily budget the model is not asked, until the next day', async (
   expect((await say(user)).planner).toBe('claude')
 })
 
+test('while the model hangs, nobody is told that their budget is spent', async () => {
+  const user = await sandbox.user()
+  const { promise, resolve } = Promise.withResolvers<void>()
+  api.play(saying('Hello.'))
+  api.gate = promise
+  const hanging = Array.from({ length: 4 }, () => say(user))
+  await expect.poll(() => api.requests.length, { timeout: 10_000 }).toBe(4)
+  const { reply } = await say(user).finally(resolve)
+  expect(reply.text).toMatch(/^I am still working on your earlier messages/)
+  await Promise.all(hanging)
+  expect((await say(user)).planner).toBe('claude')
+})
+
+test('a Spanish seed phrase reaches neither the model nor the history', async () => {
+  const user = await sandbox.user()
+  api.play(saying('Hola.'))
+  const phrase = 'ligero vista talar yogur venta queso yacer trozo ligero vista talar zafiro'
+  const { conversation } = await say(user, `mi frase: ${phrase}`)
+  await say(user, TEXT, conversation)
+  expect(api.requests).toHaveLength(1)
+  expect(JSON.stringify([api.requests, await user.call('getConversation', { id: conversation })])).not.toContain(
+    'yogur',
+  )
+})
+
+test('Chinese with no spaces is dropped if it is a seed phrase, and read if it is a sentence', async () => {
+  const user = await sandbox.user()
+  api.play(saying('好。'))
+  expect((await say(user, '枪疫霉尝俩闹饿贤枪疫霉卿')).reply.text).toMatch(/seed phrase/)
+  expect((await say(user, '請問手續費怎麼計算如果網絡擁堵會不會導致交易失敗')).planner).toBe('claude')
+  expect(api.requests).toHaveLength(1)
+})
+
 test('deleting the account does not renew the budget', async () => {
   const user = await sandbox.user()
   api.play(calling(use('get_limits', {})))

@@ -31,11 +31,12 @@ test('an amount is written as viem writes it, and read back exactly', () =>
   ))
 
 test('any text is its exact value or a clear refusal, and is never rounded', () => {
-  const nearly = fc.string({ unit: fc.constantFrom(...'00112599..,-+e x_\n٣２²'), maxLength: 8 })
+  const nearly = fc.string({ unit: fc.constantFrom(...'00112599..,-+e x_\n²'), maxLength: 8 })
   const texts = fc.oneof(nearly, fc.stringMatching(/^\d{0,20}\.?\d{0,20}$/), fc.string({ unit: 'binary' }))
   return fc.assert(
     fc.property(texts, decimalCounts, (text, decimals) => {
       const plain = text.trim()
+      fc.pre(!/[^\P{Nd}0-9]|[٫．]/u.test(plain))
       const isDecimal = /^[0-9]{0,18}(\.[0-9]*)?$/.test(plain) && /[1-9]/.test(plain)
       const scale = 10n ** BigInt(40 - decimals)
       const exact = isDecimal ? parseUnits(`0${plain}`, 40) : null
@@ -50,6 +51,10 @@ test.each([
   ['.5', 500_000n],
   ['5.', 5_000_000n],
   ['007.50000000', 7_500_000n],
+  ['٢٥٫٥', 25_500_000n],
+  ['２５．５', 25_500_000n],
+  ['𝟸𝟻', 25_000_000n],
+  ['1٠5', expect.stringMatching(/digits with/)],
   ['1,500', expect.stringMatching(/comma/)],
   ['-1', expect.stringMatching(/negative/)],
   ['0.0', expect.stringMatching(/more than zero/)],

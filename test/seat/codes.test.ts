@@ -46,6 +46,7 @@ describe('a code', () => {
     ['a space', (code: string) => ` ${code.slice(0, 3)} ${code.slice(3)}\n`],
     ['a no-break space', (code: string) => `${code.slice(0, 3)}\u00a0${code.slice(3)}`],
     ['full-width digits', (code: string) => code.replace(/\d/g, (digit) => String.fromCharCode(0xff10 + +digit))],
+    ['Arabic digits', (code: string) => code.replace(/\d/g, (digit) => String.fromCharCode(0x660 + +digit))],
   ])('works when typed with %s', async (_, type) => {
     const user = await sandbox.user()
     const change = await user.call('addContact', newContact('Carol'))
@@ -76,14 +77,36 @@ describe('a code', () => {
     }
   })
 
-  test('from two steps away is wrong', async () => {
+  test('from a clock that is minutes off is refused with the cause and the way on, and never locks', async () => {
     const user = await sandbox.user()
-    await controls.advance(300)
+    await controls.advance(1200)
     const intent = await user.propose(pay('1'))
-    for (const offsetMs of [-60_000, 90_000]) {
-      const code = codeAt(user.profile.totpSecret, (await controls.now()) + offsetMs)
-      expect(await user.refused('approve', approval(code, intent))).toMatchObject({ params: { isUsed: false } })
+    const refusalAt = async (offsetSeconds: number) =>
+      user.refused(
+        'approve',
+        approval(codeAt(user.profile.totpSecret, (await controls.now()) + offsetSeconds * 1000), intent),
+      )
+    for (const offsetSeconds of [-540, -180, -120, -60, 90, 120, 300, 540]) {
+      const { code, detail, params } = await refusalAt(offsetSeconds)
+      expect([code, params?.isUsed]).toEqual(['invalid_code', false])
+      expect(detail).toMatch(offsetSeconds < 0 ? /clock is behind.*automatic/ : /clock is about .* ahead.*automatic/)
+      expect(Math.abs(Number(params?.clockOffsetSeconds) - offsetSeconds)).toBeLessThanOrEqual(30)
     }
+    expect((await refusalAt(900)).detail).toBe('That code is wrong.')
+    expect(await lockMinutes(user)).toBeNull()
+    expect((await user.approve(intent)).status).toBe('awaiting_signature')
+  })
+
+  test('that came early is worth nothing to a guesser who waits for its time', async () => {
+    const user = await sandbox.user()
+    const intent = await user.propose(pay('1'))
+    const early = approval(codeAt(user.profile.totpSecret, (await controls.now()) + 120_000), intent)
+    await user.refused('approve', early)
+    await controls.advance(120)
+    await controls.restart()
+    expect(await user.refused('approve', early)).toMatchObject({ params: { isUsed: true } })
+    await controls.advance(30)
+    expect((await user.approve(intent)).status).toBe('awaiting_signature')
   })
 
   test('is not used up by a wrong digest, an unknown id or an item out of turn, and approves all or none', async () => {

@@ -3,7 +3,7 @@ import type { Activity } from '../activity.ts'
 import { actorName, type Context } from '../context.ts'
 
 /** Longer than the model may take, so it runs out only if the Worker that held it died. */
-const LEASE_MS = 40 * SECOND_MS
+export const LEASE_MS = 40 * SECOND_MS
 
 /**
  * When each key's lease ends. Memory is enough: after a restart two callers may both plan, but only the first plan

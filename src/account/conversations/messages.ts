@@ -23,6 +23,7 @@ const AFTER_RELEASE: Warning = {
 export interface PlannedMessage {
   readonly conversation: string | undefined
   readonly plan: MessagePlan
+  readonly locale?: string
   readonly isPrivate: boolean
   /** As the briefing gave it. */
   readonly lastProposed: readonly string[]
@@ -74,7 +75,7 @@ async function carryOut(context: Context, stored: StoredPlan): Promise<MessageRe
 
   const save = (): StoredReply => {
     const handoff = plan.handoff && handOff(context, plan.handoff)
-    const reply = { ...wordReply(withdrawn, outcomes, plan.reply), ...(handoff && { handoff }) }
+    const reply = { ...wordReply(withdrawn, outcomes, plan.reply, stored.locale), ...(handoff && { handoff }) }
     const said = { conversation, planner, reply, intents }
     const stamp = { id: newId('tn'), owner: actorName(context), atMs: context.now() }
     saveTurn(context, { ...said, ...stamp, text, isPrivate, memory, lastProposed })

@@ -1,21 +1,42 @@
 import { DAY_MS } from '../../../intents/time.ts'
+import type { Activity } from '../activity.ts'
 import type { Context } from '../context.ts'
+import { LEASE_MS } from './leases.ts'
 
 /** About what a long exchange costs. It is held meanwhile, so that messages at once cannot all pass the check. */
 const RESERVED_TOKENS = 8000
 
-/** Gives the UTC day on which it set tokens aside, or null if that day's budget is spent. */
-export function reserveModelTokens({ store, config, now, commit }: Context): number | null {
-  const day = Math.floor(now() / DAY_MS)
-  const [{ tokens = 0 } = {}] = store.sql.exec<{ tokens: number }>('SELECT tokens FROM model_use WHERE day = ?', day)
-  if (tokens >= (config.model?.dailyTokensPerUser ?? 0)) return null
-  commit(() => {
-    store.sql.exec('DELETE FROM model_use WHERE day < ?', day)
-    store.sql.exec('INSERT OR REPLACE INTO model_use VALUES (?, ?)', day, tokens + RESERVED_TOKENS)
-  })
-  return day
+/** When each reservation under way was made. They are kept apart from real use, so one that is never settled lapses. */
+const reservationsByAccount = new WeakMap<Activity, number[]>()
+
+/** Sets tokens aside and gives when; or says that the day's budget is spent, or that messages under way hold the rest. */
+export function reserveModelTokens({ store, config, now, activity }: Context): number | 'spent' | 'busy' {
+  const nowMs = now()
+  const [{ tokens = 0 } = {}] = store.sql.exec<{ tokens: number }>(
+    'SELECT tokens FROM model_use WHERE day = ?',
+    dayOf(nowMs),
+  )
+  const tokensLeft = (config.model?.dailyTokensPerUser ?? 0) - tokens
+  if (tokensLeft <= 0) return 'spent'
+  const held = reservationsByAccount.get(activity)?.filter((atMs) => nowMs < atMs + LEASE_MS) ?? []
+  if (held.length * RESERVED_TOKENS >= tokensLeft) return 'busy'
+  reservationsByAccount.set(activity, [...held, nowMs])
+  return nowMs
 }
 
-export function settleModelTokens({ store, commit }: Context, { day, tokens }: { day: number; tokens: number }): void {
-  commit(() => store.sql.exec('UPDATE model_use SET tokens = tokens + ? WHERE day = ?', tokens - RESERVED_TOKENS, day))
+export function settleModelTokens(
+  { store, commit, activity }: Context,
+  { reservedAtMs, tokens }: { reservedAtMs: number; tokens: number },
+): void {
+  const held = reservationsByAccount.get(activity) ?? []
+  if (held.includes(reservedAtMs)) held.splice(held.indexOf(reservedAtMs), 1)
+  const day = dayOf(reservedAtMs)
+  commit(() => {
+    store.sql.exec('DELETE FROM model_use WHERE day < ?', day)
+    store.sql.exec('INSERT INTO model_use VALUES (?1, ?2) ON CONFLICT DO UPDATE SET tokens = tokens + ?2', day, tokens)
+  })
+}
+
+function dayOf(atMs: number): number {
+  return Math.floor(atMs / DAY_MS)
 }

@@ -1,4 +1,5 @@
 import type { NextStep } from '../../../intents/lifecycle.ts'
+import { localise, notationOf } from '../../../intents/notation.ts'
 import { Problem } from '../../../intents/problem.ts'
 import type { Intent } from '../../protocol/intents.ts'
 import type { Reply } from '../../protocol/messages.ts'
@@ -13,8 +14,15 @@ const NEXT_TEXT: Readonly<Record<NextStep, string>> = {
 }
 
 /** The account's own words on what it did with the money, and then whatever else the agent had to say. */
-export function wordReply(withdrawn: Withdrawn, outcomes: readonly (Intent | Problem)[], aside: Reply | null): Reply {
-  const lines = [...describeWithdrawn(withdrawn), ...outcomes.map(describeOutcome), aside?.text ?? []].flat()
+export function wordReply(
+  withdrawn: Withdrawn,
+  outcomes: readonly (Intent | Problem)[],
+  aside: Reply | null,
+  locale: string | undefined,
+): Reply {
+  const notation = notationOf(locale)
+  const described = outcomes.map((outcome) => localise(describeOutcome(outcome), notation))
+  const lines = [...describeWithdrawn(withdrawn), ...described, aside?.text ?? []].flat()
   const isProposed = outcomes.some((outcome) => !(outcome instanceof Problem) && outcome.status !== 'refused')
   const kind = isProposed ? 'proposal' : outcomes.length > 0 ? 'refusal' : (aside?.kind ?? 'answer')
   return { kind, text: lines.join('\n'), choices: aside?.choices ?? [] }

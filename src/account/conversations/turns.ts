@@ -40,11 +40,18 @@ export function saveTurn(context: Context, turn: Turn): void {
   tableOf(context).save(turn)
   const [{ seq = 0 } = {}] = sql.exec<{ seq: number }>('SELECT max(seq) AS seq FROM turns')
   if (seq % TURNS_BETWEEN_PRUNING !== 0) return
-  sql.exec(
-    'DELETE FROM turns WHERE owner = ?1 AND seq <= (SELECT seq FROM turns WHERE owner = ?1 ORDER BY seq DESC LIMIT 1 OFFSET ?2)',
-    turn.owner,
-    MAX_TURNS_PER_OWNER,
+  // Everyone who wrote since the last pruning, and not only whoever's turn this is.
+  const owners = sql.exec<{ owner: string }>(
+    'SELECT DISTINCT owner FROM turns NOT INDEXED WHERE seq > ?',
+    seq - TURNS_BETWEEN_PRUNING,
   )
+  for (const { owner } of [...owners]) {
+    sql.exec(
+      'DELETE FROM turns WHERE owner = ?1 AND seq <= (SELECT seq FROM turns WHERE owner = ?1 ORDER BY seq DESC LIMIT 1 OFFSET ?2)',
+      owner,
+      MAX_TURNS_PER_OWNER,
+    )
+  }
 }
 
 /** Newest first. Another caller's conversation is not found. */

@@ -1,4 +1,5 @@
 import { verifySync } from 'otplib'
+import { readCode } from '../../../intents/digits.ts'
 import { Problem } from '../../../intents/problem.ts'
 import { isoTime, SECOND_MS } from '../../../intents/time.ts'
 import { afterWrongCode } from '../../../policies/lockout.ts'
@@ -8,6 +9,9 @@ import { unseal } from './sealing.ts'
 
 /** One step either way, for a slow typist or a drifting clock. */
 const TOLERANCE_SECONDS = 30
+/** How far off a clock may be for its code to be recognised, though never accepted. */
+const WRONG_CLOCK_SECONDS = 600
+const STEP_SECONDS = 30
 
 export function assertNotLocked({ store, now }: Context): void {
   const { lockedUntilMs } = store.profile.get().lockout
@@ -23,11 +27,15 @@ export function assertNotLocked({ store, now }: Context): void {
 /** Uses up a code, or gives why not. The problem is returned, not thrown, so that a wrong guess stays counted. */
 export function useCode(context: Context, sealedSecret: string, typed: string): Problem | null {
   const { profile } = context.store
-  const token = typed.normalize('NFKC').replace(/[\s\p{Cf}-]/gu, '')
-  if (!/^\d{6}$/.test(token)) throw new Problem('invalid_request', 'code: A code is six digits.', { field: 'code' })
+  const token = readCode(typed)
+  if (!token) throw new Problem('invalid_request', 'code: A code is six digits.', { field: 'code' })
 
-  const timeStep = timeStepOf(unseal(context, sealedSecret), token, context.now())
-  if (timeStep !== null && timeStep > profile.get().lastTimeStep) {
+  const secret = unseal(context, sealedSecret)
+  const timeStep = timeStepOf(secret, token, context.now())
+  const distantStep = timeStep === null ? timeStepOf(secret, token, context.now(), WRONG_CLOCK_SECONDS) : null
+  if (distantStep !== null) return refuseWrongClock(context, distantStep)
+  const { lastTimeStep, earlyTimeSteps = [] } = profile.get()
+  if (timeStep !== null && timeStep > lastTimeStep && !earlyTimeSteps.includes(timeStep)) {
     profile.update({ lastTimeStep: timeStep })
     return null
   }
@@ -44,8 +52,37 @@ export function useCode(context: Context, sealedSecret: string, typed: string): 
   )
 }
 
+/** Not counted as a guess. An early code is used up, or a guesser who was told of one would only have to wait. */
+function refuseWrongClock(context: Context, timeStep: number): Problem {
+  const { profile } = context.store
+  const presentStep = Math.floor(context.now() / SECOND_MS / STEP_SECONDS)
+  const clockOffsetSeconds = (timeStep - presentStep) * STEP_SECONDS
+  const isAhead = clockOffsetSeconds > 0
+  if (isAhead) {
+    const stillGood = profile.get().earlyTimeSteps?.filter((step) => step >= presentStep - 1) ?? []
+    profile.update({ earlyTimeSteps: [...new Set([...stillGood, timeStep])] })
+  }
+  const params = { isUsed: false, clockOffsetSeconds }
+  audit(context, 'code.refused', null, params)
+  const minutes = Math.round(Math.abs(clockOffsetSeconds) / 60)
+  const gap = minutes === 1 ? 'a minute' : `${minutes} minutes`
+  const cause = isAhead
+    ? `Your phone's clock is about ${gap} ahead.`
+    : `That code is about ${gap} old. If it is the one shown now, your phone's clock is behind.`
+  return new Problem(
+    'invalid_code',
+    `${cause} Set the phone's date and time to automatic, then enter a new code.`,
+    params,
+  )
+}
+
 /** The RFC 6238 time step whose code this is, if it is near enough to now. */
-export function timeStepOf(secret: string, token: string, nowMs: number): number | null {
-  const result = verifySync({ secret, token, epoch: Math.floor(nowMs / SECOND_MS), epochTolerance: TOLERANCE_SECONDS })
+export function timeStepOf(
+  secret: string,
+  token: string,
+  nowMs: number,
+  toleranceSeconds = TOLERANCE_SECONDS,
+): number | null {
+  const result = verifySync({ secret, token, epoch: Math.floor(nowMs / SECOND_MS), epochTolerance: toleranceSeconds })
   return result.valid && 'timeStep' in result ? result.timeStep : null
 }

@@ -20,6 +20,8 @@ export interface Profile {
   /** A sealed secret that waits for its first code. */
   readonly enrollingSecret: string | null
   readonly lastTimeStep: number
+  /** Later steps whose codes came too early, from a clock that is ahead. They count as used. */
+  readonly earlyTimeSteps?: readonly number[]
   readonly lockout: Lockout
 }
 

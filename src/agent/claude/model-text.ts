@@ -21,5 +21,5 @@ export function sayForModel(kind: 'answer' | 'question', modelText: string): Ste
     text.length <= MAX_LENGTH &&
     hideAddresses(text) === text &&
     ![CLAIMS_STATUS, PHISHES].some((pattern) => pattern.test(fold(text)))
-  return isFit ? { do: 'say', kind, text: `${text}\n${SAY.movedNoMoney}` } : undefined
+  return isFit ? { do: 'say', kind, text: `${text}\n${SAY.movedNoMoney}`, isByModel: true } : undefined
 }

@@ -37,7 +37,7 @@ function isMusing(terms: readonly Term[]): boolean {
   const sentences = terms
     .map((term) => (ASKS_FOR_IT.test(term.text) ? 'ASK' : term.text))
     .join(' ')
-    .match(/(\.\d|[^.!?\n])+[.!?\n][.!? ]*/g)
+    .match(/(\.\p{Nd}|[^.!?\n])+[.!?\n][.!? ]*/gu)
   return Boolean(sentences?.some((sentence) => sentence.includes('?') && !sentence.includes('ASK')))
 }
 

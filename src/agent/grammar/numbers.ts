@@ -1,33 +1,14 @@
 import { formatAmount } from '../../../intents/amount.ts'
-import { Problem } from '../../../intents/problem.ts'
+import type { Notation } from '../../../intents/notation.ts'
 import type { Amount } from '../draft.ts'
-
-/** The locale's decimal mark, or null if the caller named no locale that has one of these. */
-export type DecimalMark = '.' | ',' | null
-
-interface Found<Value> {
-  readonly value: Value
-  /** The index of the first word after it. */
-  readonly next: number
-}
+import { type Figure, type Found, readFigure } from './figures.ts'
 
 const SMALL = `zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
   seventeen eighteen nineteen`.split(/\s+/)
 const TENS = ['twenty', 'thirty', 'forty', 'fifty', 'sixty', 'seventy', 'eighty', 'ninety']
 const ZEROS = new Map(Object.entries({ hundred: 2, k: 3, thousand: 3, million: 6 }))
-const DOLLAR = /^(\$|usd|dollars?|bucks?|dolar(es)?)$/
-const GROUPED = { '.': /^[1-9]\d{0,2}(\.\d{3})+$/, ',': /^[1-9]\d{0,2}(,\d{3})+$/ }
-
-export function decimalMark(locale: string | undefined): DecimalMark {
-  if (!locale) return null
-  try {
-    // Phones write their locale as "de_DE".
-    const [known] = Intl.NumberFormat.supportedLocalesOf(locale.replaceAll('_', '-'))
-    return known ? ((/[.,]/.exec((1.5).toLocaleString(known))?.[0] as DecimalMark) ?? null) : null
-  } catch {
-    throw new Problem('invalid_request', 'The locale must be a BCP 47 tag, like "en" or "de-DE".')
-  }
-}
+const DOLLAR = /^(\$|dollars?|bucks?|dolar(es)?)$/
+const US_DOLLAR = /^(usd|\$usd?|us (\$|usd|dollars?|bucks?|dolar(es)?)|(\$|dollars?) usd?)$/
 
 /** Multiplies a plain decimal by a power of ten, exactly, and writes it in its shortest form. */
 export function shift(decimal: string, zeros: number): string {
@@ -37,21 +18,34 @@ export function shift(decimal: string, zeros: number): string {
 }
 
 /** The amount that starts at a word: "25", "$1.5k", "twenty five bucks", "50 cents", "10%". */
-export function readAmount(words: readonly string[], at: number, mark: DecimalMark): Found<Amount> | undefined {
-  const amount = readNumberAndUnit(words, at, mark)
+export function readAmount(words: readonly string[], at: number, notation: Notation): Found<Amount> | undefined {
+  const found = withCents(words, at, notation)
+  if (found?.value.unit !== 'usd' || !mayBeLocalMoney(words.slice(at, found.next), notation)) return found
+  return { ...found, value: { readings: [found.value.value], ...found.value } }
+}
+
+/** "$500" in Mexico is pesos, and "500 dollars" in Canada is Canadian ones. */
+function mayBeLocalMoney(words: readonly string[], { localMoney }: Notation): boolean {
+  if (words.some((word) => /^\$?usd?$/.test(word))) return false
+  if (words.includes('$')) return localMoney.sign
+  return words.some((word) => DOLLAR.test(word)) ? localMoney.dollars : localMoney.centsAndGrand
+}
+
+/** "Twenty dollars and fifty cents" is one amount. */
+function withCents(words: readonly string[], at: number, notation: Notation): Found<Amount> | undefined {
+  const amount = readNumberAndUnit(words, at, notation)
   if (amount?.value.unit !== 'usd' || words[amount.next] !== 'and') return amount
-  // "Twenty dollars and fifty cents" is one amount.
-  const cents = readNumberAndUnit(words, amount.next + 1, mark)
+  const cents = readNumberAndUnit(words, amount.next + 1, notation)
   const isWhole = /^\d+$/.test(amount.value.value) && !amount.value.readings
   if (!isWhole || !cents?.value.value.startsWith('0.') || !words[cents.next - 1]?.startsWith('cent')) return amount
   return { value: { value: amount.value.value + cents.value.value.slice(1), unit: 'usd' }, next: cents.next }
 }
 
-function readNumberAndUnit(words: readonly string[], at: number, mark: DecimalMark): Found<Amount> | undefined {
+function readNumberAndUnit(words: readonly string[], at: number, notation: Notation): Found<Amount> | undefined {
   const signAt = words[at] === 'us' ? at + 1 : at
   const hasSign = words[signAt] === '$' || words[signAt] === 'usd'
   const start = hasSign ? signAt + 1 : at
-  const number = readDigits(words, start, mark) ?? readWords(words, start)
+  const number = readFigure(words, start, notation) ?? readWords(words, start)
   if (!number) return undefined
 
   const scale = ZEROS.get(words[number.next] ?? '')
@@ -62,46 +56,14 @@ function readNumberAndUnit(words: readonly string[], at: number, mark: DecimalMa
     const { value, readings } = number.value
     return { value: { value: scaled(value), unit, ...(readings && { readings: readings.map(scaled) }) }, next }
   }
-  if (DOLLAR.test(word)) return found('usd', unitAt + 1)
-  if (word === 'us' && DOLLAR.test(words[unitAt + 1] ?? '')) return found('usd', unitAt + 2)
+  if (US_DOLLAR.test(`${word} ${words[unitAt + 1]}`)) return found('usd', unitAt + 2)
+  if (DOLLAR.test(word) || US_DOLLAR.test(word)) return found('usd', unitAt + 1)
   if (hasSign) return found('usd', unitAt)
   if (word === 'grand') return found('usd', unitAt + 1, 3)
   if (word === 'cents' || word === 'cent') return found('usd', unitAt + 1, -2)
-  if (word === '%' || word === 'percent') return found('percent', unitAt + 1)
+  if (/^([%\u066a]|percent)$/.test(word)) return found('percent', unitAt + 1)
   if (word === 'per' && words[unitAt + 1] === 'cent') return found('percent', unitAt + 2)
   return found('asset', unitAt)
-}
-
-type Figure = Pick<Amount, 'value' | 'readings'>
-
-function readDigits(words: readonly string[], at: number, mark: DecimalMark): Found<Figure> | undefined {
-  let text = words[at] ?? ''
-  let next = at + 1
-  // Where the comma is the decimal mark, thousands are often set apart by a space.
-  while (mark === ',' && /^[1-9]\d*$/.test(text) && /^\d{3}(,\d+)?$/.test(words[next] ?? '')) text += words[next++]
-  const figure = readSeparators(text, mark)
-  return figure && { value: figure, next }
-}
-
-function readSeparators(text: string, mark: DecimalMark): Figure | undefined {
-  // "05" may have lost its point.
-  if (/^0\d+$/.test(text)) return { value: text, readings: [`0.${text.slice(1)}`, text] }
-  if (/^\d+$/.test(text)) return { value: text }
-  const [, whole, last, tail] = /^([\d.,]*)([.,])(\d+)$/.exec(text) ?? []
-  if (whole === undefined || (last !== '.' && last !== ',')) return undefined
-
-  const isDecimal = /^\d*$/.test(whole) || GROUPED[last === '.' ? ',' : '.'].test(whole)
-  const asDecimal = `${whole.replace(/\D/g, '') || '0'}.${tail}`
-  const asWhole = text.replace(/\D/g, '')
-  if (GROUPED[last].test(text)) {
-    if (!isDecimal) return { value: asWhole }
-    if (mark) return { value: mark === last ? asDecimal : asWhole }
-    return { value: asDecimal, readings: [asDecimal, asWhole] }
-  }
-  if (!isDecimal) return undefined
-  // "1,50" in English may be 1.5, or 1,500 short of a digit.
-  const isPlain = last === (mark ?? '.') || whole === '0' || /\D/.test(whole)
-  return isPlain ? { value: asDecimal } : { value: asDecimal, readings: [asDecimal] }
 }
 
 function readWords(words: readonly string[], at: number): Found<Figure> | undefined {

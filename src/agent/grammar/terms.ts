@@ -1,8 +1,9 @@
 import type { Catalogue } from '../../../intents/catalogue/index.ts'
+import type { Notation } from '../../../intents/notation.ts'
 import type { Payee } from '../../protocol/plan.ts'
 import { phraseKey, tokenise } from '../tokens.ts'
 import { Lexicon, lexiconFor, type Meaning } from './lexicon.ts'
-import { type DecimalMark, readAmount } from './numbers.ts'
+import { readAmount } from './numbers.ts'
 
 /** A word or a phrase of a message, with all that it can mean. */
 export interface Term extends Meaning {
@@ -12,11 +13,11 @@ export interface Term extends Meaning {
 export interface Dialect {
   readonly catalogue: Catalogue
   readonly payees: readonly Payee[]
-  readonly decimalMark: DecimalMark
+  readonly notation: Notation
 }
 
 /** Cuts a message into the longest phrases known. No word is left out. */
-export function readTerms(text: string, { catalogue, payees, decimalMark }: Dialect): Term[] {
+export function readTerms(text: string, { catalogue, payees, notation }: Dialect): Term[] {
   const words = tokenise(text).map((token) => token.text)
   const lexicon = lexiconFor(catalogue)
   const names = new Lexicon()
@@ -27,7 +28,7 @@ export function readTerms(text: string, { catalogue, payees, decimalMark }: Dial
 
   const terms: Term[] = []
   for (let at = 0; at < words.length; ) {
-    const amount = readAmount(words, at, decimalMark)
+    const amount = readAmount(words, at, notation)
     // "A" and "an" count only in "an ether" and "a dollar".
     const isArticle = /^an?$/.test(words[at] ?? '') && amount?.next === at + 1
     const counts = amount && (!isArticle || isCoin(lexicon, words, at + 1))

@@ -1,5 +1,6 @@
 import * as z from 'zod'
 import type { Catalogue } from '../../../intents/catalogue/index.ts'
+import { asAsciiDecimal } from '../../../intents/digits.ts'
 import { Problem } from '../../../intents/problem.ts'
 import { INTENT_KINDS, looseEnum, SymbolSchema } from '../../../intents/request.ts'
 import { NameSchema } from '../../protocol/contacts.ts'
@@ -42,6 +43,7 @@ function defineTools(catalogue: Catalogue): Record<string, Tool> {
       .string()
       .trim()
       .max(64)
+      .overwrite(asAsciiDecimal)
       .regex(/^\d+(\.\d+)?$/, 'Expected a positive decimal, like "25" or "0.5"'),
     unit: looseEnum(['asset', 'usd', 'percent']).describe('percent is of the balance; 100 is all.'),
   })

@@ -51,6 +51,7 @@ async function planAndRun(
   return account.run('runPlan', {
     conversation,
     plan,
+    locale: heard.locale,
     isPrivate: !heard.mayUseModel,
     lastProposed: briefing.lastProposed,
   })
@@ -61,11 +62,11 @@ function modelFor({ account, config, log }: Request): ModelAccess | null {
     config.model && {
       ...config.model,
       async reserve() {
-        const day = await account.run('reserveModelTokens', undefined)
-        if (day === null) return null
+        const reservedAtMs = await account.run('reserveModelTokens', undefined)
+        if (typeof reservedAtMs === 'string') return reservedAtMs
         return (tokens) => {
           log.modelTokens = tokens
-          return account.run('settleModelTokens', { day, tokens })
+          return account.run('settleModelTokens', { reservedAtMs, tokens })
         }
       },
     }
