@@ -35,7 +35,9 @@ export class Promises {
     const lastYes = words.findLastIndex(({ kind, atMs }) => kind === 'accepted' && atMs <= paidAtMs)
     for (const { kind, subject, device, wasCutOff } of words.slice(lastYes + 1)) {
       if (kind !== 'denied') continue
-      const isAcceptedElsewhere = words.some((word) => word.kind === 'accepted' && word.device !== device)
+      const isAcceptedElsewhere = words
+        .slice(0, lastYes + 1)
+        .some((word) => word.kind === 'accepted' && word.device !== device)
       if (wasCutOff && isAcceptedElsewhere) this.#world.note('declined offline, and paid elsewhere', subject)
       else this.#world.require(false, `broken word: the ${device} said that ${subject} would not be paid, and it was`)
     }
