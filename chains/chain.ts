@@ -1,3 +1,4 @@
+import type { LockedFunds } from '../intents/locked-funds.ts'
 import type { Asset, Network } from '../intents/network.ts'
 import type { Refusal } from '../intents/problem.ts'
 import type { Terms } from '../intents/terms.ts'
@@ -49,8 +50,10 @@ export type Order = TransferOrder | SwapOrder
 
 /** A wallet's balances, as one read saw them. */
 export interface Funds<Notes = unknown> {
-  /** Base units by symbol. */
+  /** What can be spent, in base units by symbol. */
   readonly balances: Readonly<Record<string, bigint>>
+  /** What the wallet owns beyond that, by symbol. */
+  readonly locked?: Readonly<Record<string, readonly LockedFunds[]>>
   /** The native balance must end at zero or at least this (Solana's rent minimum; 0 elsewhere). */
   readonly nativeFloor: bigint
   /** True only if the read proves that this transaction can take nothing more from these balances. */
@@ -94,6 +97,9 @@ export interface Broadcast {
   readonly fate: Fate | null
 }
 
+/** What can move an address's money. */
+export type Controller = 'key' | 'contract'
+
 export interface ChainTiming {
   /** How long a wallet has to sign. */
   readonly signingWindowMs: number
@@ -118,6 +124,8 @@ export interface Chain<Notes = unknown> {
   funds(owner: string, assets: readonly Asset[], lane: Lane<Notes>): Promise<Funds<Notes>>
   /** Throws `invalid_address` if the chain shows a token's contract, mint or account, a program or an object there. */
   checkRecipient(address: string): Promise<void>
+  /** Only where one address can be a wallet on one network and nobody's on another. Null if the chain shows neither. */
+  controllerOf?(address: string): Promise<Controller | null>
   /** Throws a `Problem` only where no terms can be formed, as for `no_pool`. */
   prepare(order: Order, lane: Lane<Notes>): Promise<Prepared<Notes>>
   /**

@@ -31,6 +31,8 @@ export interface Codec<N extends Network = Network> {
    * for whatever can be refused without a node.
    */
   parseAddress(network: N, typed: string): string
+  /** Whether `parseAddress` would have caught a typo in this. Absent where the family's addresses have no checksum. */
+  hasChecksum?(typed: string): boolean
   /**
    * Reads one release (or one void), in signing order, or throws `mismatch(…)`. The terms only name the owners that
    * bytes merely imply, such as a token account's.

@@ -1,3 +1,4 @@
+import type { FailureReason } from '../intents/failure.ts'
 import type { Status } from '../intents/lifecycle.ts'
 
 /** An EIP-1559 transaction in the shape that Privy's providers take. Quantities are `0x` strings. */
@@ -37,6 +38,8 @@ export interface Landing {
   readonly final: boolean
   readonly hash: string
   readonly succeeded: boolean
+  /** Why it did not succeed, once that has been read. */
+  readonly failureReason?: FailureReason
   /** What it really cost, rent included, and never below zero. */
   readonly fee: bigint
   /** What a successful swap returned; null otherwise. */

@@ -1,4 +1,5 @@
 import type { ParsedBounds } from '../intents/bounds.ts'
+import type { LockedFunds } from '../intents/locked-funds.ts'
 import type { Network, Realm } from '../intents/network.ts'
 import type { ProblemCode, ProblemParams, Refusal } from '../intents/problem.ts'
 import type { Terms } from '../intents/terms.ts'
@@ -41,6 +42,8 @@ export interface Ledgers {
 
 export interface Balance {
   readonly amount: bigint
+  /** What the wallet owns beyond `amount`, and cannot spend. */
+  readonly locked?: readonly LockedFunds[]
   /** What other released intents may still take. */
   readonly committed: readonly Claim[]
   /** What this intent may take. */

@@ -1,6 +1,7 @@
 import { type Address, getAddress } from 'viem'
 import { EVM_NETWORKS } from '../../intents/catalogue/evm.ts'
 import type { EvmNetwork } from '../../intents/network.ts'
+import { visibleAddress } from '../../intents/typed-address.ts'
 import { invalidAddress } from '../codec.ts'
 import { isSameAddress, tokenAt } from './tokens.ts'
 
@@ -8,13 +9,12 @@ import { isSameAddress, tokenAt } from './tokens.ts'
 const OWNERLESS = /^(0{32}.{8}|420{34}.{4}|dead0{16}.{20}|(dead){10}|e{40}|f{40})$/i
 
 export function parseAddress(network: EvmNetwork, typed: string): Address {
-  const text = typed.trim()
+  const text = visibleAddress(typed)
   const digits = /^0x([0-9a-f]{40})$/i.exec(text)?.[1]
   if (!digits) throw invalidAddress(whyNotAnAddress(network, text))
 
   const address = getAddress(`0x${digits.toLowerCase()}`)
-  const hasChecksum = /[a-f]/.test(digits) && /[A-F]/.test(digits)
-  if (hasChecksum && address !== `0x${digits}`) {
+  if (hasChecksum(digits) && address !== `0x${digits}`) {
     throw invalidAddress("That address's checksum is wrong, so a character is mistyped. Copy it again.")
   }
   if (OWNERLESS.test(digits)) throw invalidAddress('That is a zero, burn or system address. Funds sent to it are lost.')
@@ -28,6 +28,11 @@ export function parseAddress(network: EvmNetwork, typed: string): Address {
     }
   }
   return address
+}
+
+/** EIP-55 keeps its checksum in the case of the letters, so an address typed in one case has none. */
+export function hasChecksum(typed: string): boolean {
+  return /[a-f]/.test(typed) && /[A-F]/.test(typed)
 }
 
 function whyNotAnAddress(network: EvmNetwork, text: string): string {

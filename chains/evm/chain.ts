@@ -9,12 +9,13 @@ import { shareChain } from '../share-chain.ts'
 import { SharedValue } from '../shared-value.ts'
 import { Broadcaster } from './broadcast.ts'
 import { evmCodec } from './codec.ts'
+import { explainFailures } from './failure.ts'
 import { type FeeMarket, readBaseFee, readFeeMarket } from './fees.ts'
 import { blockerOf, isBehindFinalBlock } from './nonces.ts'
 import type { EvmLane, EvmNotes } from './notes.ts'
 import { observe } from './observe.ts'
 import { askQuantity, type Reading, read, together } from './reading.ts'
-import { readIsToken } from './recipient.ts'
+import { readController, readIsToken } from './recipient.ts'
 import type { Setting } from './release.ts'
 import { planSwap, readSwapOffer } from './swap.ts'
 import { planTransfer, simulateTransfer } from './transfer.ts'
@@ -90,7 +91,7 @@ function chainOn(
       ? withSetting(
           lane,
           (node) => Promise.all([read(node, wallet), read(node, simulateTransfer(order))]),
-          (setting, gas) => planTransfer(setting, order, gas, lane),
+          (setting, trial) => planTransfer(setting, order, trial, lane),
         )
       : withSetting(
           lane,
@@ -113,6 +114,7 @@ function chainOn(
     async checkRecipient(address) {
       if (await readAnywhere(readIsToken(address))) throw invalidAddress("That is a token's contract, not a wallet.")
     },
+    controllerOf: (address) => readAnywhere(readController(address)),
     prepare,
     prepareVoids: (intentId, terms, lane) =>
       withSetting(
@@ -120,10 +122,20 @@ function chainOn(
         (node) => read(node, together([readWallet(network, terms.from, []), estimateVoidGas(terms.from)])),
         (setting, gas) => (laneNow: EvmLane) => buildVoids(setting, gas, intentId, terms, laneNow),
       ),
-    broadcast: (_from, outgoing, lane) => broadcaster.broadcast(pool, outgoing, lane),
+    async broadcast(from, outgoing, lane) {
+      const results = await broadcaster.broadcast(pool, outgoing, lane)
+      const fates = await explainFailures(
+        from,
+        outgoing,
+        results.map(({ fate }) => fate),
+        readAnywhere,
+      )
+      return results.map((result, index) => ({ ...result, fate: fates[index] ?? null }))
+    },
     async observe(from, watched) {
       const fates = await observe(network, pool, from, watched, now() - OVERDUE_BLOCKS * network.blockTimeMs)
-      return markUnderpriced(watched, fates, now() - network.blockTimeMs, () => readAnywhere(readBaseFee()))
+      const explained = await explainFailures(from, watched, fates, readAnywhere)
+      return markUnderpriced(watched, explained, now() - network.blockTimeMs, () => readAnywhere(readBaseFee()))
     },
     blockerOf,
   }

@@ -3,7 +3,7 @@ import { sum } from '../../intents/amount.ts'
 import { type EvmNetwork, nativeAsset } from '../../intents/network.ts'
 import type { Terms } from '../../intents/terms.ts'
 import { type Codec, type Effects, mismatch } from '../codec.ts'
-import { parseAddress } from './address.ts'
+import { hasChecksum, parseAddress } from './address.ts'
 import { assertRebuilds, type Call, isSameCall, readCalldata } from './call.ts'
 import { envelopeOf, readTransaction, readUnsigned } from './envelope.ts'
 import { approveCall, contractOf, isSameAddress, TOKEN_ABI, tokenAt, transferCall } from './tokens.ts'
@@ -17,7 +17,7 @@ const SIGNABLE_TYPES: readonly unknown[] = ['eip1559', 'eip2930', 'legacy']
 /** Nodes refuse a signature whose `s` is above half of the curve's order (EIP-2). */
 const MAX_SIGNATURE_S = 0x7fffffffffffffffffffffffffffffff5d576e7357a4501ddfe92f46681b20a0n
 
-export const evmCodec: Codec<EvmNetwork> = { parseAddress, decode, checkSigned, readBid }
+export const evmCodec: Codec<EvmNetwork> = { parseAddress, hasChecksum, decode, checkSigned, readBid }
 
 function readBid(unsigned: string): { nonce: number; maxTip: bigint } {
   const { nonce, gas, maxPriorityFeePerGas } = readUnsigned(unsigned)

@@ -61,7 +61,11 @@ export function orNull<Value>(
 
 /** Null where the call would fail on the chain. */
 export function unlessItFails<Value>(reading: Reading<Value>): Reading<Value | null> {
-  return orNull(reading, ({ code, message }) => code === 3 || EXECUTION_FAILURE.test(message))
+  return orNull(reading, isExecutionFailure)
+}
+
+export function isExecutionFailure({ code, message }: RpcError): boolean {
+  return code === 3 || EXECUTION_FAILURE.test(message)
 }
 
 /** A view's first word. Null where it fails or returns nothing, as an address with no code does. */

@@ -1,3 +1,4 @@
+import { type FailureReason, simulationRefusal } from '../../intents/failure.ts'
 import { type EvmNetwork, nativeAsset } from '../../intents/network.ts'
 import { MINUTE_MS, SECOND_MS } from '../../intents/time.ts'
 import type { Prepared, SwapGoal, SwapOrder } from '../chain.ts'
@@ -5,10 +6,12 @@ import type { NodeLine } from '../nodes/line.ts'
 import { sizeSwap } from '../swap-size.ts'
 import { type Allowance, allAllowanceSteps, neededAllowanceSteps, readAllowance } from './allowance.ts'
 import type { Call } from './call.ts'
+import { readPurchaseSkims } from './delivery.ts'
+import { orFailureReason } from './failure.ts'
 import { expectedFeeOf } from './fees.ts'
 import type { EvmLane, EvmNotes } from './notes.ts'
 import { known, mapReading, type Reading, read, together } from './reading.ts'
-import { buildRelease, costOrder, type Setting, type Step, wouldFail } from './release.ts'
+import { buildRelease, costOrder, type Setting, type Step } from './release.ts'
 import { buildReplacement } from './replacement.ts'
 import { estimateGas, estimateSequenceGas } from './simulation.ts'
 import { contractOf } from './tokens.ts'
@@ -56,17 +59,18 @@ export async function planSwap(
 
   const quoted = await sized(quote.amount)
   const grants = allowance ? allAllowanceSteps(allowance, quote.amount) : []
-  const [gas, atPoolPrice] = await read(
+  const [trial, skims, atPoolPrice] = await read(
     node,
     together([
       simulateSwap(setting, order, grants, quoted.call),
+      readPurchaseSkims(order.from, order.buy, [...grants.map(({ call }) => call), quoted.call], quote),
       network.realm === 'testnet' ? quote.receivedAtPoolPrice : known(null),
     ]),
   )
   const swapStep = (call: Call, amount: bigint): Step => ({
     purpose: 'swap',
     call,
-    estimatedGas: gas ?? TYPICAL_SWAP_GAS,
+    estimatedGas: typeof trial === 'bigint' ? trial : TYPICAL_SWAP_GAS,
     proceeds: quote.proceeds(order.from, amount),
   })
 
@@ -77,7 +81,12 @@ export async function planSwap(
     ...(allowance ? neededAllowanceSteps(allowance, amount, wallet.count, laneNow) : []),
     swapStep(call, amount),
   ]
-  const fails = gas === null || allowance?.gas === null
+  const reasons: (FailureReason | false)[] = [
+    allowance?.gas === null && 'token_blocked',
+    typeof trial === 'string' && trial,
+    skims && 'token_takes_fee',
+  ]
+  const reason = reasons.find(Boolean)
   return {
     amount,
     maxFee: budget.maxFee,
@@ -88,7 +97,7 @@ export async function planSwap(
       receivedAtPoolPrice: atPoolPrice === null ? null : (atPoolPrice * amount) / quote.amount,
     },
     funds: wallet.funds,
-    failure: failure ?? (fails ? wouldFail('The swap would fail: a token, the pool or the wallet rejects it.') : null),
+    failure: failure ?? (reason ? simulationRefusal(reason) : null),
     warnings: [],
     build: (laneNow) =>
       buildReplacement(setting, order, budget, { all: allSteps, neededOn: stepsOn }, laneNow) ??
@@ -102,15 +111,16 @@ function simulateSwap(
   { from, buy }: SwapOrder,
   grants: readonly Step[],
   swap: Call,
-): Reading<bigint | null> {
-  if (grants.length === 0) return estimateGas(from, swap)
+): Reading<bigint | FailureReason> {
+  if (grants.length === 0) return orFailureReason(estimateGas(from, swap))
   // The sequence hides the wallet's own code, which may refuse the coin or burn gas on it, so that is tried apart.
   const receiving =
     wallet.hasCode && buy.address === null
       ? estimateGas(contractOf(network, nativeAsset(network)), { to: from as Call['to'], value: 1n, data: '0x' })
       : known(0n)
   const sequence = estimateSequenceGas(from, [...grants.map(({ call }) => call), swap])
-  return mapReading(together([sequence, receiving]), ([gas, more]) =>
-    gas === null || more === null ? null : gas + more,
-  )
+  return mapReading(together([orFailureReason(sequence), receiving]), ([gas, more]) => {
+    if (typeof gas === 'string') return gas
+    return more === null ? 'coin_rejected' : gas + more
+  })
 }

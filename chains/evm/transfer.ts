@@ -1,7 +1,9 @@
+import { simulationRefusal } from '../../intents/failure.ts'
 import type { Prepared, TransferOrder } from '../chain.ts'
+import { readTransferSkims } from './delivery.ts'
 import { expectedFeeOf } from './fees.ts'
 import type { EvmLane, EvmNotes } from './notes.ts'
-import type { Reading } from './reading.ts'
+import { mapReading, type Reading, together } from './reading.ts'
 import { buildRelease, costOrder, type Setting, type Step, wouldFail } from './release.ts'
 import { buildReplacement } from './replacement.ts'
 import { estimateGas, estimateTokenGas } from './simulation.ts'
@@ -11,15 +13,23 @@ import { transferCall } from './tokens.ts'
 const TYPICAL_COIN_GAS = 21_000n
 const TYPICAL_TOKEN_GAS = 65_000n
 
-/** The gas that the transfer uses, or null if it would fail. */
-export function simulateTransfer({ from, asset, to, amount }: TransferOrder): Reading<bigint | null> {
-  return (asset.address === null ? estimateGas : estimateTokenGas)(from, transferCall(asset, to, amount))
+interface TransferTrial {
+  /** The gas that the transfer uses, or null if it would fail. */
+  readonly gas: bigint | null
+  /** The token would not move exactly the amount. */
+  readonly skims: boolean
+}
+
+export function simulateTransfer(order: TransferOrder): Reading<TransferTrial> {
+  const { from, asset, to, amount } = order
+  const estimate = (asset.address === null ? estimateGas : estimateTokenGas)(from, transferCall(asset, to, amount))
+  return mapReading(together([estimate, readTransferSkims(order)]), ([gas, skims]) => ({ gas, skims }))
 }
 
 export function planTransfer(
   setting: Setting,
   order: TransferOrder,
-  gas: bigint | null,
+  { gas, skims }: TransferTrial,
   lane: EvmLane,
 ): Prepared<EvmNotes> {
   const { asset, to } = order
@@ -43,7 +53,8 @@ export function planTransfer(
     expectedFee: expectedFeeOf(setting.market, steps),
     swap: null,
     funds: setting.wallet.funds,
-    failure: failure ?? (gas === null ? wouldFail(rejection) : null),
+    failure:
+      failure ?? (gas === null ? wouldFail(rejection) : null) ?? (skims ? simulationRefusal('token_takes_fee') : null),
     warnings: [],
     build: (laneNow) =>
       buildReplacement(setting, order, budget, { all: steps, neededOn: () => steps }, laneNow) ??

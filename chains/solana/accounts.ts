@@ -1,6 +1,6 @@
 import { unwrapOption } from '@solana/kit'
 import { SYSTEM_PROGRAM_ADDRESS } from '@solana-program/system'
-import { getTokenDecoder } from '@solana-program/token'
+import { AccountState, getTokenDecoder } from '@solana-program/token'
 import { type Extension, getMintDecoder, type Mint } from '@solana-program/token-2022'
 import type { Asset } from '../../intents/network.ts'
 import { TOKEN_PROGRAMS, tokenProgramOf } from './addresses.ts'
@@ -11,9 +11,17 @@ type MaybeAccount = Account | null | undefined
 const tokenDecoder = getTokenDecoder()
 const mintDecoder = getMintDecoder()
 
+interface TokenAccount {
+  readonly owner: string
+  readonly amount: bigint
+  readonly isFrozen: boolean
+}
+
 /** Null until the account is opened. Anyone can send SOL to its address before that, which opens nothing. */
-export function readTokenAccount(account: MaybeAccount): { readonly owner: string; readonly amount: bigint } | null {
-  return account && TOKEN_PROGRAMS.includes(account.owner) ? tokenDecoder.decode(account.data) : null
+export function readTokenAccount(account: MaybeAccount): TokenAccount | null {
+  if (!account || !TOKEN_PROGRAMS.includes(account.owner)) return null
+  const { owner, amount, state } = tokenDecoder.decode(account.data)
+  return { owner, amount, isFrozen: state === AccountState.Frozen }
 }
 
 /** Why money sent to this account's address would be lost, if so. */

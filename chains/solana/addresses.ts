@@ -7,6 +7,7 @@ import { SYSTEM_PROGRAM_ADDRESS } from '@solana-program/system'
 import { ASSOCIATED_TOKEN_PROGRAM_ADDRESS, TOKEN_PROGRAM_ADDRESS } from '@solana-program/token'
 import type { Asset, SolanaNetwork } from '../../intents/network.ts'
 import { Problem } from '../../intents/problem.ts'
+import { visibleAddress } from '../../intents/typed-address.ts'
 
 const TOKEN_2022_PROGRAM = 'TokenzQdBNbLqP5VEhdkAS6EPFLC1PHnBqCXEpPxuEb' as Address
 export const WRAPPED_SOL_MINT = 'So11111111111111111111111111111111111111112' as Address
@@ -53,9 +54,9 @@ function deriveTokenAccount(seeds: Uint8Array): Address {
   throw new Error('No bump puts the token account off the curve.')
 }
 
-/** Base58 has one spelling, so an address is only trimmed. What was typed is never repeated: it could be a key. */
+/** Base58 has one spelling, so an address keeps its letter case. What was typed is never repeated: it could be a key. */
 export function parseAddress(network: SolanaNetwork, typed: string): string {
-  const text = typed.trim()
+  const text = visibleAddress(typed)
   const cause = whyNotRecipient(network, text)
   if (cause) throw new Problem('invalid_address', cause, { network: network.id })
   return text

@@ -8,12 +8,13 @@ import { NodePool } from '../nodes/pool.ts'
 import { shareChain } from '../share-chain.ts'
 import { SharedValue } from '../shared-value.ts'
 import { asBuilt, latestAttempt } from '../transaction.ts'
-import { whyNotWallet } from './accounts.ts'
 import { solanaCodec } from './codec.ts'
 import type { Rates } from './fees.ts'
+import { readLocked, withLocked } from './locked-funds.ts'
 import type { SolanaEntry, SolanaLane, SolanaNotes } from './notes.ts'
 import { observe } from './observe.ts'
 import { RATES_MAX_AGE_MS } from './rates.ts'
+import { whyNotContact } from './recipient.ts'
 import { connect, SolanaRpc } from './rpc.ts'
 import { canTrade, prepareSwap } from './swap.ts'
 import { prepareTransfer } from './transfer.ts'
@@ -66,11 +67,16 @@ function chainOn(
       ),
 
     funds: (owner, assets, lane) =>
-      inSession(lane, async (session) => (await readWallet(session, owner, assets)).funds),
+      inSession(lane, async (session) => {
+        const [{ funds }, locked] = await Promise.all([
+          readWallet(session, owner, assets),
+          readLocked(session.rpc, owner, assets),
+        ])
+        return withLocked(funds, locked)
+      }),
 
     async checkRecipient(address) {
-      const { accounts } = await nodes.read((node) => new SolanaRpc(node).accounts([address]))
-      const cause = whyNotWallet(accounts.get(address))
+      const cause = await nodes.read((node) => whyNotContact(network, new SolanaRpc(node), address))
       if (cause) throw new Problem('invalid_address', cause, { network: network.id })
     },
 

@@ -3,6 +3,7 @@ import { RpcError } from '../nodes/json-rpc.ts'
 import type { NodeLine } from '../nodes/line.ts'
 import type { NodePool } from '../nodes/pool.ts'
 import type { Fate, Landing } from '../transaction.ts'
+import { failureReasonOf } from './failure.ts'
 import { type FinalizedTip, fateOfAbsence, fateOfMiss, isInBlock, isSamePayment, needsProofOfAbsence } from './fate.ts'
 import { readTransaction } from './message.ts'
 import type { SolanaEntry, SolanaLane } from './notes.ts'
@@ -142,6 +143,9 @@ class Look {
         final: false,
         hash,
         succeeded,
+        ...(!succeeded && {
+          failureReason: failureReasonOf(landed.meta.err, landed.meta.logMessages, found.instructions),
+        }),
         fee,
         received: succeeded && purpose === 'swap' ? received : null,
       }

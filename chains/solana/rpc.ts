@@ -20,6 +20,8 @@ export interface Account {
   readonly data: Uint8Array
 }
 
+type AccountReply = Omit<Account, 'lamports' | 'data'> & { lamports: U64; data: [string, 'base64'] }
+
 export interface TokenBalance {
   readonly accountIndex: number
   readonly mint: string
@@ -38,6 +40,7 @@ export interface Execution {
 }
 
 export interface SimulationReply extends Execution {
+  readonly logs?: readonly string[] | null
   readonly unitsConsumed: number
   readonly replacementBlockhash: { readonly blockhash: string; readonly lastValidBlockHeight: number }
 }
@@ -53,7 +56,11 @@ export interface LandedTransaction {
   readonly slot: number
   readonly blockTime: number | null
   readonly transaction: readonly [wire: string, encoding: 'base64']
-  readonly meta: Execution
+  readonly meta: Execution & {
+    readonly logMessages?: readonly string[] | null
+    /** The accounts that follow the message's static ones. */
+    readonly loadedAddresses?: { readonly writable: readonly string[]; readonly readonly: readonly string[] }
+  }
 }
 
 const MAX_ACCOUNTS_PER_CALL = 100
@@ -86,15 +93,25 @@ export class SolanaRpc {
 
   /** `slot` is the oldest at which any of them was read. */
   async accounts(addresses: readonly string[]): Promise<{ slot: number; accounts: Map<string, Account | null> }> {
-    type Reply = Omit<Account, 'lamports' | 'data'> & { lamports: U64; data: [string, 'base64'] }
-    const replies = await this.#callInParts<Reply | null>('getMultipleAccounts', addresses, MAX_ACCOUNTS_PER_CALL, {
-      commitment: 'confirmed',
-      encoding: 'base64',
-    })
-    const found = replies.values.map(
-      (reply) => reply && { ...reply, lamports: BigInt(reply.lamports), data: base64.decode(reply.data[0]) },
+    const replies = await this.#callInParts<AccountReply | null>(
+      'getMultipleAccounts',
+      addresses,
+      MAX_ACCOUNTS_PER_CALL,
+      {
+        commitment: 'confirmed',
+        encoding: 'base64',
+      },
     )
+    const found = replies.values.map((reply) => reply && accountOf(reply))
     return { slot: replies.slot, accounts: new Map(addresses.map((address, at) => [address, found[at] ?? null])) }
+  }
+
+  /** Every account in which the owner holds this token, by address. */
+  async tokenAccounts(owner: string, mint: string): Promise<Map<string, Account>> {
+    type Reply = AtSlot<{ pubkey: string; account: AccountReply }[]>
+    const options = { commitment: 'confirmed', encoding: 'base64' }
+    const { value } = await this.#call<Reply>('getTokenAccountsByOwner', owner, { mint }, options)
+    return new Map(value.map(({ pubkey, account }) => [pubkey, accountOf(account)]))
   }
 
   async statuses(hashes: readonly string[], searchHistory: boolean): Promise<Map<string, SignatureStatus | null>> {
@@ -147,9 +164,9 @@ export class SolanaRpc {
     expectBlock(await this.#call('getBlock', slot, BLOCK_HEADER_ONLY))
   }
 
-  /** Newest first, and at most 1,000. */
-  citing(address: string): Promise<Citation[]> {
-    return this.#call('getSignaturesForAddress', address, { commitment: 'confirmed' })
+  /** Newest first, and at most `limit`, or 1,000. */
+  citing(address: string, limit?: number): Promise<Citation[]> {
+    return this.#call('getSignaturesForAddress', address, { commitment: 'confirmed', limit })
   }
 
   /**
@@ -193,6 +210,10 @@ export class SolanaRpc {
     const [result] = await this.#line.batch([{ method, params }])
     return expectResult(result)
   }
+}
+
+function accountOf(reply: AccountReply): Account {
+  return { ...reply, lamports: BigInt(reply.lamports), data: base64.decode(reply.data[0]) }
 }
 
 function expectBlock(result: unknown): void {

@@ -2,12 +2,14 @@ import { randomBytes } from '@noble/hashes/utils.js'
 import { base58 } from '@scure/base'
 import { isSolanaError } from '@solana/kit'
 import { SYSTEM_PROGRAM_ADDRESS } from '@solana-program/system'
+import { simulationRefusal } from '../../intents/failure.ts'
 import type { Refusal } from '../../intents/problem.ts'
 import { SECOND_MS } from '../../intents/time.ts'
 import type { Build } from '../chain.ts'
 import { type Draft, encodeTransaction } from './encode.ts'
+import { failureReasonOf, instructionErrorOf } from './failure.ts'
 import { type ComputeBudget, type FeePlan, MAX_COMPUTE_UNITS, networkFee, type Rates } from './fees.ts'
-import { isOversized, readTransaction } from './message.ts'
+import { isOversized, readTransaction, type VisibleInstruction } from './message.ts'
 import type { Accounting, SolanaNotes } from './notes.ts'
 import { type Receipt, receiptOf } from './receipt.ts'
 import type { SimulationReply } from './rpc.ts'
@@ -25,6 +27,7 @@ const ROOMY_BUDGET: ComputeBudget = { units: MAX_COMPUTE_UNITS, microLamportsPer
 export interface Simulation {
   readonly reply: SimulationReply
   readonly keys: readonly string[]
+  readonly instructions: readonly VisibleInstruction[]
   readonly slot: number
   readonly answeredAtMs: number
 }
@@ -44,7 +47,8 @@ export async function simulate(
   if (reply.err !== null && lane.some(({ fate }) => fate?.state === 'landed' && fate.height > context.slot)) {
     throw new Error("The simulation failed on a node that is behind the wallet's last landing.")
   }
-  return { reply, keys: readTransaction(wire).message.staticAccounts, slot: context.slot, answeredAtMs: now() }
+  const { message, instructions } = readTransaction(wire)
+  return { reply, keys: message.staticAccounts, instructions, slot: context.slot, answeredAtMs: now() }
 }
 
 export function fitsInTransaction(draft: Draft): boolean {
@@ -82,23 +86,14 @@ export function wantedBudget({ reply }: Simulation, { microLamportsPerUnit }: Ra
   }
 }
 
-/** Only the error's shape is read: its text and the logs are a stranger's. */
-export function failureOf({ reply: { err } }: Simulation): Refusal | null {
+/** Nothing of the error's text or the logs is repeated: they are a stranger's. */
+export function failureOf({ reply: { err, logs }, instructions }: Simulation): Refusal | null {
   if (err === null) return null
   if (typeof err === 'object' && 'InsufficientFundsForRent' in err) {
     return { code: 'below_rent_minimum', detail: "It would leave an account under Solana's rent minimum.", params: {} }
   }
-  const programError = programErrorOf(err)
-  return {
-    code: 'would_fail',
-    detail: 'It fails in simulation, so it would fail on the chain.',
-    params: { programError },
-  }
-}
-
-function programErrorOf(err: unknown): number | null {
-  const code = (err as { InstructionError?: [number, { Custom?: unknown }] } | null)?.InstructionError?.[1]?.Custom
-  return typeof code === 'number' ? code : null
+  const refusal = simulationRefusal(failureReasonOf(err, logs, instructions))
+  return { ...refusal, params: { ...refusal.params, programError: instructionErrorOf(err)?.code ?? null } }
 }
 
 /** Solana transactions do not contend for anything, so the lane has no say in how one is built. */

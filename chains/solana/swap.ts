@@ -4,8 +4,9 @@ import type { Prepared, SwapOrder } from '../chain.ts'
 import { sizeSwap } from '../swap-size.ts'
 import { readTokenAccount, whyNotMovable } from './accounts.ts'
 import { mintOf, tokenAccountOf, WRAPPED_SOL_MINT } from './addresses.ts'
-import { amountAfterFee, isFeeStillInAmount, requireU64 } from './amounts.ts'
+import { amountAfterFee, formatSol, isFeeStillInAmount, requireU64 } from './amounts.ts'
 import { HIGHEST_RENT_FLOOR_LAMPORTS, keptOpen, planFee, rentInHand, SIGNATURE_FEE_LAMPORTS } from './fees.ts'
+import { withLockedIfShort } from './locked-funds.ts'
 import type { SolanaNotes } from './notes.ts'
 import {
   builderOf,
@@ -58,7 +59,7 @@ export async function prepareSwap(session: Session, venue: Venue, order: SwapOrd
   const router = venue.router(order, session.rpc)
   const routeFor = (amount: bigint): ReturnType<typeof router> => router(requireU64(amount)).catch(asBadQuote)
   // A route may pass through any listed token, and costs rent only where the sender has no account for it.
-  const ownAccounts = keptOpen(network.assets).map((token) => tokenAccountOf(from, token))
+  const ownAccounts = network.assets.map((asset) => tokenAccountOf(from, asset))
   const [{ funds, rates, accounts }, sized] = await Promise.all([
     readWallet(session, from, [sell, buy], [...[sell, buy].map(mintOf), ...ownAccounts]),
     goal.type === 'buy'
@@ -95,15 +96,17 @@ export async function prepareSwap(session: Session, venue: Venue, order: SwapOrd
 
   const { plan, simulation, received } = quote
   const accounting = accountingOf(plan)
+  const wrappedBefore = readTokenAccount(accounts.get(accounting.wrapped ?? ''))?.amount ?? 0n
+  const detail = `This also unwraps the ${formatSol(wrappedBefore)} that the wallet holds as wrapped SOL. It stays in the wallet, as plain SOL.`
   const fee = planFee(wantedBudget(simulation, rates), rentInHand(plan.opens, rates.rentFloor), feeCap)
   return {
     amount,
     maxFee: fee.termsMaxFee,
     expectedFee: expectedFee(simulation, accounting, fee),
     swap: { minReceived, expectedReceived: received, receivedAtPoolPrice: plan.route.receivedAtPoolPrice },
-    funds,
+    funds: await withLockedIfShort(session.rpc, funds, from, sell, amount),
     failure: failureOf(simulation),
-    warnings: [],
+    warnings: wrappedBefore > 0n ? [{ code: 'unwraps_sol', detail }] : [],
     build: builderOf('swap', draftSwap(plan, minReceived), accounting, fee, simulation, session.now),
   }
 }

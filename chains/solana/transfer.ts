@@ -1,11 +1,13 @@
 import type { Refusal } from '../../intents/problem.ts'
 import type { Prepared, TransferOrder } from '../chain.ts'
-import { readTokenAccount, whyNotMovable, whyNotWallet } from './accounts.ts'
+import { readTokenAccount, whyNotMovable } from './accounts.ts'
 import { mintOf, tokenAccountOf } from './addresses.ts'
 import { amountAfterFee, formatSol, isFeeStillInAmount } from './amounts.ts'
 import { type ComputeBudget, networkFee, planFee, rentInHand } from './fees.ts'
+import { withLockedIfShort } from './locked-funds.ts'
 import type { Accounting, SolanaNotes } from './notes.ts'
 import { transferInstructions } from './payment.ts'
+import { whyNotPayee } from './recipient.ts'
 import type { Account } from './rpc.ts'
 import { builderOf, expectedFee, failureOf, simulate, simulatedReceipt, wantedBudget } from './simulation.ts'
 import { readWallet, type Session } from './wallet.ts'
@@ -38,7 +40,10 @@ async function prepareSolTransfer(session: Session, order: TransferOrder): Promi
     expectedFee: plan.transactionMaxFee,
     swap: null,
     funds,
-    failure: refuseRecipient(recipient) ?? refuseBelowRent(recipient, amount, rates.rentFloor) ?? failureOf(simulation),
+    failure:
+      (await refuseRecipient(session, to, recipient)) ??
+      refuseBelowRent(recipient, amount, rates.rentFloor) ??
+      failureOf(simulation),
     warnings: [],
     build: builderOf('transfer', draft, accounting, plan, simulation, session.now),
   }
@@ -70,19 +75,33 @@ async function prepareTokenTransfer(session: Session, order: TransferOrder): Pro
     maxFee: plan.termsMaxFee,
     expectedFee: expectedFee(simulation, accounting, plan),
     swap: null,
-    funds,
+    funds: await withLockedIfShort(session.rpc, funds, from, asset, amount),
     failure: tokenFault
       ? { code: 'unsupported_asset', detail: tokenFault, params: { asset: asset.symbol } }
-      : (refuseRecipient(accounts.get(to)) ?? failureOf(simulation)),
+      : ((await refuseRecipient(session, to, accounts.get(to))) ??
+        refuseDestination(order, accounts.get(destination)) ??
+        failureOf(simulation)),
     warnings: opensAccount ? [{ code: 'opens_token_account', detail }] : [],
     build: builderOf('transfer', draft, accounting, plan, simulation, session.now),
   }
 }
 
-/** An address that was empty when it became a contact may have turned into something else since. */
-function refuseRecipient(recipient: Account | null | undefined): Refusal | null {
-  const detail = whyNotWallet(recipient)
+async function refuseRecipient(
+  { network, rpc }: Session,
+  to: string,
+  recipient: Account | null | undefined,
+): Promise<Refusal | null> {
+  const detail = await whyNotPayee(network, rpc, to, recipient)
   return detail ? { code: 'invalid_address', detail, params: {} } : null
+}
+
+/** The simulation fails for these too, but its error does not say whose account is at fault. */
+function refuseDestination({ to, asset }: TransferOrder, destination: Account | null | undefined): Refusal | null {
+  const held = readTokenAccount(destination)
+  if (!held || (held.owner === to && !held.isFrozen)) return null
+  const cause = held.isFrozen ? "is frozen by the token's issuer" : 'has been handed to another owner'
+  const detail = `The recipient's ${asset.symbol} account ${cause}. Ask them for another address.`
+  return { code: 'would_fail', detail, params: { reason: held.isFrozen ? 'token_blocked' : 'unknown' } }
 }
 
 function refuseBelowRent(recipient: Account | null | undefined, amount: bigint, rentFloor: bigint): Refusal | null {

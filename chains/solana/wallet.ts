@@ -1,3 +1,4 @@
+import type { LockedFunds } from '../../intents/locked-funds.ts'
 import type { Asset, SolanaNetwork } from '../../intents/network.ts'
 import type { Funds } from '../chain.ts'
 import type { SharedValue } from '../shared-value.ts'
@@ -41,12 +42,16 @@ export async function readWallet(
   ])
   if (isBehindFinalBlock(slot, lane)) throw new Error('The node is behind a final block.')
   const balances = { [network.assets[0].symbol]: accounts.get(owner)?.lamports ?? 0n }
+  const locked: Record<string, LockedFunds[]> = {}
   for (const token of tokens) {
     const held = readTokenAccount(accounts.get(tokenAccountOf(owner, token)))
-    balances[token.symbol] = held?.owner === owner ? held.amount : 0n
+    const amount = held?.owner === owner ? held.amount : 0n
+    balances[token.symbol] = held?.isFrozen ? 0n : amount
+    if (held?.isFrozen && amount > 0n) locked[token.symbol] = [{ reason: 'frozen', amount }]
   }
   const funds: Funds<SolanaNotes> = {
     balances,
+    locked,
     nativeFloor: rates.rentFloor,
     reflects: (entry) => isReflected(entry, slot, statuses.get(entry.submission?.hash ?? '') ?? null),
   }

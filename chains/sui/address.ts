@@ -1,4 +1,5 @@
 import type { SuiNetwork } from '../../intents/network.ts'
+import { visibleAddress } from '../../intents/typed-address.ts'
 import { invalidAddress } from '../codec.ts'
 
 const ADDRESS_DIGITS = 64
@@ -8,8 +9,9 @@ const KEYLESS = /^(0{24}|(.)\2{63}$)/
 
 /** Never pads, as Sui's own tools do: that would turn an EVM address or a clipped one into an address with no key. */
 export function parseAddress(network: SuiNetwork, typed: string): string {
-  const digits = /^(?:0x)?([0-9a-f]+)$/.exec(typed.trim().toLowerCase())?.[1]
-  if (!digits) throw invalidAddress(whyNotHex(typed.trim()))
+  const text = visibleAddress(typed)
+  const digits = /^(?:0x)?([0-9a-f]+)$/.exec(text.toLowerCase())?.[1]
+  if (!digits) throw invalidAddress(whyNotHex(text))
   if (digits.length === EVM_ADDRESS_DIGITS) {
     throw invalidAddress('That is an EVM address. A Sui address has 64 digits after 0x.')
   }

@@ -32,6 +32,7 @@ export function landingOf(from: string, { notes }: SuiEntry, execution: Executio
     final: checkpoint !== null,
     hash: notes.digest,
     succeeded,
+    ...(execution.fault && { failureReason: execution.fault }),
     fee: feeOf(gas),
     received: succeeded && change ? change.amount + feeInChange : null,
   }

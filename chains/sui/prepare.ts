@@ -1,5 +1,6 @@
 import { SUI_DECIMALS } from '@mysten/sui/utils'
 import { formatAmount, max } from '../../intents/amount.ts'
+import { type FailureReason, simulationRefusal } from '../../intents/failure.ts'
 import { type Asset, nativeAsset, type SuiNetwork } from '../../intents/network.ts'
 import { Problem, type Refusal } from '../../intents/problem.ts'
 import type { Build, Order, Prepared } from '../chain.ts'
@@ -12,7 +13,6 @@ import { type Epoch, Rejection, type SuiNode } from './node.ts'
 import { buildTransaction, type SuiEntry, type SuiNotes } from './notes.ts'
 import { type Epochs, envelopeFor, readWallet } from './reader.ts'
 import { buildReplacement } from './replacement.ts'
-import type { Simulation } from './replies.ts'
 import type { Proposal, Venue } from './venues/venue.ts'
 
 export interface Tools {
@@ -25,7 +25,7 @@ export interface Tools {
 interface Trial {
   readonly gas: GasUsed
   /** `unproven`: there was nothing to run it with, or its coins moved after they were listed. */
-  readonly verdict: 'passed' | 'unproven' | NonNullable<Simulation['fault']>
+  readonly verdict: 'passed' | 'unproven' | FailureReason
 }
 
 /** How a node words its refusal of a sender or a token that the token's issuer has blocked. */
@@ -93,7 +93,7 @@ async function tryOut(tools: Tools, envelope: Envelope, holdings: Holdings, paym
     return fault ? unmeasured(fault) : { gas, verdict: 'passed' }
   } catch (error) {
     if (!(error instanceof Rejection)) throw error
-    return unmeasured(DENY_LIST_REJECTION.test(error.message) ? 'denied' : 'unproven')
+    return unmeasured(DENY_LIST_REJECTION.test(error.message) ? 'token_blocked' : 'unproven')
   }
 }
 
@@ -118,11 +118,7 @@ function shortfall(holdings: Holdings, asset: Asset, need: Need): Refusal | null
 
 function refusalOf(verdict: Trial['verdict'], order: Order): Refusal | null {
   if (verdict === 'passed' || verdict === 'unproven') return null
-  if (verdict === 'denied') {
-    const detail = "The token's issuer has paused it, or has blocked the sender or the recipient."
-    return { code: 'would_fail', detail, params: {} }
-  }
-  return verdict === 'aborted' && order.kind === 'swap'
-    ? { code: 'price_moved', detail: 'The pool would no longer return the least that this swap accepts.', params: {} }
-    : { code: 'would_fail', detail: 'The transaction failed in a simulation.', params: {} }
+  // An abort is read as the pool's, which a transfer never calls.
+  const blamesPool = verdict === 'price_moved' || verdict === 'pool_rejected'
+  return simulationRefusal(blamesPool && order.kind === 'transfer' ? 'unknown' : verdict)
 }

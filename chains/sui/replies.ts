@@ -1,5 +1,6 @@
 import { GrpcStatusCode, GrpcTypes } from '@mysten/sui/grpc'
 import { normalizeStructTag } from '@mysten/sui/utils'
+import type { FailureReason } from '../../intents/failure.ts'
 import { SECOND_MS } from '../../intents/time.ts'
 import type { GasUsed } from './gas.ts'
 import type { Coin } from './holdings.ts'
@@ -16,6 +17,7 @@ export interface ObjectState {
 export interface Execution {
   readonly digest: string
   readonly succeeded: boolean
+  readonly fault: FailureReason | null
   readonly gas: GasUsed
   /** Null until it is in a checkpoint that the node has. */
   readonly checkpoint: { readonly height: number; readonly timeMs: number } | null
@@ -26,13 +28,21 @@ export interface Execution {
 
 export interface Simulation {
   readonly gas: GasUsed
-  readonly fault: 'denied' | 'aborted' | 'other' | null
+  readonly fault: FailureReason | null
   /** Each command's return values, in BCS. */
   readonly returned: readonly (readonly Uint8Array[])[]
 }
 
 const { ADDRESS, SHARED } = GrpcTypes.Owner_OwnerKind
-const { ADDRESS_DENIED_FOR_COIN, COIN_TYPE_GLOBAL_PAUSE, MOVE_ABORT } = GrpcTypes.ExecutionError_ExecutionErrorKind
+const ErrorKind = GrpcTypes.ExecutionError_ExecutionErrorKind
+const FAULTS: Partial<Record<GrpcTypes.ExecutionError_ExecutionErrorKind, FailureReason>> = {
+  [ErrorKind.ADDRESS_DENIED_FOR_COIN]: 'token_blocked',
+  [ErrorKind.COIN_TYPE_GLOBAL_PAUSE]: 'token_blocked',
+  [ErrorKind.INSUFFICIENT_GAS]: 'out_of_gas',
+  [ErrorKind.INSUFFICIENT_COIN_BALANCE]: 'insufficient_funds',
+}
+/** As module and code: DeepBook's own check of the minimum, and the split by which a swap checks it again. */
+const BELOW_MINIMUM_ABORTS = ['pool 12', 'balance 2']
 
 /** Every field of a reply is optional on the wire. One that is missing must never be read as a zero or a no. */
 export function required<Value>(value: Value | undefined): Value {
@@ -78,6 +88,7 @@ export function executionOf(executed: GrpcTypes.ExecutedTransaction): Execution 
   return {
     digest: required(executed.digest),
     succeeded: required(effects.status?.success),
+    fault: faultOf(effects),
     gas: gasOf(effects),
     checkpoint:
       checkpoint !== undefined && timestamp ? { height: Number(checkpoint), timeMs: timeOf(timestamp) } : null,
@@ -96,14 +107,17 @@ export function simulationOf({ transaction, commandOutputs }: GrpcTypes.Simulate
   const effects = required(transaction?.effects)
   return {
     gas: gasOf(effects),
-    fault: required(effects.status?.success) ? null : faultOf(effects.status?.error?.kind),
+    fault: faultOf(effects),
     returned: commandOutputs.map(({ returnValues }) => returnValues.map((output) => required(output.value?.value))),
   }
 }
 
-function faultOf(kind: GrpcTypes.ExecutionError_ExecutionErrorKind | undefined): Simulation['fault'] {
-  if (kind === ADDRESS_DENIED_FOR_COIN || kind === COIN_TYPE_GLOBAL_PAUSE) return 'denied'
-  return kind === MOVE_ABORT ? 'aborted' : 'other'
+function faultOf({ status }: GrpcTypes.TransactionEffects): FailureReason | null {
+  if (required(status?.success)) return null
+  const { kind, errorDetails } = status?.error ?? {}
+  if (errorDetails?.oneofKind !== 'abort') return (kind && FAULTS[kind]) || 'unknown'
+  const { location, abortCode } = errorDetails.abort
+  return BELOW_MINIMUM_ABORTS.includes(`${location?.module} ${abortCode}`) ? 'price_moved' : 'pool_rejected'
 }
 
 function gasOf(effects: GrpcTypes.TransactionEffects): GasUsed {

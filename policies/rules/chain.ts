@@ -1,4 +1,5 @@
 import { BPS_IN_WHOLE, divideUp, formatAmount, max } from '../../intents/amount.ts'
+import { explainLocked } from '../../intents/locked-funds.ts'
 import { type Asset, nativeAsset } from '../../intents/network.ts'
 import type { ProblemCode, Refusal } from '../../intents/problem.ts'
 import { describeAmount, spentAsset } from '../../intents/summary.ts'
@@ -22,11 +23,17 @@ export function enoughGas({ network, terms, nativeBalance, nativeFloor }: ReadCa
   if (spentAsset(network, terms) !== native) {
     return shortOf('needs_gas', native, nativeBalance, nativeFloor - left, 'for the fee')
   }
-  const advice = mayEmpty ? 'or everything' : 'or everything once its other payments have landed'
+  const everything = mayEmpty ? 'everything' : 'everything once its other payments have landed'
+  const maxAmount = max(0n, BigInt(terms.amount) - (nativeFloor - left))
+  const advice = maxAmount > 0n ? `at most ${describeAmount(native, maxAmount)}, or ${everything}` : everything
   return refuse(
     'below_rent_minimum',
-    `The wallet must keep at least ${describeAmount(native, nativeFloor)} or nothing. Send a little less, ${advice}.`,
-    { asset: native.symbol, minimum: formatAmount(nativeFloor, native.decimals) },
+    `The wallet must keep at least ${describeAmount(native, nativeFloor)} or nothing. Send ${advice}.`,
+    {
+      asset: native.symbol,
+      minimum: formatAmount(nativeFloor, native.decimals),
+      maxAmount: formatAmount(maxAmount, native.decimals),
+    },
   )
 }
 
@@ -53,14 +60,17 @@ function leftAfter({ amount, committed, needed }: Balance): bigint {
 function shortOf(code: ProblemCode, asset: Asset, balance: Balance, lacking: bigint, purpose: string): Refusal {
   const committed = mostThatCanLand(balance.committed)
   const inFlight = committed > 0n ? `, of which ${describeAmount(asset, committed)} is already on its way out` : ''
+  const { locked = [] } = balance
+  const holds = locked.length > 0 ? 'can spend' : 'holds'
   return refuse(
     code,
-    `The wallet lacks ${describeAmount(asset, lacking)} ${purpose}. It holds ${describeAmount(asset, balance.amount)}${inFlight}.`,
+    `The wallet lacks ${describeAmount(asset, lacking)} ${purpose}. It ${holds} ${describeAmount(asset, balance.amount)}${inFlight}.${explainLocked(asset, locked)}`,
     {
       asset: asset.symbol,
       lacking: formatAmount(lacking, asset.decimals),
       balance: formatAmount(balance.amount, asset.decimals),
       committed: formatAmount(committed, asset.decimals),
+      ...Object.fromEntries(locked.map(({ reason, amount }) => [reason, formatAmount(amount, asset.decimals)])),
     },
   )
 }

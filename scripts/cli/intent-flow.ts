@@ -46,6 +46,7 @@ export function describeIntent({ id, status, next, summary, refusal, outcome, wa
     field('Intent', id),
     ...warnings.map(({ detail }) => field('Warning', detail)),
     ...(refusal ? [field('Refusal', `${refusal.detail} (${refusal.code})`)] : []),
+    ...(outcome?.failure ? [field('Cause', outcome.failure.detail)] : []),
     ...(outcome ? [field('Hash', outcome.hash), field('Explorer', outcome.explorerUrl)] : []),
     ...(next === 'approve' ? [field('Next', `The owner runs: proviso approve ${id}`)] : []),
     ...(status === 'abandoned' ? [field('Next', `It could still land. To void it: proviso intents cancel ${id}`)] : []),

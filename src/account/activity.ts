@@ -1,5 +1,6 @@
 import type { PriceFeed } from '../../chains/prices/price-feed.ts'
 import type { Prices } from '../../intents/usd.ts'
+import type { Cautions } from './intent-record.ts'
 
 /** What an account has under way. It is only in memory: a restart loses nothing but a little time. */
 export class Activity {
@@ -13,6 +14,8 @@ export class Activity {
   readonly sentAtMs = new WeakMap<object, number>()
   /** By lane: the queued intent whose caller was last told to go ahead, and until when the others wait for it. */
   readonly turns = new Map<string, { readonly intentId: string; readonly endsAtMs: number }>()
+  /** By network and contact's address: the look at a recipient that a burst of proposals shares. */
+  readonly recipientChecks = new Map<string, Promise<Cautions>>()
   readonly #priceReads = new Map<string, Promise<Prices>>()
   /** By the id of what they wait for. */
   readonly #waiters = new Map<string, Set<() => void>>()

@@ -23,6 +23,12 @@ export interface Appraisal {
   readonly holds: readonly Claim[]
 }
 
+/** What the chains say about a recipient. A doubt makes the payment need a code; a warning is only shown. */
+export interface Cautions {
+  readonly doubts: readonly Warning[]
+  readonly warnings: readonly Warning[]
+}
+
 export interface Approval {
   /** False where the no-code allowance stood in for a code. */
   readonly hasCode: boolean

@@ -1,5 +1,6 @@
 import { isUnderpriced, type TrackedTransaction } from '../../chains/transaction.ts'
 import { BUILT_IN_CATALOGUE, requireNetwork } from '../../intents/catalogue/index.ts'
+import { describeFailure } from '../../intents/failure.ts'
 import { explorerLink } from '../../intents/network.ts'
 import { Problem, type Refusal } from '../../intents/problem.ts'
 import { isoTime } from '../../intents/time.ts'
@@ -119,5 +120,11 @@ function outcomeOf({ release, terms, status }: ReleasedIntent): Intent['outcome'
   const { fate } = payingTransaction(release)
   if (fate?.state !== 'landed' || status === 'unresolved') return null
   const explorerUrl = explorerLink(requireNetwork(BUILT_IN_CATALOGUE, terms.network), fate.hash)
-  return { hash: fate.hash, explorerUrl, fee: feePaid(release).toString(), received: fate.received?.toString() ?? null }
+  return {
+    hash: fate.hash,
+    explorerUrl,
+    fee: feePaid(release).toString(),
+    received: fate.received?.toString() ?? null,
+    ...(!fate.succeeded && { failure: describeFailure(fate.failureReason) }),
+  }
 }

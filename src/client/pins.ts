@@ -1,5 +1,6 @@
 import { type Catalogue, requireNetwork } from '../../intents/catalogue/index.ts'
 import type { TransferTerms } from '../../intents/terms.ts'
+import { visibleAddress } from '../../intents/typed-address.ts'
 import type { Change } from '../protocol/changes.ts'
 import type { Addresses, ContactPatch } from '../protocol/contacts.ts'
 import { ProvisoError } from './errors.ts'
@@ -90,11 +91,12 @@ export class Pins {
 
   #patched(pin: Pin, { name = pin.name, addresses: typed = {} }: ContactPatch): Pin {
     const addresses = { ...pin.addresses }
-    for (const [id, address] of Object.entries(typed)) {
+    for (const [id, text] of Object.entries(typed)) {
+      const address = visibleAddress(text ?? '')
       const network = requireNetwork(this.#catalogue, id.trim().toLowerCase())
       if (!address) delete addresses[network.id]
       // Letter case is part of a base58 address, and only a checksum in a hex one.
-      else addresses[network.id] = network.family === 'solana' ? address.trim() : address.trim().toLowerCase()
+      else addresses[network.id] = network.family === 'solana' ? address : address.toLowerCase()
     }
     return { id: pin.id, name, addresses }
   }

@@ -1,5 +1,6 @@
 import * as z from 'zod'
 import { NETWORK_IDS } from '../../intents/catalogue/index.ts'
+import { LOCK_REASONS } from '../../intents/locked-funds.ts'
 import { FAMILIES, REALMS } from '../../intents/network.ts'
 import { NetworkIdSchema } from '../../intents/request.ts'
 import { PolicySchema } from '../../policies/policy.ts'
@@ -56,7 +57,11 @@ export const BalancesSchema = pageOf(
     asset: z.string(),
     amount: z.string().describe('Base units.'),
     display: z.string().describe('The same as a decimal.'),
-    available: z.string().describe('Base units, less what released intents may still take.'),
+    available: z.string().describe('Base units, less what is locked and what released intents may still take.'),
+    locked: z
+      .array(z.object({ reason: z.enum(LOCK_REASONS), amount: z.string() }))
+      .optional()
+      .describe('The parts of the amount that no payment can spend, if any.'),
     usd: z.string().nullable(),
   }),
 ).extend({

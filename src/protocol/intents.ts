@@ -1,4 +1,5 @@
 import * as z from 'zod'
+import { FAILURE_REASONS } from '../../intents/failure.ts'
 import { ACTIONS, NEXT_STEPS, STATUSES } from '../../intents/lifecycle.ts'
 import { IntentRequestSchema, looseEnum } from '../../intents/request.ts'
 import { TermsSchema } from '../../intents/terms.ts'
@@ -76,7 +77,16 @@ export const IntentSchema = z
       .describe('Another attempt at the same payment, which has landed or is carrying it on. Read that one instead.'),
     refusal: RefusalSchema.nullable(),
     outcome: z
-      .object({ hash: z.string(), explorerUrl: z.string(), fee: z.string(), received: z.string().nullable() })
+      .object({
+        hash: z.string(),
+        explorerUrl: z.string(),
+        fee: z.string(),
+        received: z.string().nullable(),
+        failure: z
+          .object({ reason: z.enum(FAILURE_REASONS), detail: z.string() })
+          .optional()
+          .describe('Why it failed.'),
+      })
       .nullable()
       .describe('Read from the chain, in base units.'),
     createdAt: TimeSchema,

@@ -13,7 +13,7 @@ abstract contract Ledger {
         balanceOf[to] += amount;
     }
 
-    function move(address from, address to, uint256 amount) internal {
+    function move(address from, address to, uint256 amount) internal virtual {
         balanceOf[from] -= amount;
         balanceOf[to] += amount;
         emit Transfer(from, to, amount);
@@ -48,6 +48,20 @@ contract FalseToken is Ledger {
     function transfer(address to, uint256 amount) external returns (bool) {
         if (!isPaused) move(msg.sender, to, amount);
         return !isPaused;
+    }
+}
+
+/// Once it is switched on, burns a thousandth of each transfer: too little for a swap's slippage to catch.
+contract FeeToken is SilentToken {
+    bool private takesFee;
+
+    function startFee() external {
+        takesFee = true;
+    }
+
+    function move(address from, address to, uint256 amount) internal override {
+        super.move(from, to, amount);
+        if (takesFee) super.move(to, address(0), amount / 1000);
     }
 }
 

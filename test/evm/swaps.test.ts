@@ -116,7 +116,10 @@ test('a wallet whose own code refuses the coin cannot buy it', async () => {
   const delegate = newAddress()
   await local.anvil.deployAt(delegate, awkward('Refuser'))
   await local.anvil.node.call('anvil_setCode', wallet.address, `0xef0100${delegate.slice(2)}`)
-  expect((await wallet.prepare(wallet.swap('USDC', 'ETH', USD))).failure?.code).toBe('would_fail')
+  expect((await wallet.prepare(wallet.swap('USDC', 'ETH', USD))).failure).toMatchObject({
+    code: 'would_fail',
+    params: { reason: 'coin_rejected' },
+  })
   expect((await wallet.prepare(wallet.swap('USDC', 'WETH', USD))).failure).toBeNull()
 })
 
@@ -126,7 +129,10 @@ test('what cannot trade says why', async () => {
   await expect(wallet.prepare(wallet.swap('ETH', 'USDC', 1000n))).rejects.toMatchObject({ code: 'below_venue_minimum' })
   const tooMuch = wallet.swap('USDC', 'ETH', USD, { type: 'buy', slippageBps: 50, minReceived: 1_000_000n * ETH })
   await expect(wallet.prepare(tooMuch)).rejects.toMatchObject({ code: 'price_gap' })
-  expect((await wallet.prepare(wallet.swap('USDT', 'ETH', USD))).failure?.code).toBe('would_fail')
+  expect((await wallet.prepare(wallet.swap('USDT', 'ETH', USD))).failure).toMatchObject({
+    code: 'would_fail',
+    params: { reason: 'token_not_taken' },
+  })
   expect((await wallet.chain.tradablePairs()).map(String).sort()).toEqual([
     'ETH,USDC',
     'ETH,USDT',
@@ -162,5 +168,5 @@ test('a swap signed too late meets its deadline', async () => {
   const { entries } = await wallet.release(wallet.swap('ETH', 'USDC', ETH))
   await testnet.advance(21 * 60)
   await wallet.submit(entries)
-  expect(await wallet.settle(entries)).toMatchObject([{ succeeded: false }])
+  expect(await wallet.settle(entries)).toMatchObject([{ succeeded: false, failureReason: 'deadline_passed' }])
 })

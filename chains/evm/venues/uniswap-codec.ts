@@ -1,4 +1,15 @@
-import { type Address, concat, encodeFunctionData, getAddress, type Hex, parseAbi, size, slice, toHex } from 'viem'
+import {
+  type Address,
+  concat,
+  decodeFunctionResult,
+  encodeFunctionData,
+  getAddress,
+  type Hex,
+  parseAbi,
+  size,
+  slice,
+  toHex,
+} from 'viem'
 import { type Asset, type EvmNetwork, nativeAsset } from '../../../intents/network.ts'
 import { SECOND_MS } from '../../../intents/time.ts'
 import { mismatch } from '../../codec.ts'
@@ -16,7 +27,7 @@ export interface Hop {
 export const FEE_TIERS = [100, 500, 3000, 10_000]
 
 const ROUTER_ABI = parseAbi([
-  'function multicall(uint256 deadline, bytes[] calls)',
+  'function multicall(uint256 deadline, bytes[] calls) returns (bytes[] results)',
   'function exactInput((bytes path, address recipient, uint256 amountIn, uint256 amountOutMinimum) swap)',
   'function unwrapWETH9(uint256 minimum, address recipient)',
   'function refundETH()',
@@ -53,6 +64,12 @@ export function routerCall(network: EvmNetwork, { sell, buy }: Pair, route: read
     value: sell.address === null ? amount : 0n,
     data: encodeFunctionData({ abi: ROUTER_ABI, functionName: 'multicall', args: [deadline, calls] }),
   }
+}
+
+/** What the pool paid out, from the output of a `routerCall`. */
+export function paidOutIn(output: Hex): bigint {
+  const [swapResult = '0x0'] = decodeFunctionResult({ abi: ROUTER_ABI, functionName: 'multicall', data: output })
+  return BigInt(swapResult)
 }
 
 export const uniswapCodec: VenueCodec = {

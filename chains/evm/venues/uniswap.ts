@@ -15,7 +15,7 @@ import type { SwapOrder } from '../../chain.ts'
 import { firstWord, known, mapReading, type Reading, requireWord, together } from '../reading.ts'
 import { tryEach } from '../simulation.ts'
 import { contractOf } from '../tokens.ts'
-import { encodePath, FEE_TIERS, type Hop, routerCall, uniswapCodec } from './uniswap-codec.ts'
+import { encodePath, FEE_TIERS, type Hop, paidOutIn, routerCall, uniswapCodec } from './uniswap-codec.ts'
 import type { Pair, Quote, SymbolPair, Venue } from './venue.ts'
 
 type Route = readonly Hop[]
@@ -89,6 +89,7 @@ function readQuote(network: EvmNetwork, order: SwapOrder): Reading<Quote> {
       receivedAtPoolPrice: readAtPoolPrice(network, route, amount),
       call: (trade) => routerCall(network, order, route, trade),
       // The coin passes through the router wrapped, which is the one trace that it leaves on every network.
+      paidOutIn,
       proceeds: (from) => ({
         token: contractOf(network, order.buy),
         holder: order.buy.address === null ? network.uniswap.router : from,

@@ -1,3 +1,4 @@
+import type { Hex } from 'viem'
 import type { Asset, EvmNetwork } from '../../../intents/network.ts'
 import type { SwapOrder } from '../../chain.ts'
 import type { Call } from '../call.ts'
@@ -41,6 +42,8 @@ export interface Quote {
   readonly canSlip: boolean
   readonly receivedAtPoolPrice: Reading<bigint>
   call(trade: Trade): Call
+  /** Reads from the call's output what the venue paid out. Absent where it trades only built-in tokens. */
+  readonly paidOutIn?: (output: Hex) => bigint
   proceeds(from: string, amount: bigint): Proceeds
 }
 

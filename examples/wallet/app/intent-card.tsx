@@ -44,6 +44,7 @@ export function IntentCard({ wallet, review }: { wallet: Wallet; review: Review 
           {label}
         </span>
       </div>
+      {outcome?.failure && <small>{outcome.failure.detail}</small>}
       {tone === 'waiting' && (
         <div class="actions">
           <button type="button" disabled={task.isBusy} onClick={() => task.run(cancel)}>

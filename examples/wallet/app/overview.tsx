@@ -13,7 +13,7 @@ export function Overview({ snapshot: { balances, limits } }: { snapshot: Snapsho
       <Card title="Balances">
         <p class="figure">{dollars(held.reduce((total, { usd }) => total + Number(usd), 0))}</p>
         <ul>
-          {held.map(({ network, asset, display, usd }) => (
+          {held.map(({ network, asset, display, usd, locked }) => (
             <li key={`${network} ${asset}`} class="row">
               <span class={`coin ${asset}`} aria-hidden="true">
                 {asset[0]}
@@ -22,7 +22,10 @@ export function Overview({ snapshot: { balances, limits } }: { snapshot: Snapsho
                 <strong>
                   {coins(display)} {asset}
                 </strong>
-                <small>{networkName(network)}</small>
+                <small>
+                  {networkName(network)}
+                  {locked && ' · not all of it can be spent'}
+                </small>
               </div>
               <span>{usd === null ? 'No price' : dollars(usd)}</span>
             </li>

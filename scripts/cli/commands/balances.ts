@@ -1,3 +1,4 @@
+import { noteLocked } from '../../../intents/locked-funds.ts'
 import type { NetworkId } from '../../../src/client/index.ts'
 import { EXIT_CODES } from '../failure.ts'
 import type { GlobalOptions } from '../options.ts'
@@ -11,10 +12,10 @@ export async function balances(options: GlobalOptions & { readonly network?: Net
     api.getAccount(),
   ])
   if (holdings.unavailable.length > 0) process.exitCode = EXIT_CODES.unavailable
-  const rows = holdings.items.map(({ network, asset, display, usd }) => [
+  const rows = holdings.items.map(({ network, asset, display, usd, locked }) => [
     network,
     asset,
-    display,
+    display + noteLocked(locked),
     usd ? `$${usd}` : '?',
   ])
   const addresses = Object.entries(wallets).map(([family, { address }]) => [family, address])

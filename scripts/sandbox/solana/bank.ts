@@ -92,6 +92,15 @@ export class Bank {
     return readToken(this.account(address))
   }
 
+  /** The addresses of all the accounts in which the owner holds this token. */
+  tokenAccounts(owner: string, mint: string): string[] {
+    const accounts = TOKEN_PROGRAMS.flatMap((program) => this.svm.getProgramAccounts(program as Address))
+    return accounts.flatMap((account) => {
+      const token = readToken(account)
+      return token?.owner === owner && token.mint === mint ? account.address : []
+    })
+  }
+
   /** Opens the account if need be. Wrapped SOL gets its lamports too. */
   addTokens(address: string, owner: string, asset: Asset, amount: bigint): void {
     const isNative = asset.address === null

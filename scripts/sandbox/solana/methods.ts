@@ -113,6 +113,12 @@ export function createMethods(node: NodeParts): Methods {
     getAccountInfo: (address: string, options?: Options) => inContext(options, () => describeAccount(address)),
     getMultipleAccounts: (addresses: string[], options?: Options) =>
       inContext(options, () => requireAtMost(100, addresses).map(describeAccount)),
+    getTokenAccountsByOwner: (owner: string, { mint }: { mint: string }, options?: Options) =>
+      inContext(options, () => {
+        if (!bank.account(requireAddress(mint))) throw new Error('could not find mint')
+        const found = bank.tokenAccounts(requireAddress(owner), mint)
+        return found.map((pubkey) => ({ pubkey, account: describeAccount(pubkey) }))
+      }),
     getTokenAccountBalance: (address: string, options?: Options) =>
       inContext(options, () => {
         const token = bank.token(requireAddress(address))

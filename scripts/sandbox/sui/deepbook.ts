@@ -25,7 +25,7 @@ const SWAP_COMPUTATION_UNITS = 500n
 const POOL_STORAGE_MIST = 40_000_000n
 const E_INVALID_AMOUNT_IN = 1n
 const E_EMPTY_ORDERBOOK = 2n
-const E_MINIMUM_OUT_NOT_MET = 11n
+const E_MINIMUM_OUT_NOT_MET = 12n
 
 /** The base and quote that come back for an input of one of them, the fee being paid in the input. */
 function match(book: OrderBook, baseIn: bigint, quoteIn: bigint): [base: bigint, quote: bigint] {

@@ -75,6 +75,7 @@ export function readCaseOf(
   const others = lane.intents()
   const balanceOf = (asset: Asset): Balance => ({
     amount: prepared.funds.balances[asset.symbol] ?? 0n,
+    locked: prepared.funds.locked?.[asset.symbol],
     committed: commitments(others, prepared.funds, network, asset),
     needed: outlines.map((outline) => claimOn(network, asset, intent, outline)),
   })

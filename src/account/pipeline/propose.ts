@@ -6,8 +6,9 @@ import type { Intent, Warning } from '../../protocol/intents.ts'
 import { type Context, keyIdOf } from '../context.ts'
 import { found } from '../found.ts'
 import { commitOnce, keyReused, type Remembering, recall } from '../idempotency.ts'
-import type { IntentRecord } from '../intent-record.ts'
+import type { Cautions, IntentRecord } from '../intent-record.ts'
 import { recordRefusal } from '../journal.ts'
+import { RecipientCheck } from './cautions.ts'
 import { carryOut, type Ruling } from './gate.ts'
 import { assertRoom, newIntent, storeNew } from './new-intent.ts'
 import { type Reading, readThen } from './reading.ts'
@@ -89,13 +90,16 @@ function keyLife({ store: { intents }, now }: Context): Remembering<string> {
 async function readFor<Result>(
   context: Context,
   { request }: Proposal,
-  decide: (resolved: Resolved, reading: Reading) => Result,
+  decide: (resolved: Resolved, reading: Reading & Cautions) => Result,
 ): Promise<Result> {
   const resolved = resolve(context, request)
   const { network, from, spent, destination } = resolved
   const assets = destination.kind === 'swap' ? [spent, destination.buy] : [spent]
-  return readThen(context, { network, from, assets, order: (...reads) => orderFor(resolved, ...reads) }, (reading) =>
-    decide(resolved, reading),
+  const cautions = new RecipientCheck(context, resolved)
+  return readThen(
+    context,
+    { network, from, assets, after: cautions.done, order: (...reads) => orderFor(resolved, ...reads) },
+    (reading) => decide(resolved, { ...reading, ...cautions.found }),
   )
 }
 
@@ -103,18 +107,18 @@ function draft(
   context: Context,
   proposal: Proposal,
   resolved: Resolved,
-  reading: Reading,
+  reading: Reading & Cautions,
 ): { intent: IntentRecord; ruling: Ruling } {
   const { request, destination } = resolved
   const isRepeat = !proposal.mayRepeat && context.store.intents.isRepeat(repeatDigest(request), context.now())
-  const doubts = isRepeat ? [...proposal.doubts, REPEAT] : proposal.doubts
+  const doubts = [...proposal.doubts, ...(isRepeat ? [REPEAT] : []), ...reading.doubts]
   const fields = {
     source: proposal.source,
     keyId: keyIdOf(context),
     request,
     terms: termsFor(resolved, reading.prepared),
     slippageBps: destination.kind === 'swap' ? destination.slippageBps : null,
-    warnings: [...doubts, ...reading.prepared.warnings],
+    warnings: [...doubts, ...reading.warnings, ...reading.prepared.warnings],
     alwaysNeedsCode: doubts.length > 0,
     approval: null,
     replaces: null,

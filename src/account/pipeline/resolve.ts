@@ -2,6 +2,7 @@ import type { Chain, Order, Prepared } from '../../../chains/chain.ts'
 import { formatAmount, MAX_U64, max, parseAmount } from '../../../intents/amount.ts'
 import { type ParsedBounds, parseBounds } from '../../../intents/bounds.ts'
 import { requireNetwork } from '../../../intents/catalogue/index.ts'
+import { explainLocked } from '../../../intents/locked-funds.ts'
 import { type Asset, type Network, nativeAsset, requireAsset } from '../../../intents/network.ts'
 import { Problem } from '../../../intents/problem.ts'
 import type { IntentRequest } from '../../../intents/request.ts'
@@ -156,7 +157,8 @@ async function freeBalance({ network, from, spent }: Resolved, chain: Chain, lan
   const inFlight = lane.intents().filter(({ status }) => status !== 'abandoned')
   const free = (funds.balances[spent.symbol] ?? 0n) - mostThatCanLand(commitments(inFlight, funds, network, spent))
   if (free > 0n) return free
-  throw new Problem('insufficient_funds', `The wallet has no ${spent.symbol} to spend on ${network.name}.`, {
+  const locked = explainLocked(spent, funds.locked?.[spent.symbol])
+  throw new Problem('insufficient_funds', `The wallet has no ${spent.symbol} to spend on ${network.name}.${locked}`, {
     asset: spent.symbol,
   })
 }

@@ -1,4 +1,4 @@
-import { formatAmount, max } from '../../../intents/amount.ts'
+import { formatAmount, max, sum } from '../../../intents/amount.ts'
 import { type NetworkId, priceIdsOf, requireNetwork } from '../../../intents/catalogue/index.ts'
 import type { Network } from '../../../intents/network.ts'
 import { Problem } from '../../../intents/problem.ts'
@@ -38,13 +38,16 @@ async function balancesOn(
   const [funds, prices] = await Promise.all([chain.funds(from, network.assets, lane.entries()), pricesRead])
   const released = lane.intents()
   return network.assets.map((asset) => {
-    const amount = funds.balances[asset.symbol] ?? 0n
+    const spendable = funds.balances[asset.symbol] ?? 0n
+    const locked = funds.locked?.[asset.symbol] ?? []
+    const amount = spendable + sum(locked.map((part) => part.amount))
     return {
       network: network.id,
       asset: asset.symbol,
       amount: amount.toString(),
       display: formatAmount(amount, asset.decimals),
-      available: max(0n, amount - mostThatCanLand(commitments(released, funds, network, asset))).toString(),
+      available: max(0n, spendable - mostThatCanLand(commitments(released, funds, network, asset))).toString(),
+      ...(locked.length > 0 && { locked: locked.map((part) => ({ ...part, amount: part.amount.toString() })) }),
       usd: prices[asset.priceId] ? formatUsd(marketCents(asset, amount, prices)) : null,
     }
   })

@@ -94,7 +94,8 @@ async function checkedAddresses(
     const chain = await context.chain(networkId)
     const address = chain.codec.parseAddress(chain.network, text)
     if (address !== known[networkId as NetworkId]?.address) await chain.checkRecipient(address)
-    return [[networkId, { address, addedAtMs: context.now() }] as const]
+    const checksum = chain.codec.hasChecksum?.(text) ? ({ hasChecksum: true } as const) : {}
+    return [[networkId, { address, addedAtMs: context.now(), ...checksum }] as const]
   })
   return Object.fromEntries((await Promise.all(checks)).flat())
 }

@@ -79,9 +79,9 @@ export function takeEffect(context: Context, action: ChangeAction): ChangeAction
 function saveContact(context: Context, contact: ContactRecord): ContactRecord {
   assertFitsBook(context, contact)
   const before = context.store.contacts.get(contact.id)
-  const addresses = Object.entries(contact.addresses).map(([networkId, { address }]) => {
+  const addresses = Object.entries(contact.addresses).map(([networkId, given]) => {
     const known = before?.addresses[networkId as keyof ContactRecord['addresses']]
-    return [networkId, known?.address === address ? known : { address, addedAtMs: context.now() }]
+    return [networkId, known?.address === given.address ? known : { ...given, addedAtMs: context.now() }]
   })
   const edited = { ...contact, version: before?.version ?? 0, addresses: Object.fromEntries(addresses) }
   // A form that is saved untouched must not outdate the payments under way.

@@ -6,11 +6,20 @@ import type { Sql } from './sql.ts'
 
 const MAX_CLOSE_NAMES = 8
 
+export interface SavedAddress {
+  readonly address: string
+  readonly addedAtMs: number
+  /** It was typed with a checksum, so it holds no typo. */
+  readonly hasChecksum?: true
+  /** Set once the chains showed no cause for caution. Payments ask them nothing more about it until then. */
+  readonly recheckAtMs?: number
+}
+
 export interface ContactRecord {
   readonly id: string
   readonly version: number
   readonly name: string
-  readonly addresses: Readonly<Partial<Record<NetworkId, { readonly address: string; readonly addedAtMs: number }>>>
+  readonly addresses: Readonly<Partial<Record<NetworkId, SavedAddress>>>
   readonly createdAtMs: number
 }
 
@@ -31,6 +40,14 @@ export class ContactStore extends RecordTable<ContactRecord> {
     for (const [mark, address] of marksOf(contact)) {
       this.sql.exec('INSERT OR IGNORE INTO address_marks VALUES (?, ?, ?)', mark, contact.id, address)
     }
+  }
+
+  /** Does nothing if the address has been replaced meanwhile. It is no edit, so the version stays. */
+  setRecheck(id: string, network: NetworkId, address: string, recheckAtMs: number): void {
+    const contact = this.get(id)
+    const saved = contact?.addresses[network]
+    if (!contact || saved?.address !== address) return
+    this.replace(contact, { ...contact, addresses: { ...contact.addresses, [network]: { ...saved, recheckAtMs } } })
   }
 
   delete(id: string): void {

@@ -1,5 +1,6 @@
 import { plainName } from '../../../intents/contact-name.ts'
 import type { Status } from '../../../intents/lifecycle.ts'
+import { noteLocked } from '../../../intents/locked-funds.ts'
 import { REALMS } from '../../../intents/network.ts'
 import type { Intent } from '../../protocol/intents.ts'
 import type { ToolReply } from '../../protocol/messages.ts'
@@ -46,13 +47,22 @@ async function balances({ asset, networks }: Read, { account, catalogue }: World
     if (unavailable.includes(id)) return `${name}: out of reach just now.`
     const amounts = held
       .filter((item) => item.network === id)
-      .map((item) => `${item.display} ${item.asset}${item.usd === null ? '' : ` ($${item.usd})`}`)
+      .map(
+        (item) =>
+          `${item.display} ${item.asset}${item.usd === null ? '' : ` ($${item.usd})`}${noteLocked(item.locked)}`,
+      )
     return amounts.length > 0 ? `${name}: ${amounts.join(', ')}.` : []
   })
   return {
     text: lines.join('\n') || 'I found no funds.',
     result: {
-      balances: held.map((item) => ({ network: item.network, asset: item.asset, amount: item.display, usd: item.usd })),
+      balances: held.map((item) => ({
+        network: item.network,
+        asset: item.asset,
+        amount: item.display,
+        usd: item.usd,
+        ...(item.locked && { note: noteLocked(item.locked).trim() }),
+      })),
       unavailable,
     },
   }

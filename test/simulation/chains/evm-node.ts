@@ -61,7 +61,7 @@ export function answerEvm(chain: SimulatedEvm, node: SimulatedNode, method: stri
     }
     case 'eth_call':
       if (data.startsWith(SELECTORS.tryEach)) return quoteFirstRoute(chain, data)
-      if (to.toLowerCase() !== chain.token.toLowerCase()) return '0x'
+      if (to.toLowerCase() !== chain.token.toLowerCase()) return data.startsWith(SELECTORS.balanceOf) ? word(0n) : '0x'
       if (data.startsWith(SELECTORS.allowance)) return word(chain.allowanceAfter(landingsUpTo(head)))
       return word(data.startsWith(SELECTORS.balanceOf) ? chain.balanceAt(head) : 1n)
     default:

@@ -55,6 +55,8 @@ export function answerSolana(
           data: ['', 'base64'],
         })),
       )
+    case 'getTokenAccountsByOwner':
+      return atSlot([])
     case 'simulateTransaction': {
       const blockhash = base58.encode(Buffer.from(String(slot).padStart(32)))
       const replacementBlockhash = { blockhash, lastValidBlockHeight: slot + BLOCKHASH_LIFE_BLOCKS }

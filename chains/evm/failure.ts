@@ -1,0 +1,69 @@
+import { decodeErrorResult, isHex, toHex } from 'viem'
+import type { FailureReason } from '../../intents/failure.ts'
+import { RpcError } from '../nodes/json-rpc.ts'
+import type { Fate, Landing } from '../transaction.ts'
+import { readUnsigned } from './envelope.ts'
+import type { EvmEntry, EvmLane } from './notes.ts'
+import { callRequest, isExecutionFailure, type Reading } from './reading.ts'
+
+/** The first that matches counts. Those in capitals are Uniswap v3's abbreviations. */
+const REVERT_REASONS: readonly (readonly [RegExp, FailureReason])[] = [
+  [/Too little received|Insufficient WETH9/, 'price_moved'],
+  [/Transaction too old/, 'deadline_passed'],
+  [/\bSTF\b/, 'token_not_taken'],
+  [/\bSTE\b/, 'coin_rejected'],
+  [/\bIIA\b/, 'token_takes_fee'],
+  [/\bTF\b|blacklist|blocked|frozen|paused/i, 'token_blocked'],
+  [/\b(LOK|SPL)\b/, 'pool_rejected'],
+  [/out ?of ?gas|gas required exceeds/i, 'out_of_gas'],
+  [/insufficient funds|out ?of ?funds|exceeds balance/i, 'insufficient_funds'],
+]
+
+/** The value of a reading that is null where its calls would fail, or else the reason why they would. */
+export function orFailureReason<Value extends bigint | object>(
+  reading: Reading<Value | null>,
+): Reading<Value | FailureReason> {
+  return { calls: reading.calls, parse: (results) => reading.parse(results) ?? reasonIn(results) }
+}
+
+/** Gives each failed landing its reason. `fates` are the answers for `entries`, in order. Never throws. */
+export function explainFailures(
+  from: string,
+  entries: EvmLane,
+  fates: readonly (Fate | null)[],
+  read: <Value>(reading: Reading<Value>) => Promise<Value>,
+): Promise<(Fate | null)[]> {
+  const explained = entries.map(async (entry, index): Promise<Fate | null> => {
+    const fate = fates[index] ?? null
+    if (fate?.state !== 'landed' || fate.succeeded) return fate
+    const known = entry.fate?.state === 'landed' && entry.fate.blockHash === fate.blockHash ? entry.fate : null
+    const failureReason = known?.failureReason ?? (await read(replay(from, entry, fate)).catch(() => null))
+    return failureReason ? { ...fate, failureReason } : fate
+  })
+  return Promise.all(explained)
+}
+
+/** A receipt gives no reason, so the call is made again on the state that its block left. Null if the node lacks it. */
+function replay(from: string, { unsigned }: EvmEntry, { height }: Landing): Reading<FailureReason | null> {
+  const transaction = readUnsigned(unsigned)
+  const request = { ...callRequest(from, transaction), gas: toHex(transaction.gas) }
+  return {
+    calls: [{ method: 'eth_call', params: [request, toHex(height)] }],
+    parse: ([result]) => (result instanceof RpcError && !isExecutionFailure(result) ? null : reasonIn([result])),
+  }
+}
+
+function reasonIn(results: readonly unknown[]): FailureReason {
+  const errors = results.filter((result) => result instanceof RpcError)
+  const text = errors.map(({ message, data }) => `${message} ${revertString(data)}`).join(' ')
+  return REVERT_REASONS.find(([pattern]) => pattern.test(text))?.[1] ?? 'unknown'
+}
+
+/** Some nodes quote the contract's `Error(string)` in their message, and others give only its bytes. */
+function revertString(data: unknown): string {
+  try {
+    return isHex(data) ? String(decodeErrorResult({ abi: [], data }).args?.[0]) : ''
+  } catch {
+    return ''
+  }
+}
