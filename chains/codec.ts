@@ -40,12 +40,12 @@ export interface Codec<N extends Network = Network> {
   decode(network: N, terms: Terms, unsigned: readonly string[]): Effects
   /** Resolves to the hash if `signed` is `from`'s valid signature of that transaction, or throws `mismatch(…)`. */
   checkSigned(network: N, from: string, unsigned: string, signed: string): Promise<string>
-  /** Only for a family in which a transaction is replaced by outbidding it at its nonce. */
-  readBid?(unsigned: string): { readonly nonce: number; readonly maxTip: bigint }
+  /** Only for a family in which a transaction is replaced by outbidding it at its nonce. It reads signed bytes too. */
+  readBid?(bytes: string): FeeOffer & { readonly nonce: number }
 }
 
 /** In base units of the native coin. */
-export interface VoidCost {
+export interface FeeOffer {
   readonly maxFee: bigint
   /** The part of the fee that whoever built the bytes chose. The rest is the network's own price at the time. */
   readonly maxTip: bigint
@@ -57,7 +57,7 @@ const VOID_FEE_FACTOR = 10n
  * A void outbids what it replaces, perhaps much later, so its tip may be several times the terms' whole fee. Its base
  * fee must follow the market, which no host can set, so only the fee ceiling bounds that.
  */
-export function voidCostLimit(network: Network, terms: Terms): VoidCost {
+export function voidCostLimit(network: Network, terms: Terms): FeeOffer {
   const maxTip = BigInt(terms.maxFee) * VOID_FEE_FACTOR
   return { maxTip, maxFee: max(maxTip, feeCeiling(network)) }
 }
@@ -87,7 +87,7 @@ export function assertMatchesTerms(codec: Codec, network: Network, terms: Terms,
 }
 
 /** Throws unless the bytes move nothing but a bounded fee. Gives what they can cost. */
-export function assertIsVoid(codec: Codec, network: Network, terms: Terms, unsigned: string): VoidCost {
+export function assertIsVoid(codec: Codec, network: Network, terms: Terms, unsigned: string): FeeOffer {
   const limit = voidCostLimit(network, terms)
   const { action, maxFee } = decodeWithin(codec, network, terms, [unsigned], limit.maxFee)
   const maxTip = codec.readBid?.(unsigned).maxTip ?? maxFee

@@ -48,6 +48,7 @@ export const PROBLEM_STATUS = {
   name_taken: 422,
   over_ceiling: 422,
   limit_reached: 422,
+  account_full: 422,
   unknown_tool: 422,
   invalid_arguments: 422,
   raw_address: 422,

@@ -1,7 +1,7 @@
 import { formatAmount } from './amount.ts'
 import { type Asset, type Network, nativeAsset, requireAsset } from './network.ts'
 import type { Terms } from './terms.ts'
-import { countedCents, formatUsd, type Prices } from './usd.ts'
+import { formatUsd, type Prices, shownCents } from './usd.ts'
 
 export function describeAmount(asset: Asset, units: bigint): string {
   return `${formatAmount(units, asset.decimals)} ${asset.symbol}`
@@ -15,7 +15,7 @@ export function spentAsset(network: Network, terms: Terms): Asset {
 /** One sentence for a person. Without prices, as on a device, it names no dollars. */
 export function summarise(network: Network, terms: Terms, prices?: Prices): string {
   const dollars = (asset: Asset, units: string): string | undefined =>
-    prices && `$${formatUsd(countedCents(asset, BigInt(units), prices))}`
+    prices && `$${formatUsd(shownCents(asset, BigInt(units), prices))}`
 
   const asset = spentAsset(network, terms)
   const worth = dollars(asset, terms.amount)

@@ -21,6 +21,17 @@ export function countedCents(asset: Asset, units: bigint, prices: Prices): bigin
   return divideUp(units * price, wholeCoin(asset) * ONE_CENT)
 }
 
+/** What an amount costs at the market's price, rounded up. It is the figure that a person is shown. */
+export function shownCents(asset: Asset, units: bigint, prices: Prices): bigint {
+  return divideUp(units * marketPrice(asset, prices), wholeCoin(asset) * ONE_CENT)
+}
+
+/** Whether a dollar stablecoin trades more than a cent away from a dollar. */
+export function isOffItsPeg(asset: Asset, prices: Prices): boolean {
+  const gap = marketPrice(asset, prices) - ONE_DOLLAR
+  return asset.isDollar && max(gap, -gap) > ONE_CENT
+}
+
 /** What a holding is worth, rounded down. */
 export function marketCents(asset: Asset, units: bigint, prices: Prices): bigint {
   return (units * marketPrice(asset, prices)) / (wholeCoin(asset) * ONE_CENT)

@@ -7,16 +7,19 @@ import { allowed, keyInForce, notFrozen, sameContact, sameWallet } from './rules
 
 export type Rules<Subject extends Case> = Readonly<Record<string, Rule<Subject>>>
 
-const TERMS_RULES = { notFrozen, keyInForce, sameWallet, sameContact, allowed, perTransactionLimit, slippageLimit }
-const SPENDING_RULES = { feeLimit, withinBudgets, codeOrAllowance }
+const STANDING_RULES = { notFrozen, keyInForce, sameWallet, sameContact, allowed }
+const SIZE_RULES = { perTransactionLimit, slippageLimit }
+export const SPENDING_RULES = { feeLimit, withinBudgets, codeOrAllowance }
 
 /** The rules that need no node, and so can be run again on intents in flight. */
-export const ACCOUNT_RULES: Rules<Case> = { ...TERMS_RULES, ...SPENDING_RULES }
+export const ACCOUNT_RULES: Rules<Case> = { ...STANDING_RULES, ...SIZE_RULES, ...SPENDING_RULES }
 
 /** Order only decides which refusal is told: the most useful one comes first. */
 export const ALL_RULES: Rules<ReadCase> = {
-  ...TERMS_RULES,
+  ...STANDING_RULES,
+  // Raising a limit is no help to someone who does not have the money.
   enoughFunds,
+  ...SIZE_RULES,
   enoughGas,
   withinBounds,
   simulates,

@@ -24,6 +24,8 @@ export interface Case {
   readonly wallet: string | null
   /** The recipient's entry in the address book; null if it is gone, or for a swap. */
   readonly contactVersion: number | null
+  /** Until when the recipient's address is capped as new. */
+  readonly newUntilMs: number
   /** The account's policy, held to the key's. */
   readonly policy: Policy
   readonly key: { readonly isActive: boolean; readonly realm: Realm; readonly policy: KeyPolicy } | null

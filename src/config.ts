@@ -36,6 +36,7 @@ export interface Config {
   /** Match with `isAllowedOrigin`. */
   readonly allowedOrigins: readonly string[]
   readonly requestsPerMinute: number
+  readonly maxAccountBytes: number
 }
 
 /** Throws `misconfigured`, naming the setting or secret at fault and never its value. */
@@ -69,6 +70,7 @@ export function readConfig(env: object): Config {
     supportUrl: supportUrl ? readPublicUrl('PROVISO.supportUrl', supportUrl) : null,
     allowedOrigins: settings.allowedOrigins,
     requestsPerMinute: settings.requestsPerMinute,
+    maxAccountBytes: settings.maxAccountBytes,
   }
 }
 

@@ -2,7 +2,7 @@ import { getAddress, keccak256, recoverTransactionAddress, type TransactionSeria
 import { sum } from '../../intents/amount.ts'
 import { type EvmNetwork, nativeAsset } from '../../intents/network.ts'
 import type { Terms } from '../../intents/terms.ts'
-import { type Codec, type Effects, mismatch } from '../codec.ts'
+import { type Codec, type Effects, type FeeOffer, mismatch } from '../codec.ts'
 import { hasChecksum, parseAddress } from './address.ts'
 import { assertRebuilds, type Call, isSameCall, readCalldata } from './call.ts'
 import { envelopeOf, readTransaction, readUnsigned } from './envelope.ts'
@@ -19,9 +19,9 @@ const MAX_SIGNATURE_S = 0x7fffffffffffffffffffffffffffffff5d576e7357a4501ddfe92f
 
 export const evmCodec: Codec<EvmNetwork> = { parseAddress, hasChecksum, decode, checkSigned, readBid }
 
-function readBid(unsigned: string): { nonce: number; maxTip: bigint } {
-  const { nonce, gas, maxPriorityFeePerGas } = readUnsigned(unsigned)
-  return { nonce, maxTip: gas * maxPriorityFeePerGas }
+function readBid(bytes: string): FeeOffer & { nonce: number } {
+  const { nonce, gas, maxFeePerGas, maxPriorityFeePerGas } = envelopeOf(readTransaction(bytes))
+  return { nonce, maxFee: gas * maxFeePerGas, maxTip: gas * maxPriorityFeePerGas }
 }
 
 function decode(network: EvmNetwork, { from }: Terms, unsigned: readonly string[]): Effects {

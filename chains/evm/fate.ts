@@ -1,10 +1,11 @@
 import type { EvmNetwork } from '../../intents/network.ts'
-import { type Fate, isPastDeadline } from '../transaction.ts'
+import { type Fate, isPastDeadline, submissionsOf } from '../transaction.ts'
 import { type Call, isSameCall } from './call.ts'
 import { deadlineMsOf } from './deadline.ts'
-import { readUnsigned } from './envelope.ts'
+import { type Bid, readUnsigned } from './envelope.ts'
 import type { EvmEntry } from './notes.ts'
 import { landingOf, type Receipt } from './receipt.ts'
+import { isMarkedAsAnother } from './watermark.ts'
 
 /** What one node has shown about one of a wallet's nonces. */
 export type NonceUse =
@@ -16,7 +17,7 @@ export type NonceUse =
       /** The block's time, once it is final. */
       readonly finalAtMs: number | null
       /** Null where no payment can be the same: a deployment, or an EIP-7702 authorization. */
-      readonly call: Call | null
+      readonly call: (Call & Bid) | null
       readonly receipt: Receipt | null
     }
   /** Used at or below `height`, further back than the node remembers. */
@@ -37,7 +38,7 @@ export function weigh(testimonies: readonly Testimony[]): NonceUse | null {
   return best ?? (uses.includes(null) ? null : (uses[0] ?? null))
 }
 
-/** The same sender, nonce, recipient, value and data is the same transaction, whatever its fees and hash. */
+/** The same sender, nonce, recipient, value and data is the same transaction, whatever its hash, unless it is another release. */
 export function fateOf(network: EvmNetwork, entry: EvmEntry, use: NonceUse | null): Fate | null {
   if (use === null) return null
   const { height } = use
@@ -50,8 +51,14 @@ export function fateOf(network: EvmNetwork, entry: EvmEntry, use: NonceUse | nul
   if (use.state === 'forgotten') {
     return use.isFinal ? { state: 'untraceable', height } : { state: 'displaced', height, isUpperBound: true }
   }
-  if (use.call && isSameCall(use.call, readUnsigned(entry.unsigned))) {
+  if (use.call && isReleaseOf(entry, use.call, use.receipt)) {
     return use.receipt && landingOf(entry, use.receipt, use.finalAtMs)
   }
   return { state: use.finalAtMs === null ? 'displaced' : 'dead', height }
+}
+
+function isReleaseOf(entry: EvmEntry, landed: Call & Bid, receipt: Receipt | null): boolean {
+  if (submissionsOf(entry).some(({ hash }) => hash === receipt?.transactionHash)) return true
+  const released = readUnsigned(entry.unsigned)
+  return isSameCall(landed, released) && !isMarkedAsAnother(landed, released, released.nonce)
 }

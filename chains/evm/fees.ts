@@ -6,6 +6,7 @@ import type { Call } from './call.ts'
 import { type Bid, envelopeOf, readTransaction, readUnsigned } from './envelope.ts'
 import type { EvmEntry, EvmLane } from './notes.ts'
 import { ask, askQuantity, known, mapReading, type Reading, requireWord, together } from './reading.ts'
+import { WATERMARK_ROOM_WEI } from './watermark.ts'
 
 export const L1_FEE_ORACLE = '0x420000000000000000000000000000000000000F'
 const ORACLE_ABI = parseAbi([
@@ -43,6 +44,7 @@ export interface EstimatedCall {
 /** How a release's greatest fee is shared between gas and the surcharge. */
 export interface FeeBudget {
   readonly maxFee: bigint
+  /** For a bid before its watermark. */
   readonly capPerGas: bigint
   readonly surchargeMarginBps: bigint
 }
@@ -103,11 +105,13 @@ export function budgetFees(
 ): FeeBudget {
   const gas = sum(calls.map(gasLimitOf))
   const surcharge = sum(calls.map((call) => surchargeOf(market, call)))
-  const least = gas * max(market.baseFeePerGas + market.tipPerGas, floor.maxFeePerGas, 1n) + surcharge
-  const comfortable = gas * wantedBid(market, floor).maxFeePerGas + surcharge * SURCHARGE_MARGIN
+  const leastPerGas = max(market.baseFeePerGas + market.tipPerGas, floor.maxFeePerGas)
+  const least = gas * (leastPerGas + WATERMARK_ROOM_WEI) + surcharge
+  const comfortable = gas * (wantedBid(market, floor).maxFeePerGas + WATERMARK_ROOM_WEI) + surcharge * SURCHARGE_MARGIN
   const maxFee = max(approvedMaxFee ?? withRoom(comfortable), least)
   const surchargeMarginBps = min(SURCHARGE_MARGIN * BPS_IN_WHOLE, (maxFee * BPS_IN_WHOLE) / least)
-  return { maxFee, surchargeMarginBps, capPerGas: (maxFee - (surcharge * surchargeMarginBps) / BPS_IN_WHOLE) / gas }
+  const forGas = maxFee - (surcharge * surchargeMarginBps) / BPS_IN_WHOLE
+  return { maxFee, surchargeMarginBps, capPerGas: forGas / gas - WATERMARK_ROOM_WEI }
 }
 
 export function surchargeReserve(

@@ -23,6 +23,8 @@ interface Block {
     readonly to?: Address | null
     readonly value: Hex
     readonly input: Hex
+    readonly maxFeePerGas?: Hex | null
+    readonly maxPriorityFeePerGas?: Hex | null
     readonly authorizationList?: readonly { readonly nonce: Hex }[]
   }[]
 }
@@ -156,7 +158,11 @@ export class NonceTrace {
     const found = block.transactions.find((sent) => isSameAddress(sent.from, this.#from) && hasNonce(sent))
     if (found) {
       const receipt = await this.#reads.read(readReceipt(found.hash))
-      const call = found.to ? { to: found.to, value: BigInt(found.value), data: found.input } : null
+      const bid = {
+        maxFeePerGas: BigInt(found.maxFeePerGas ?? 0),
+        maxPriorityFeePerGas: BigInt(found.maxPriorityFeePerGas ?? 0),
+      }
+      const call = found.to ? { to: found.to, value: BigInt(found.value), data: found.input, ...bid } : null
       return { ...use, call, receipt: receipt?.blockHash === block.hash ? receipt : null }
     }
     // An EIP-7702 authorization uses a nonce from inside anybody's transaction, and is skipped if it is not valid.

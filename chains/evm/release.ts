@@ -18,6 +18,7 @@ import {
 import { assignNonces, entriesAt } from './nonces.ts'
 import type { EvmLane, EvmNotes, Proceeds } from './notes.ts'
 import type { Wallet } from './wallet.ts'
+import { withWatermark } from './watermark.ts'
 
 /** What was read before a release. */
 export interface Setting {
@@ -71,7 +72,7 @@ export function buildRelease(
     const step = steps[index] as Step
     const floor = outbid(broadcastAt([nonce], lane), balanceWeiOf(setting))
     if (floor.maxFeePerGas > budget.capPerGas) return { stale: true }
-    const bid = bidWithin(market, floor, budget.capPerGas)
+    const bid = withWatermark(bidWithin(market, floor, budget.capPerGas), nonce)
     const reserve = surchargeReserve(market, step, budget.surchargeMarginBps)
     transactions.push(buildTransaction(setting, step, nonce, bid, reserve))
   }

@@ -1,11 +1,13 @@
-import { max, sum } from '../../intents/amount.ts'
-import { isoTime } from '../../intents/time.ts'
+import { formatAmount, max, min, sum } from '../../intents/amount.ts'
+import { describeAmount, spentAsset } from '../../intents/summary.ts'
+import { describeWait, isoTime } from '../../intents/time.ts'
 import { formatUsd, parseUsd } from '../../intents/usd.ts'
 import type { Budget } from '../budgets.ts'
-import { mostThatCanLand } from '../claims.ts'
+import { mostThatCanLandWith } from '../claims.ts'
 import { type Case, type Ledgers, refuse, type Verdict } from '../rule.ts'
 
 const MAX_HOLDS_NAMED = 50
+const SUGGESTED_DECIMALS = 6
 
 const REFUSAL_OF = {
   day: { code: 'over_daily_limit', name: 'daily limit' },
@@ -22,7 +24,7 @@ export interface BudgetUse {
 
 export function budgetUse(budget: Budget, ledgers: Ledgers): BudgetUse {
   const spentCents = ledgers.spentCents(budget)
-  const heldCents = mostThatCanLand(ledgers.holds(budget.ledger))
+  const heldCents = mostThatCanLandWith(ledgers.holds(budget.ledger), [])
   const { limitCents } = budget
   return { limitCents, spentCents, heldCents, remainingCents: max(0n, limitCents - spentCents - heldCents) }
 }
@@ -40,10 +42,11 @@ export function perTransactionLimit(subject: Case): Verdict {
   const limitCents = parseUsd(subject.policy.perTransactionUsd)
   if (costCents(subject) <= limitCents) return 'pass'
   const [usd, limitUsd] = [formatUsd(costCents(subject)), formatUsd(limitCents)]
+  const { maxAmount, advice } = largestThatFits(subject)
   return refuse(
     'over_transaction_limit',
-    `That is $${usd} with its fee, over the limit of $${limitUsd} per transaction.`,
-    { usd, limitUsd },
+    `That is $${usd} with its fee, over the limit of $${limitUsd} per transaction.${advice}`,
+    { usd, limitUsd, maxAmount },
   )
 }
 
@@ -71,18 +74,27 @@ export function withinBudgets(subject: Case): Verdict {
   const { code, name } = REFUSAL_OF[budget.kind]
   const figures = formatBudgetUse(budgetUse(budget, subject.ledgers))
   const usd = formatUsd(costCents(subject))
-  const fitsAtMs = Math.max(...exceeded.map((each) => wouldFitAtMs(each, subject)))
-  const holders = new Set(subject.ledgers.holds(budget.ledger).map(({ intentId }) => intentId))
+  const fitsAtMs = Math.max(
+    ...exceeded.map((each) =>
+      Math.min(wouldFitAtMs(each, subject), each.kind === 'newAddress' ? subject.newUntilMs : Infinity),
+    ),
+  )
+  const holds = subject.ledgers.holds(budget.ledger).slice(0, MAX_HOLDS_NAMED)
+  const { maxAmount, advice } = largestThatFits(subject)
+  const isNew = budget.kind === 'newAddress'
+  const lifts = isNew ? ` This address stops being new in ${describeWait(subject.newUntilMs - subject.nowMs)}.` : ''
   const whose = budget.keyId ? "this key's" : 'the'
   return refuse(
     code,
-    `That is $${usd} with its fee, and $${figures.remainingUsd} is left of ${whose} ${name} of $${figures.limitUsd}.`,
+    `That is $${usd} with its fee, and $${figures.remainingUsd} is left of ${whose} ${name} of $${figures.limitUsd}.${advice}${lifts}`,
     {
       usd,
       ...figures,
       key: budget.keyId,
       retryAt: Number.isFinite(fitsAtMs) ? isoTime(fitsAtMs) : null,
-      holds: [...holders].slice(0, MAX_HOLDS_NAMED),
+      holds: [...new Set(holds.map(({ intentId }) => intentId))],
+      maxAmount,
+      ...(isNew && { newUntil: isoTime(subject.newUntilMs) }),
     },
   )
 }
@@ -93,13 +105,28 @@ export function codeOrAllowance(subject: Case): Verdict {
   return allowance && !subject.alwaysNeedsCode && fits(allowance, subject) ? 'pass' : 'needs-code'
 }
 
+/** The most of this asset that every limit would allow now, at this fee. It is rounded down to a figure one can type. */
+function largestThatFits(subject: Case): { maxAmount: string; advice: string } {
+  const { network, terms, policy, budgets, ledgers, maxFeeCents } = subject
+  const left = budgets
+    .filter(({ kind }) => kind !== 'noCode')
+    .map((budget) => budgetUse(budget, ledgers).remainingCents)
+  const amountCents = max(1n, costCents(subject) - maxFeeCents)
+  const exact =
+    (BigInt(terms.amount) * max(0n, min(parseUsd(policy.perTransactionUsd), ...left) - maxFeeCents)) / amountCents
+  const asset = spentAsset(network, terms)
+  const units = exact - (exact % 10n ** BigInt(Math.max(0, asset.decimals - SUGGESTED_DECIMALS)))
+  const advice = units > 0n ? ` Up to ${describeAmount(asset, units)} would fit.` : ''
+  return { maxAmount: formatAmount(units, asset.decimals), advice }
+}
+
 function costCents({ holds }: Case): bigint {
   return sum(holds.map(({ amount }) => amount))
 }
 
 /** What the window's spending may be, with every hold and this intent's beside it. */
 function roomForSpendingCents(budget: Budget, { ledgers, holds }: Case): bigint {
-  return budget.limitCents - mostThatCanLand([...ledgers.holds(budget.ledger), ...holds])
+  return budget.limitCents - mostThatCanLandWith(ledgers.holds(budget.ledger), holds)
 }
 
 function fits(budget: Budget, subject: Case): boolean {

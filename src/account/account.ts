@@ -1,14 +1,19 @@
 import { Problem, type Refusal } from '../../intents/problem.ts'
+import type { Config } from '../config.ts'
 import type { Intent } from '../protocol/intents.ts'
-import type { Seat } from '../protocol/routes.ts'
+import { ROUTES, type RouteName, type Seat } from '../protocol/routes.ts'
 import { Activity } from './activity.ts'
+import { worksWhenFull } from './brakes.ts'
+import { accountFull, isFullForCaller } from './capacity.ts'
 import type { Actor, Context, Idempotency, Services } from './context.ts'
 import { IntentRefused } from './intent-view.ts'
 import { OPERATIONS, type OperationInput, type OperationName, type OperationReply } from './operations.ts'
+import { applyNewCeilings, followsDefaults, keepDefaults } from './operator-policy.ts'
+import { recordRefusedRequest } from './refusals.ts'
 import { RequestRates } from './request-rates.ts'
 import { keyStatus } from './store/keys.ts'
-import type { Sql } from './store/sql.ts'
-import { Store } from './store/store.ts'
+import { isDatabaseFull, type Sql } from './store/sql.ts'
+import { makingRoom, Store } from './store/store.ts'
 import { hasDeadlinePassed, nextDueAtMs, passDeadlines, runDue } from './timers.ts'
 
 /** Who is calling, as far as the Worker can tell. Only the account knows its keys. */
@@ -19,7 +24,8 @@ export type Credential =
 
 export interface Call {
   readonly credential: Credential
-  /** The seat that the route asks for. */
+  /** The route that was asked for, which may take several operations, and the seat that it needs. */
+  readonly route?: RouteName
   readonly seat: Seat
   readonly requestId: string
   readonly idempotency: Idempotency | null
@@ -53,14 +59,18 @@ export class Account {
   readonly #store: Store
   readonly #activity = new Activity()
   readonly #rates: RequestRates
+  /** For what the account does of its own accord. */
+  readonly #own: Context
   /** Undefined when it is not known what the alarm is set to. */
   #alarmAtMs: number | null | undefined
   #isCommitting = false
+  #hasMetSettings = false
 
   constructor(host: AccountHost) {
     this.#host = host
     this.#store = new Store(host.sql)
     this.#rates = new RequestRates(host.services.config.requestsPerMinute)
+    this.#own = this.#context({ actor: { type: 'host' } })
   }
 
   async run<Name extends OperationName>(
@@ -69,46 +79,83 @@ export class Account {
     input: OperationInput<Name>,
   ): Promise<Answer<OperationReply<Name>>> {
     let isReplay = false
+    const markReplayed = (): void => {
+      isReplay = true
+    }
+    let context: Context | undefined
     try {
-      const context = this.#admit(name, call, input, () => {
-        isReplay = true
-      })
+      const { requestId, idempotency } = call
+      this.#catchUp(requestId)
+      const actor = this.#identify(call.credential)
+      context = this.#context({ actor, requestId, idempotency, markReplayed }, worksWhenFull(name))
+      context = this.#admit(context, name, call, input)
       const operation = OPERATIONS[name] as (context: Context, input: unknown) => OperationReply<Name>
-      const reply = await operation(context, input)
-      return { reply, isReplay }
-    } catch (error) {
+      return { reply: await operation(context, input), isReplay }
+    } catch (thrown) {
+      const error = context && isDatabaseFull(thrown) ? accountFull(context) : thrown
       if (!(error instanceof Problem)) throw error
       if (error.cause) this.#host.services.report(error)
+      if (context && !isReplay) recordRefusedRequest(context, call.route ?? name, error)
       return { refusal: error.toRefusal(), isReplay, ...(error instanceof IntentRefused && { intent: error.intent }) }
     }
   }
 
   async alarm(): Promise<void> {
     this.#alarmAtMs = undefined
-    await runDue(this.#context({ type: 'host' }, null, null, () => {}))
+    this.#meetSettings()
+    await runDue(this.#own)
+  }
+
+  /** True of an account that was opened before accounts kept their own copy of the defaults. */
+  get lacksOwnDefaults(): boolean {
+    return this.#store.profile.get().userId !== null && followsDefaults(this.#own)
+  }
+
+  /** Keeps these as its defaults unless it has some, and gives its policies. */
+  keepDefaults(defaults: Config['policyDefaults']): Config['policyDefaults'] {
+    keepDefaults(this.#own, defaults)
+    return this.#store.profile.get().policies as Config['policyDefaults']
+  }
+
+  /** Does what is overdue, so that no request depends on a punctual alarm. */
+  #catchUp(requestId: string): void {
+    const host = this.#context({ actor: { type: 'host' }, requestId })
+    // The platform gives up on an alarm that keeps failing, as it would while the Worker was misconfigured.
+    const mayHaveLostAlarm = this.#alarmAtMs === undefined && (nextDueAtMs(host) ?? Infinity) <= host.now()
+    if (mayHaveLostAlarm || hasDeadlinePassed(host)) host.commit(() => {})
+    this.#meetSettings()
+  }
+
+  /** The operator's settings change only with a deployment, which restarts the account. So once is enough. */
+  #meetSettings(): void {
+    if (this.#hasMetSettings || this.#store.profile.get().userId === null) return
+    keepDefaults(this.#own, this.#own.config.policyDefaults)
+    applyNewCeilings(this.#own)
+    this.#hasMetSettings = true
   }
 
   #admit(
+    context: Context,
     name: OperationName,
-    { credential, seat, requestId, idempotency, isFollowUp }: Call,
+    { credential, route, seat, isFollowUp }: Call,
     input: unknown,
-    markReplayed: () => void,
   ): Context {
-    const host = this.#context({ type: 'host' }, requestId, null, markReplayed)
-    // The platform gives up on an alarm that keeps failing, as it would while the Worker was misconfigured.
-    const mayHaveLostAlarm = this.#alarmAtMs === undefined && (nextDueAtMs(this.#store) ?? Infinity) <= host.now()
-    if (mayHaveLostAlarm || hasDeadlinePassed(host)) host.commit(() => {})
-
-    const context = this.#context(this.#identify(credential), requestId, idempotency, markReplayed)
+    const login = credential.type === 'person' ? credential.sessionId : undefined
+    if (!isFollowUp) this.#rates.admit(context, login, name, input)
     if (!SEATS_OF[credential.type].includes(seat)) {
       throw new Problem('forbidden', `This route is not for ${CALLER_NAMES[credential.type]}.`)
     }
-    if (!isFollowUp)
-      this.#rates.admit(context, credential.type === 'person' ? credential.sessionId : undefined, name, input)
     if (credential.type === 'person' && !this.#store.profile.get().userId) {
-      context.commit(() => this.#store.profile.update({ userId: credential.userId }))
+      context.commit(() => {
+        this.#store.profile.update({ userId: credential.userId })
+        this.#meetSettings()
+      })
     }
-    return context
+    const isRead = route === undefined || ROUTES[route].method === 'GET' || route === 'startSession'
+    if (isRead || !isFullForCaller(context)) return context
+    if (!worksWhenFull(name)) throw accountFull(context)
+    // A loop of these must not fill what is left with receipts. Each is safe to repeat without one.
+    return this.#context({ ...context, idempotency: name === 'approve' ? context.idempotency : null }, true)
   }
 
   #identify(credential: Credential): Actor {
@@ -119,23 +166,27 @@ export class Account {
     throw new Problem('unauthenticated', `This API key is ${status ?? 'unknown, or not yet in force'}.`)
   }
 
-  #context(actor: Actor, requestId: string | null, idempotency: Idempotency | null, markReplayed: () => void): Context {
+  #context(fields: Pick<Context, 'actor'> & Partial<Context>, mayMakeRoom = fields.actor.type === 'host'): Context {
     const context: Context = {
       ...this.#host.services,
       accountId: this.#host.accountId,
       store: this.#store,
       activity: this.#activity,
-      actor,
-      requestId,
-      idempotency,
-      markReplayed,
-      commit: (write) => this.#commit(context, write),
+      requestId: null,
+      idempotency: null,
+      markReplayed() {},
+      ...fields,
+      commit: (write) => {
+        if (this.#isCommitting) return write()
+        return mayMakeRoom
+          ? makingRoom(this.#store.sql, () => this.#commit(context, write))
+          : this.#commit(context, write)
+      },
     }
     return context
   }
 
   #commit<Result>(context: Context, write: () => Result): Result {
-    if (this.#isCommitting) return write()
     this.#isCommitting = true
     try {
       if (hasDeadlinePassed(context)) this.#store.transaction(() => passDeadlines(context))
@@ -143,7 +194,7 @@ export class Account {
     } finally {
       this.#isCommitting = false
       // No await lies between the write and this, so the platform stores both or neither.
-      const dueAtMs = nextDueAtMs(this.#store)
+      const dueAtMs = nextDueAtMs(context)
       if (dueAtMs !== this.#alarmAtMs) this.#host.setAlarm(dueAtMs)
       this.#alarmAtMs = dueAtMs
       for (const id of this.#store.intents.takeSavedIds()) this.#activity.wake(id)

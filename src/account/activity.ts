@@ -16,6 +16,8 @@ export class Activity {
   readonly turns = new Map<string, { readonly intentId: string; readonly endsAtMs: number }>()
   /** By network and contact's address: the look at a recipient that a burst of proposals shares. */
   readonly recipientChecks = new Map<string, Promise<Cautions>>()
+  /** The queues of webhooks that are being sent, by whether they are urgent. */
+  readonly sendingWebhooks = new Set<boolean>()
   readonly #priceReads = new Map<string, Promise<Prices>>()
   /** By the id of what they wait for. */
   readonly #waiters = new Map<string, Set<() => void>>()

@@ -11,8 +11,8 @@ export function attemptsOf<Known extends Pick<IntentRecord, 'replaces' | 'replac
   { store: { intents } }: Context,
   intent: Known,
 ): (Known | IntentRecord)[] {
-  const follow = (link: 'replaces' | 'replacedBy', id: string | null): IntentRecord[] => {
-    const linked = id === null ? undefined : intents.get(id)
+  const follow = (link: 'replaces' | 'replacedBy', id: string | undefined): IntentRecord[] => {
+    const linked = id === undefined ? undefined : intents.get(id)
     return linked ? [linked, ...follow(link, linked[link])] : []
   }
   return [...follow('replaces', intent.replaces).reverse(), intent, ...follow('replacedBy', intent.replacedBy)]

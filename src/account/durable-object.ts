@@ -1,9 +1,13 @@
 import { DurableObject } from 'cloudflare:workers'
+import type { Config } from '../config.ts'
 import { configOf } from '../env.ts'
 import { Account, type Answer, type Call } from './account.ts'
 import type { OperationInput, OperationName, OperationReply } from './operations.ts'
 import { servicesFor } from './services.ts'
 import type { Sql } from './store/sql.ts'
+
+/** The name of an object that is no user's. It keeps the defaults that were in force when the first old account woke. */
+const DEFAULTS_AT_UPGRADE = 'policy defaults at the upgrade to format 2'
 
 /** Hosts one account on Cloudflare. */
 export class AccountObject extends DurableObject<object> {
@@ -17,6 +21,17 @@ export class AccountObject extends DurableObject<object> {
       services: servicesFor(configOf(env)),
       setAlarm: (dueAtMs) => this.setAlarm(dueAtMs),
     })
+    // An old account may sleep through the upgrade and a later change of defaults, and must not wake with the new ones.
+    if (this.#account.lacksOwnDefaults) {
+      const { ACCOUNTS } = env as { ACCOUNTS: DurableObjectNamespace<AccountObject> }
+      void state.blockConcurrencyWhile(async () => {
+        this.#account.keepDefaults(await ACCOUNTS.getByName(DEFAULTS_AT_UPGRADE).firstDefaultsSeen())
+      })
+    }
+  }
+
+  firstDefaultsSeen(): Config['policyDefaults'] {
+    return this.#account.keepDefaults(configOf(this.env).policyDefaults)
   }
 
   run<Name extends OperationName>(
@@ -42,5 +57,6 @@ function sqlOf(storage: DurableObjectStorage): Sql {
     exec: (query, ...bindings) => storage.sql.exec(query, ...bindings).toArray() as never[],
     script: (statements) => void storage.sql.exec(statements),
     transaction: (work) => storage.transactionSync(work),
+    sizeBytes: () => storage.sql.databaseSize,
   }
 }

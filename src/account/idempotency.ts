@@ -50,10 +50,10 @@ export function keyReused(): Problem {
   return new Problem('idempotency_key_reused', 'This Idempotency-Key was used with another request.')
 }
 
-function remember<Value>(
+export function remember<Value>(
   context: Context,
   receipt: Receipt<Value>,
-  { withoutSecrets, isForGood }: Remembering<Value>,
+  { withoutSecrets, isForGood }: Remembering<Value> = {},
 ): void {
   const { idempotency, store, now } = context
   if (!idempotency) return

@@ -1,12 +1,15 @@
 import type { ChainTiming } from '../../chains/chain.ts'
-import { isPastDeadline, type TrackedTransaction } from '../../chains/transaction.ts'
+import { isOver, isPastDeadline, type TrackedTransaction } from '../../chains/transaction.ts'
 import { sum } from '../../intents/amount.ts'
+import { BUILT_IN_CATALOGUE, requireNetwork } from '../../intents/catalogue/index.ts'
 import { OPEN_STATUSES, type Status } from '../../intents/lifecycle.ts'
+import { nativeAsset } from '../../intents/network.ts'
 import { Problem, type Refusal } from '../../intents/problem.ts'
 import type { IntentRequest } from '../../intents/request.ts'
 import type { Terms } from '../../intents/terms.ts'
 import { HOUR_MS, MINUTE_MS } from '../../intents/time.ts'
-import type { Claim } from '../../policies/claims.ts'
+import { countedCents } from '../../intents/usd.ts'
+import { type Claim, mostThatCanLand } from '../../policies/claims.ts'
 import type { Display, Intent, Warning } from '../protocol/intents.ts'
 
 export const APPROVAL_WINDOW_MS = 10 * MINUTE_MS
@@ -16,6 +19,8 @@ const MAX_BLOCKED_MS = HOUR_MS
 export interface Appraisal {
   readonly summary: string
   readonly display: Display
+  /** Of the prices themselves. */
+  readonly warnings?: readonly Warning[]
   readonly amountCents: bigint
   readonly maxFeeCents: bigint
   readonly nativePrice: bigint
@@ -49,9 +54,9 @@ export interface Release {
   /** Cancelled, or no longer allowed: the host does nothing more for it, but its bytes are out. */
   readonly isStopped: boolean
   /** Its hold was charged as spending while its bytes could still land. It is stopped too. */
-  readonly isWrittenOff: boolean
+  readonly isWrittenOff?: boolean
   /** Since when its wallet has been replaced or its network off, so that nobody can void it. */
-  readonly strandedSinceMs: number | null
+  readonly strandedSinceMs?: number
   readonly canRepeat: boolean
   readonly timing: ChainTiming
   /** When something last happened to it, from which the back-off grows. */
@@ -78,10 +83,12 @@ export interface IntentRecord {
   readonly refusal: Refusal | null
   readonly blockedBy: string | null
   /** The attempts at the same payment just before and after this one. */
-  readonly replaces: string | null
-  readonly replacedBy: string | null
+  readonly replaces?: string
+  readonly replacedBy?: string
   /** A wallet said that it would not sign, and nobody has taken it up since. */
-  readonly isDeclined: boolean
+  readonly isDeclined?: boolean
+  /** Its account was deleted while it was live, so it is deleted as soon as it is not. */
+  readonly isErased?: boolean
   readonly approval: Approval | null
   readonly release: Release | null
   readonly createdAtMs: number
@@ -147,14 +154,36 @@ export function costCents({ holds }: Appraisal): bigint {
   return sum(holds.map(({ amount }) => amount))
 }
 
-/** In cents, what each transaction can still take. A swap past its deadline can take only its fee. */
-export function holdsOf({ appraisal: { holds, amountCents }, release }: IntentRecord): readonly Claim[] {
-  if (!release || !isPastDeadline(payingTransaction(release))) return holds
-  return holds.map((hold) => (hold === holds.at(-1) ? { ...hold, amount: hold.amount - amountCents } : hold))
+export function feeCents({ network }: Terms, fee: bigint, nativePrice: bigint): bigint {
+  const native = nativeAsset(requireNetwork(BUILT_IN_CATALOGUE, network))
+  return countedCents(native, fee, { [native.priceId]: nativePrice })
+}
+
+export function holdOn(
+  intentId: string,
+  terms: Terms,
+  { exclusionKey }: Pick<TrackedTransaction, 'exclusionKey'>,
+  cents: bigint,
+): Claim {
+  return { intentId, exclusionKey: exclusionKey && `${laneIdOf(terms)}/${exclusionKey}`, amount: cents }
+}
+
+/** In cents, what each transaction and signed void can still take. A swap past its deadline can take only its fee. */
+export function holdsOf({ id, terms, appraisal, release }: IntentRecord): readonly Claim[] {
+  const { holds, amountCents, nativePrice } = appraisal
+  if (!release) return holds
+  const paying = isPastDeadline(payingTransaction(release)) ? holds.at(-1) : undefined
+  const signedVoids = release.voids.filter(
+    ({ submission, fate }) => submission && (fate?.state === 'landed' || !isOver(fate)),
+  )
+  return [
+    ...holds.map((hold) => (hold === paying ? { ...hold, amount: hold.amount - amountCents } : hold)),
+    ...signedVoids.map((signed) => holdOn(id, terms, signed, feeCents(terms, signed.maxFee, nativePrice))),
+  ]
 }
 
 export function heldCents(intent: IntentRecord): bigint {
-  return sum(holdsOf(intent).map(({ amount }) => amount))
+  return mostThatCanLand(holdsOf(intent))
 }
 
 export function newApproval(hasCode: boolean, nowMs: number): Approval {

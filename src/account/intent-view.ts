@@ -54,7 +54,7 @@ export function viewUnlessRefused(context: Context, intent: IntentRecord): Inten
 }
 
 export function viewOf(context: Context, intent: IntentRecord): Intent {
-  const { id, status, source, request, terms, digest, appraisal, replaces, refusal } = intent
+  const { id, status, source, request, terms, digest, appraisal, replaces = null, refusal } = intent
   const attempts = attemptsOf(context, intent)
   const leading = leadingAttempt(attempts)
   const turnEndMs = turnEndsAtMs(intent)
@@ -90,6 +90,7 @@ function warningsOf(intent: IntentRecord, attempts: readonly IntentRecord[]): Wa
   const earlier = attempts.slice(0, attempts.indexOf(intent))
   return [
     ...intent.warnings,
+    ...(intent.appraisal.warnings ?? []),
     ...(sentTransactions(intent).some(isUnderpriced)
       ? [intent.status === 'submitted' ? UNDERPRICED : VOID_UNDERPRICED]
       : []),

@@ -1,14 +1,12 @@
-import type { Refusal } from '../../intents/problem.ts'
 import { isoTime } from '../../intents/time.ts'
-import type { Intent } from '../protocol/intents.ts'
 import { actorName, type Context } from './context.ts'
 import { newId } from './ids.ts'
 
 export type WebhookEvent =
   'intent.needs_person' | 'intent.ended' | 'change.scheduled' | 'account.frozen' | 'handoff.created'
 
-/** Refused intents are thinned out once in this many refusals of a kind. */
-const REFUSALS_BETWEEN_PRUNING = 50
+/** These are the owner's chance to stop a thief, so they never queue behind the others. */
+const URGENT_EVENTS: readonly WebhookEvent[] = ['change.scheduled', 'account.frozen']
 
 /** Adds to the audit trail. Like all here, it belongs in the commit of the thing that it records. */
 export function audit(
@@ -25,21 +23,5 @@ export function audit(
 export function notify({ config, store, now }: Context, type: WebhookEvent, id: string): void {
   if (!config.webhook) return
   const body = JSON.stringify({ type, timestamp: isoTime(now()), data: { user: store.profile.get().userId, id } })
-  store.webhooks.save({ id: newId('msg'), body, attempts: 0, dueAtMs: now() })
-}
-
-export function countRefusal(
-  { store, now }: Context,
-  source: Intent['source'],
-  { code, detail }: Refusal,
-  intentId: string | null,
-): void {
-  const count = store.refusals.count(code, { at: isoTime(now()), source, detail, intent: intentId })
-  if (count % REFUSALS_BETWEEN_PRUNING === 0) store.intents.dropOldestRefused()
-}
-
-/** For a proposal that was refused before it had terms, and so has no intent. */
-export function recordRefusal(context: Context, source: Intent['source'], refusal: Refusal): void {
-  audit(context, 'proposal.refused', null, { source, code: refusal.code, detail: refusal.detail })
-  countRefusal(context, source, refusal, null)
+  store.webhooks.save({ id: newId('msg'), body, isUrgent: URGENT_EVENTS.includes(type), attempts: 0, dueAtMs: now() })
 }

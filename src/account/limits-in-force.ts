@@ -31,13 +31,21 @@ export function limitsInForce(
   return { policy: holdTo(keyPolicy, policy), budgets: budgetsOf(realm, policy, { id: key.id, policy: keyPolicy }) }
 }
 
+/** A snapshot: it does not see holds that are taken or freed later. */
 export function ledgersOf({ store, now }: Context, exceptIntentId?: string): Ledgers {
   const nowMs = now()
   const holding = store.intents.live().filter(({ id, release }) => id !== exceptIntentId && release?.spending === null)
   return {
-    holds: (ledger) => holding.flatMap((intent) => (intent.release?.ledgers.includes(ledger) ? holdsOf(intent) : [])),
+    holds: once((ledger) =>
+      holding.flatMap((intent) => (intent.release?.ledgers.includes(ledger) ? holdsOf(intent) : [])),
+    ),
     spentCents: ({ ledger, windowMs }) => store.spending.centsAfter(ledger, nowMs - windowMs),
     spendingFallsToAtMs: ({ ledger, windowMs }, cents) =>
       store.spending.startWithAtMost(ledger, nowMs - windowMs, cents) + windowMs,
   }
+}
+
+function once<Value>(compute: (key: string) => Value): (key: string) => Value {
+  const known = new Map<string, Value>()
+  return (key) => known.get(key) ?? (known.set(key, compute(key)).get(key) as Value)
 }

@@ -1,5 +1,6 @@
 import { Problem } from '../../intents/problem.ts'
 import { MINUTE_MS, SECOND_MS } from '../../intents/time.ts'
+import { BRAKES } from './brakes.ts'
 import { actorName, type Context } from './context.ts'
 import { isLive } from './intent-record.ts'
 import { isOwnedByCaller } from './next-steps.ts'
@@ -7,16 +8,7 @@ import type { OperationName } from './operations.ts'
 import { RateLimiter } from './rate-limit.ts'
 
 /** Each of these has a rate of its own, whatever else floods: the ways to stop money from moving, and approval. */
-const RATED_APART: readonly OperationName[] = [
-  'freeze',
-  'freezeUser',
-  'revokeKey',
-  'cancelChange',
-  'cancelIntent',
-  'deleteContact',
-  'patchPolicy',
-  'approve',
-]
+const RATED_APART: readonly OperationName[] = [...BRAKES, 'approve']
 /** The calls that finish a payment. They draw on that intent's own allowance before the caller's. */
 const FINISHING: readonly OperationName[] = [
   'getIntent',

@@ -2,7 +2,7 @@ import { Webhook } from 'standardwebhooks'
 import { SECOND_MS } from '../../intents/time.ts'
 import type { Config } from '../config.ts'
 
-const TIMEOUT_MS = 15 * SECOND_MS
+export const WEBHOOK_TIMEOUT_MS = 15 * SECOND_MS
 
 /** One signed POST, as Standard Webhooks specifies. It follows no redirect and reads no body. */
 export async function sendWebhook(
@@ -20,7 +20,7 @@ export async function sendWebhook(
     },
     body,
     redirect: 'manual',
-    signal: AbortSignal.timeout(TIMEOUT_MS),
+    signal: AbortSignal.timeout(WEBHOOK_TIMEOUT_MS),
   })
   await response.body?.cancel()
   return response

@@ -5,19 +5,19 @@ import { followLane } from './settlement/follow.ts'
 import { withNextLook } from './settlement/schedule.ts'
 import { writeOffIfStranded } from './settlement/write-off.ts'
 import { type ChangeRecord, changeDueAtMs } from './store/changes.ts'
-import type { Store } from './store/store.ts'
 import { moveTo } from './transitions.ts'
-import { deliverWebhook, takeDueWebhooks } from './webhooks.ts'
+import { sendDueWebhooks, webhooksDueAtMs } from './webhooks.ts'
 
 /** Looks that are nearly due join one that is, and share its round trips. */
 const LOOK_AHEAD_MS = 250
 
 /** When the alarm must next ring; null if nothing is open. */
-export function nextDueAtMs(store: Store): number | null {
+export function nextDueAtMs(context: Context): number | null {
+  const { store } = context
   const times = [
     ...store.intents.live().flatMap((intent) => [turnEndsAtMs(intent), intent.release?.lookAtMs ?? null]),
     ...store.changes.waiting().map(changeDueAtMs),
-    store.webhooks.nextDueAtMs(),
+    ...webhooksDueAtMs(context),
   ].filter((timeMs) => timeMs !== null)
   return times.length > 0 ? Math.min(...times) : null
 }
@@ -43,7 +43,7 @@ export async function runDue(context: Context): Promise<void> {
       return lookAtMs <= now() + LOOK_AHEAD_MS ? [[id, lookAtMs] as const] : []
     }),
   )
-  const { intents, webhooks } = context.commit(() => {
+  const intents = context.commit(() => {
     const due: IntentRecord[] = []
     for (const [id, dueAtMs] of dueAtMsById) {
       const intent = store.intents.getLive(id)
@@ -53,20 +53,18 @@ export async function runDue(context: Context): Promise<void> {
       writeOffIfStranded(context, booked, dueAtMs)
       due.push(booked)
     }
-    return { intents: due, webhooks: takeDueWebhooks(context) }
+    return due
   })
-  const lanes = [...Map.groupBy(intents, ({ terms }) => laneIdOf(terms)).values()]
-  const work = [
-    ...lanes.map((lane) =>
-      followLane(
-        context,
-        (lane[0] as IntentRecord).terms,
-        lane.map(({ id }) => id),
-      ),
-    ),
-    ...webhooks.map((event) => deliverWebhook(context, event)),
-  ]
-  await Promise.all(work.map((job) => job.catch(context.report)))
+  // Not awaited: there is one alarm at a time, and a receiver that hangs must not hold up the next look at a chain.
+  sendDueWebhooks(context)
+  const looks = [...Map.groupBy(intents, ({ terms }) => laneIdOf(terms)).values()].map((lane) =>
+    followLane(
+      context,
+      (lane[0] as IntentRecord).terms,
+      lane.map(({ id }) => id),
+    ).catch(context.report),
+  )
+  await Promise.all(looks)
 }
 
 function overdueChange({ store, now }: Context): ChangeRecord | undefined {

@@ -10,7 +10,8 @@ import {
   withBlocker,
   withRelease,
 } from './intent-record.ts'
-import { audit, countRefusal, notify } from './journal.ts'
+import { audit, notify } from './journal.ts'
+import { countRefusal } from './refusals.ts'
 import { withNextLook } from './settlement/schedule.ts'
 
 const ENDS: readonly Status[] = ['refused', 'cancelled', 'expired']

@@ -1,6 +1,6 @@
 import { HOUR_MS, MINUTE_MS, SECOND_MS } from '../../intents/time.ts'
 import type { Context } from './context.ts'
-import { sendWebhook } from './send-webhook.ts'
+import { sendWebhook, WEBHOOK_TIMEOUT_MS } from './send-webhook.ts'
 import type { WebhookRecord } from './store/webhooks.ts'
 
 /** The pause after each failed attempt: about three days in all. */
@@ -10,21 +10,55 @@ const RETRY_PAUSES_MS = [
   30 * MINUTE_MS,
   ...[2, 5, 10, 14, 20, 24].map((hours) => hours * HOUR_MS),
 ]
-const MAX_PER_ALARM = 24
+/** An object has six connections. Deliveries that hang must leave half of them to the nodes. */
+const QUEUES = [
+  { isUrgent: true, connections: 1 },
+  { isUrgent: false, connections: 2 },
+] as const
 const GONE = 410
 
-/** Takes the events that are due, and books each one's retry before any is sent. */
-export function takeDueWebhooks({ store, now }: Context): WebhookRecord[] {
-  const due = store.webhooks.due(now(), MAX_PER_ALARM)
-  for (const event of due) {
-    const pauseMs = RETRY_PAUSES_MS[event.attempts]
-    if (pauseMs === undefined) store.webhooks.delete(event.id)
-    else store.webhooks.save({ ...event, attempts: event.attempts + 1, dueAtMs: now() + pauseMs })
-  }
-  return due
+type Queue = (typeof QUEUES)[number]
+
+/** A queue that is being sent needs the alarm only in case the account dies meanwhile. */
+export function webhooksDueAtMs({ store, activity, now }: Context): number[] {
+  return QUEUES.flatMap(({ isUrgent }) => {
+    const dueAtMs = store.webhooks.nextDueAtMs(isUrgent)
+    return dueAtMs === null
+      ? []
+      : Math.max(dueAtMs, activity.sendingWebhooks.has(isUrgent) ? now() + WEBHOOK_TIMEOUT_MS : 0)
+  })
 }
 
-export async function deliverWebhook(context: Context, event: WebhookRecord): Promise<void> {
+/** Starts sending each queue that is not being sent already, until nothing in it is due. */
+export function sendDueWebhooks(context: Context): void {
+  const idle = QUEUES.filter(({ isUrgent }) => !context.activity.sendingWebhooks.has(isUrgent))
+  for (const queue of idle) drain(context, queue).catch(context.report)
+}
+
+async function drain(context: Context, queue: Queue): Promise<void> {
+  const { store, activity, now } = context
+  try {
+    for (;;) {
+      const due = store.webhooks.due(queue.isUrgent, now(), queue.connections)
+      if (due.length === 0) return
+      activity.sendingWebhooks.add(queue.isUrgent)
+      // Each one's next try is booked before it is sent, so a crash loses none.
+      context.commit(() => due.map((event) => bookRetry(context, event)))
+      await Promise.all(due.map((event) => deliver(context, event).catch(context.report)))
+    }
+  } finally {
+    // An empty commit sets the alarm again.
+    if (activity.sendingWebhooks.delete(queue.isUrgent)) context.commit(() => {})
+  }
+}
+
+function bookRetry({ store, now }: Context, event: WebhookRecord): void {
+  const pauseMs = RETRY_PAUSES_MS[event.attempts]
+  if (pauseMs === undefined) store.webhooks.delete(event.id)
+  else store.webhooks.save({ ...event, attempts: event.attempts + 1, dueAtMs: now() + pauseMs })
+}
+
+async function deliver(context: Context, event: WebhookRecord): Promise<void> {
   const { webhook } = context.config
   if (webhook) {
     const { ok, status } = await sendWebhook(webhook, event, context.now())

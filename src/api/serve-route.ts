@@ -43,6 +43,7 @@ export async function serveRoute(name: PrivateRouteName, http: Http): Promise<Re
   const connect = (input: Input | null): AccountClient =>
     new AccountClient(() => http.env.ACCOUNTS.get(accountId), {
       credential,
+      route: name,
       seat,
       requestId: http.get('requestId'),
       idempotency: input && readIdempotency(http, CONTRACTS[name], input),

@@ -88,6 +88,7 @@ export const SettingsSchema = z.strictObject({
   webhookUrl: UrlSchema.optional(),
   allowedOrigins: z.array(OriginSchema).default([]),
   requestsPerMinute: z.int().min(1).default(600),
+  maxAccountBytes: z.int().min(1).default(10_000_000_000),
 })
 
 export type Settings = z.output<typeof SettingsSchema>

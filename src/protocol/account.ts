@@ -94,7 +94,13 @@ export const RefusalCountsSchema = pageOf(
     code: RefusalSchema.shape.code,
     count: z.int(),
     examples: z.array(
-      z.object({ at: TimeSchema, source: z.string(), detail: z.string(), intent: z.string().nullable() }),
+      z.object({
+        at: TimeSchema,
+        source: z.string(),
+        detail: z.string(),
+        intent: z.string().nullable(),
+        key: z.string().nullable().optional().describe('The API key that was refused, if one was.'),
+      }),
     ),
   }),
 )

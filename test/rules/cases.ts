@@ -97,6 +97,7 @@ export function caseOf(situation: Situation, policy: Policy, nowMs = NOW_MS): Re
     holds: ownHolds,
     wallet: '0xme',
     contactVersion: 1,
+    newUntilMs: nowMs * 2,
     policy: holdTo(keyPolicy ?? {}, policy),
     key,
     budgets: budgetsOf('testnet', policy, key).filter(

@@ -117,7 +117,9 @@ describe('every route in the OpenAPI document', async () => {
     expect(some.length).toBeGreaterThan(1)
     expect(await walk(caller, some)).toEqual(all(some, status))
     expect(await walk(caller, some, { isMalformed: true })).toEqual(all(some, status))
-    expect(await auditOf(owner)).toEqual(before)
+    // A refusal is on the record once the account knows who was refused. Nothing else may be.
+    const added = (await auditOf(owner)).slice(before.length)
+    expect(added.filter(({ event }) => status !== 403 || event !== 'request.refused')).toEqual([])
   }
 
   test('is a 401 for a stranger, and for a key that the account does not know', async () => {

@@ -91,6 +91,7 @@ function configFor(limits: Limits): Config {
     totpKeys: [new Uint8Array(32)],
     webhook: null,
     requestsPerMinute: 100_000,
+    maxAccountBytes: Number.POSITIVE_INFINITY,
   }
   return config as Config
 }

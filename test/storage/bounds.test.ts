@@ -46,3 +46,18 @@ test('a caller may have 2,000 intents that are not yet final', async () => {
   for (let count = 0; count < 2000; count++) intents.save({ ...paid, id: `in_${count}`, isFinal: false, release })
   await expect(run('proposeIntent', { query: {}, body: recording.paid.request })).rejects.toThrow('rate_limited')
 })
+
+test('the brakes work in an account that refusals filled to the last page', async () => {
+  const { database, run } = open('format-1')
+  const { intents } = new Store(sqlOn(database))
+  const [refused] = intents.where("status = 'refused'")
+  if (!refused) throw new Error('The fixture has no refused intent.')
+  for (let count = 0; count < 200; count++) intents.save({ ...refused, id: `in_${count}` })
+  database.exec(`PRAGMA max_page_count = ${database.prepare('PRAGMA page_count').get()?.page_count}`)
+  const fill = async () => {
+    for (let count = 0; ; count++)
+      await run('createKey', { body: { name: `Bot ${count}`, realm: 'testnet', expiresInDays: 1, policy: {} } })
+  }
+  await expect(fill()).rejects.toThrow('account_full')
+  for (let count = 0; count < 20; count++) expect((await run('freeze', undefined)).status).toBe('applied')
+})

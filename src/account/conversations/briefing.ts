@@ -6,9 +6,11 @@ import { type Context, callersKey } from '../context.ts'
 import { APPROVAL_WINDOW_MS } from '../intent-record.ts'
 import { viewOf } from '../intent-view.ts'
 import { limitsInForce } from '../limits-in-force.ts'
-import { contactsAllowed, visibleTo } from '../pipeline/recipient.ts'
+import { visibleTo } from '../pipeline/recipient.ts'
 import { listContacts } from '../seat/contacts.ts'
 import type { ContactRecord } from '../store/contacts.ts'
+import { filteredPage } from '../store/record-table.ts'
+import { intentFilter } from '../visibility.ts'
 import { latestTurns } from './turns.ts'
 
 const PAYEES_LISTED = 20
@@ -62,11 +64,9 @@ export function listPayees(context: Context): { items: Payee[]; hasMore: boolean
 }
 
 export function listRecentIntents(context: Context): Intent[] {
-  const allowed = contactsAllowed(context)
-  return context.store.intents
-    .page({ limit: INTENTS_LISTED })
-    .items.filter(({ terms }) => terms.kind === 'swap' || (allowed?.includes(terms.to.contact) ?? true))
-    .map((intent) => viewOf(context, intent))
+  const { intents } = context.store
+  const { items } = filteredPage((query) => intents.page(query), { limit: INTENTS_LISTED }, intentFilter(context))
+  return items.map((intent) => viewOf(context, intent))
 }
 
 export function listExchanges(context: Context, conversation: string): Exchange[] {

@@ -9,8 +9,8 @@ import { found } from '../found.ts'
 import { commitOnce, recall } from '../idempotency.ts'
 import { newId } from '../ids.ts'
 import { viewOf } from '../intent-view.ts'
-import { recordRefusal } from '../journal.ts'
 import { propose } from '../pipeline/propose.ts'
+import { refuseOnce } from '../refusals.ts'
 import { usableNetworks } from './briefing.ts'
 import { handOff } from './handoffs.ts'
 import { saveTurn } from './turns.ts'
@@ -54,8 +54,5 @@ export function handOffByTool(context: Context, reason: HandoffReason): ToolEffe
 
 /** Records the refusal, and throws it. */
 export function refuseToolCall(context: Context, refusal: Refusal): ToolEffect {
-  return commitOnce<ToolEffect>(context, () => {
-    recordRefusal(context, 'tool', refusal)
-    return Problem.from(refusal)
-  })
+  return refuseOnce<ToolEffect>(context, 'tool', Problem.from(refusal))
 }

@@ -3,7 +3,7 @@ import { type Asset, type Network, nativeAsset, requireAsset } from '../../../in
 import type { Refusal } from '../../../intents/problem.ts'
 import { spentAsset } from '../../../intents/summary.ts'
 import { convertAtMarket } from '../../../intents/usd.ts'
-import type { Balance, Case, ReadCase } from '../../../policies/rule.ts'
+import type { Balance, Case, Ledgers, ReadCase } from '../../../policies/rule.ts'
 import type { Context } from '../context.ts'
 import type { IntentRecord } from '../intent-record.ts'
 import { claimOn, commitments } from '../lane.ts'
@@ -27,7 +27,12 @@ export type Judged = Pick<
 >
 
 /** Gathers what the rules need, from live state and never from a caller. */
-export function caseOf(context: Context, network: Network, intent: Judged): Case {
+export function caseOf(
+  context: Context,
+  network: Network,
+  intent: Judged,
+  ledgers: Ledgers = ledgersOf(context, intent.id),
+): Case {
   const { store } = context
   const { terms, appraisal, keyId } = intent
   const nowMs = context.now()
@@ -35,7 +40,8 @@ export function caseOf(context: Context, network: Network, intent: Judged): Case
   const key = keyId ? store.keys.get(keyId) : undefined
   const contact = terms.kind === 'transfer' ? store.contacts.get(terms.to.contact) : undefined
   const addedAtMs = contact?.addresses[terms.network]?.addedAtMs
-  const isNewAddress = addedAtMs !== undefined && nowMs < addedAtMs + coolingOffMs(context, network.realm)
+  const newUntilMs = addedAtMs === undefined ? 0 : addedAtMs + coolingOffMs(context, network.realm)
+  const isNewAddress = nowMs < newUntilMs
   const hasCode = intent.approval?.hasCode ?? false
   const { policy, budgets } = limitsInForce(context, network.realm, key)
   return {
@@ -50,6 +56,7 @@ export function caseOf(context: Context, network: Network, intent: Judged): Case
     isFrozen: profile.isFrozen,
     wallet: profile.wallets[network.family] ?? null,
     contactVersion: contact?.version ?? null,
+    newUntilMs,
     policy,
     key: keyId
       ? {
@@ -59,7 +66,7 @@ export function caseOf(context: Context, network: Network, intent: Judged): Case
         }
       : null,
     budgets: budgets.filter(({ kind }) => (kind !== 'newAddress' || isNewAddress) && (kind !== 'noCode' || !hasCode)),
-    ledgers: ledgersOf(context, intent.id),
+    ledgers,
   }
 }
 

@@ -107,8 +107,6 @@ export function carryOut(
         ledgers: outcome.ledgers,
         spending: null,
         isStopped: false,
-        isWrittenOff: false,
-        strandedSinceMs: null,
         canRepeat: chain.canReleaseAgain,
         timing: chain.timing,
         activeAtMs: nowMs,

@@ -26,7 +26,7 @@ export function newIntent(
   reading: Reading,
 ): { intent: IntentRecord; ruling: Ruling } {
   const nowMs = context.now()
-  const judged = { ...fields, id: newId('in'), replacedBy: null }
+  const judged = { ...fields, id: newId('in') }
   const ruling = rule(context, judged, reading)
   const { appraisal, checks, outcome } = ruling
   const status = FIRST_STATUS[outcome.type]
@@ -38,7 +38,6 @@ export function newIntent(
     checks,
     status,
     isFinal: false,
-    isDeclined: false,
     refusal: outcome.type === 'refuse' ? outcome.refusal : null,
     blockedBy: null,
     approval: status === 'approved' ? (fields.approval ?? newApproval(false, nowMs)) : null,

@@ -1,18 +1,18 @@
 import { OPEN_STATUSES } from '../../../intents/lifecycle.ts'
 import { Problem } from '../../../intents/problem.ts'
 import { FROZEN } from '../../../policies/rules/standing.ts'
-import type { Page } from '../../protocol/common.ts'
+import type { Page, PageQuery } from '../../protocol/common.ts'
 import type { RouteInput } from '../../protocol/contracts.ts'
 import type { Intent } from '../../protocol/intents.ts'
 import { AUTOMATIC_KEY_PREFIX } from '../../protocol/routes.ts'
 import type { Context } from '../context.ts'
-import { found } from '../found.ts'
 import { commitOnce } from '../idempotency.ts'
 import { type IntentRecord, isInFlight, wrongStatus } from '../intent-record.ts'
 import { viewOf, viewUnlessRefused } from '../intent-view.ts'
 import { isOwnedByCaller } from '../next-steps.ts'
 import { lookSoon, waitFor } from '../settlement/wait.ts'
-import { mapPage } from '../store/record-table.ts'
+import { filteredPage, mapPage } from '../store/record-table.ts'
+import { intentFilter, visibleIntent } from '../visibility.ts'
 import { cancel, decline, offerVoids } from './cancel.ts'
 import { propose, quote } from './propose.ts'
 import { release } from './release.ts'
@@ -33,17 +33,16 @@ export function listIntents(context: Context, { query }: RouteInput<'listIntents
     open === true && `is_live = 1 AND +${isOpenClause}`,
     open === false && `NOT ${isOpenClause}`,
   ]
-  const page = context.store.intents.page(
-    query,
-    clauses.filter(Boolean).join(' AND ') || undefined,
-    ...(status ? [status] : []),
-  )
+  const filter = clauses.filter(Boolean).join(' AND ') || undefined
+  const read = (part: PageQuery): Page<IntentRecord> =>
+    context.store.intents.page(part, filter, ...(status ? [status] : []))
+  const page = filteredPage(read, query, intentFilter(context))
   return mapPage(page, (intent) => viewOf(context, intent))
 }
 
 export async function getIntent(context: Context, { params, query }: RouteInput<'getIntent'>): Promise<Intent> {
   // Someone is watching, so the next read should not have to wait for the alarm's back-off.
-  lookSoon(context, found(context.store.intents.get(params.id), 'intent'))
+  lookSoon(context, visibleIntent(context, params.id))
   return viewOf(context, await waitFor(context, params.id, query.wait ?? 0))
 }
 
@@ -93,7 +92,7 @@ export async function cancelIntent(context: Context, { params }: RouteInput<'can
 }
 
 function ownIntent(context: Context, id: string): IntentRecord {
-  const intent = found(context.store.intents.get(id), 'intent')
+  const intent = visibleIntent(context, id)
   if (!isOwnedByCaller(context, intent)) {
     throw new Problem('forbidden', 'An API key acts only on the intents that it proposed.')
   }

@@ -5,9 +5,9 @@ import type { IntentRequest } from '../../../intents/request.ts'
 import type { Intent, Warning } from '../../protocol/intents.ts'
 import { type Context, keyIdOf } from '../context.ts'
 import { found } from '../found.ts'
-import { commitOnce, keyReused, type Remembering, recall } from '../idempotency.ts'
+import { keyReused, type Remembering, recall, remember } from '../idempotency.ts'
 import type { Cautions, IntentRecord } from '../intent-record.ts'
-import { recordRefusal } from '../journal.ts'
+import { countRefusal, mayRecord, refuseOnce } from '../refusals.ts'
 import { RecipientCheck } from './cautions.ts'
 import { carryOut, type Ruling } from './gate.ts'
 import { assertRoom, newIntent, storeNew } from './new-intent.ts'
@@ -29,13 +29,11 @@ export interface Proposal {
 }
 
 /**
- * Where every proposal ends up, whoever made it. It gives the stored intent, even a refused one, and throws the
+ * Where every proposal ends up, whoever made it. It gives the intent, even a refused one, and throws the
  * `Problem` of one that never came to have terms.
  */
 export async function propose(context: Context, proposal: Proposal): Promise<IntentRecord> {
-  const { intents } = context.store
-  const id = recall(context, keyLife(context)) ?? (await proposeAnew(context, proposal))
-  const intent = found(intents.get(id), 'intent')
+  const intent = earlierIntent(context) ?? (await proposeAnew(context, proposal))
   // A key stands for a request whatever its bounds, so an earlier call's intent may not keep to this call's.
   const network = context.config.catalogue.find(({ id }) => id === intent.terms.network)
   const isOutside = network && missedBound(parseBounds(network, proposal.request), intent.terms)
@@ -48,32 +46,39 @@ export function quote(context: Context, proposal: Proposal): Promise<IntentRecor
   return readFor(context, proposal, (resolved, reading) => draft(context, proposal, resolved, reading).intent)
 }
 
-async function proposeAnew(context: Context, proposal: Proposal): Promise<string> {
+function earlierIntent(context: Context): IntentRecord | undefined {
+  const id = recall(context, keyLife(context))
+  return id === undefined ? undefined : found(context.store.intents.get(id), 'intent')
+}
+
+async function proposeAnew(context: Context, proposal: Proposal): Promise<IntentRecord> {
   assertRoom(context, keyIdOf(context))
   try {
-    return await readFor(context, proposal, (resolved, reading) =>
-      commitOnce(
-        context,
-        () => {
-          assertRoom(context, keyIdOf(context))
-          const { intent, ruling } = draft(context, proposal, resolved, reading)
-          const stored = storeNew(context, intent)
-          // A model's proposal is only a suggestion to a person, so no bytes leave until they accept it.
-          const isAccepted = proposal.source === 'api' || context.actor.type === 'key'
-          if (stored.status === 'approved' && isAccepted) carryOut(context, stored, ruling, reading)
-          return stored.id
-        },
-        keyLife(context),
-      ),
+    return await readFor(
+      context,
+      proposal,
+      (resolved, reading) =>
+        earlierIntent(context) ?? context.commit(() => store(context, proposal, resolved, reading)),
     )
   } catch (error) {
     if (!(error instanceof Problem) || error.status !== 422) throw error
-    const refuse = (): Problem => {
-      recordRefusal(context, proposal.source, error.toRefusal())
-      return error
-    }
-    return commitOnce<string>(context, refuse, keyLife(context))
+    return found(context.store.intents.get(refuseOnce(context, proposal.source, error, keyLife(context))), 'intent')
   }
+}
+
+function store(context: Context, proposal: Proposal, resolved: Resolved, reading: Reading): IntentRecord {
+  assertRoom(context, keyIdOf(context))
+  const { intent, ruling } = draft(context, proposal, resolved, reading)
+  if (intent.refusal && !mayRecord(context, intent.refusal.code)) {
+    countRefusal(context, intent.source, intent.refusal, null)
+    return { ...intent, isFinal: true }
+  }
+  const stored = storeNew(context, intent)
+  // A model's proposal is only a suggestion to a person, so no bytes leave until they accept it.
+  const isAccepted = proposal.source === 'api' || context.actor.type === 'key'
+  const moved = stored.status === 'approved' && isAccepted ? carryOut(context, stored, ruling, reading) : stored
+  remember(context, { value: intent.id }, keyLife(context))
+  return moved
 }
 
 /** A key lasts as long as its intent, unless that was refused for a reason that has passed, or may have. */
@@ -121,7 +126,6 @@ function draft(
     warnings: [...doubts, ...reading.warnings, ...reading.prepared.warnings],
     alwaysNeedsCode: doubts.length > 0,
     approval: null,
-    replaces: null,
   }
   return newIntent(context, fields, reading)
 }

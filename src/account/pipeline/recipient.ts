@@ -1,10 +1,11 @@
 import { Problem } from '../../../intents/problem.ts'
-import { type Context, callersKey } from '../context.ts'
+import type { Context } from '../context.ts'
 import type { ContactRecord } from '../store/contacts.ts'
+import { limitedKey } from '../visibility.ts'
 
 /** The ids of the only contacts that this caller may see and pay; null for all. */
 export function contactsAllowed(context: Context): readonly string[] | null {
-  return callersKey(context)?.policy.contacts ?? null
+  return limitedKey(context)?.contacts ?? null
 }
 
 export function visibleTo(context: Context, contacts: readonly ContactRecord[]): ContactRecord[] {
@@ -16,6 +17,10 @@ export function visibleTo(context: Context, contacts: readonly ContactRecord[]):
 export function resolveRecipient(context: Context, idOrName: string): ContactRecord {
   const { contacts } = context.store
   const contact = contacts.get(idOrName) ?? contacts.named(idOrName)
+  // Refused here, before there are terms, since those would show the key the contact's address.
+  if (contact && visibleTo(context, [contact]).length === 0) {
+    throw new Problem('not_allowed', "The policy's contacts do not include this recipient.", { field: 'contacts' })
+  }
   if (contact) return contact
   const candidates = visibleTo(context, contacts.closeTo(idOrName)).map(({ name }) => name)
   if (candidates.length > 1) {

@@ -12,7 +12,6 @@ import {
   type ReleasedIntent,
   wrongStatus,
 } from '../intent-record.ts'
-import { recordRefusal } from '../journal.ts'
 import { canRetry } from '../next-steps.ts'
 import { updateBlockers } from '../settlement/follow.ts'
 import { moveTo } from '../transitions.ts'
@@ -36,24 +35,15 @@ export async function retry(context: Context, id: string): Promise<IntentRecord>
       return isUnchanged ? takeUp(context, latest, maxFee, reading) : underWay(latest, id)
     })
 
-  try {
-    const approvedFee = BigInt(stalled.terms.maxFee)
-    const withinTerms = await readThen(context, planUnderTerms(context, stalled), (reading) =>
-      reading.prepared.maxFee <= approvedFee ? carryOn(approvedFee, reading) : null,
-    )
-    // A fee that needs approving anyway is quoted afresh, with the usual room for it to rise further.
-    return (
-      withinTerms ??
-      (await readThen(context, planUnderTerms(context, stalled, { maxFee: null }), (reading) =>
-        carryOn(reading.prepared.maxFee, reading),
-      ))
-    )
-  } catch (error) {
-    if (error instanceof Problem && error.status === 422) {
-      context.commit(() => recordRefusal(context, stalled.source, error.toRefusal()))
-    }
-    throw error
-  }
+  const approvedFee = BigInt(stalled.terms.maxFee)
+  const withinTerms = await readThen(context, planUnderTerms(context, stalled), (reading) =>
+    reading.prepared.maxFee <= approvedFee ? carryOn(approvedFee, reading) : null,
+  )
+  if (withinTerms) return withinTerms
+  // A fee that needs approving anyway is quoted afresh, with the usual room for it to rise further.
+  return readThen(context, planUnderTerms(context, stalled, { maxFee: null }), (reading) =>
+    carryOn(reading.prepared.maxFee, reading),
+  )
 }
 
 function attemptsAt(context: Context, id: string): IntentRecord[] {

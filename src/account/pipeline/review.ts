@@ -2,7 +2,8 @@ import { BUILT_IN_CATALOGUE, requireNetwork } from '../../../intents/catalogue/i
 import { ACCOUNT_RULES, judge } from '../../../policies/judge.ts'
 import { refuse } from '../../../policies/rule.ts'
 import type { Context } from '../context.ts'
-import { isOpen } from '../intent-record.ts'
+import { holdsOf, type IntentRecord, isOpen } from '../intent-record.ts'
+import { ledgersOf } from '../limits-in-force.ts'
 import { moveTo, stop } from '../transitions.ts'
 import { caseOf } from './case.ts'
 
@@ -11,12 +12,15 @@ const ALLOWANCE_GONE = refuse('not_allowed', 'The allowance that let this move w
 })
 
 /** Applies a tightening to intents in flight. A freeze only pauses those that are released, so it stops none. */
-export function reviewOpenIntents(context: Context): void {
+export function reviewOpenIntents(context: Context, isConcerned: (intent: IntentRecord) => boolean = () => true): void {
+  // Stopping an intent frees no hold, so one snapshot serves all. A hold that is in it already is not counted twice.
+  const ledgers = ledgersOf(context)
   for (const intent of context.store.intents.live()) {
-    if (!isOpen(intent) || intent.release?.isStopped) continue
-    const subject = caseOf(context, requireNetwork(BUILT_IN_CATALOGUE, intent.terms.network), intent)
+    if (!isOpen(intent) || intent.release?.isStopped || !isConcerned(intent)) continue
+    const subject = caseOf(context, requireNetwork(BUILT_IN_CATALOGUE, intent.terms.network), intent, ledgers)
     const { refusal, needsCode } = judge(ACCOUNT_RULES, {
       ...subject,
+      holds: holdsOf(intent),
       isFrozen: subject.isFrozen && intent.status === 'approved',
     })
     if (intent.release) {

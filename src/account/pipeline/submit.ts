@@ -1,6 +1,6 @@
 import type { Chain } from '../../../chains/chain.ts'
 import { mismatch } from '../../../chains/codec.ts'
-import { isPastDeadline, type Submission, submissionsOf, type TrackedTransaction } from '../../../chains/transaction.ts'
+import { isPastDeadline, type Submission, type TrackedTransaction } from '../../../chains/transaction.ts'
 import { Problem } from '../../../intents/problem.ts'
 import { refuse } from '../../../policies/rule.ts'
 import { FROZEN } from '../../../policies/rules/standing.ts'
@@ -17,7 +17,7 @@ import {
   withRelease,
   wrongStatus,
 } from '../intent-record.ts'
-import { audit, recordRefusal } from '../journal.ts'
+import { audit } from '../journal.ts'
 import { voidsShown } from '../next-steps.ts'
 import { broadcastLane, followLane, updateBlockers } from '../settlement/follow.ts'
 import { withNextLook } from '../settlement/schedule.ts'
@@ -25,13 +25,9 @@ import { moveTo } from '../transitions.ts'
 import { rule, withHoldRenewed } from './gate.ts'
 import { type Reading, readThen } from './reading.ts'
 import { planUnderTerms } from './release.ts'
-
-/** Checked signatures, by the unsigned bytes that they sign. */
-type Submissions = ReadonlyMap<string, Submission>
+import { type Submissions, withSignatures } from './signatures.ts'
 
 const WITHDRAWN = 'submitted with bytes that have been withdrawn'
-/** Of one transaction. The first is always among them, since it is the one that was checked against the balance. */
-const MAX_SIGNATURES_KEPT = 4
 const NEEDS_APPROVAL = refuse('not_allowed', 'It timed out, and now needs a code. Retry it to approve it again.', {
   field: 'noCodePerDayUsd',
 })
@@ -127,7 +123,7 @@ async function firstMatch(
 
 /** A signature that comes after the wallet's turn meets every rule again, at today's prices and balances. */
 async function storeLate(context: Context, intent: ReleasedIntent, submissions: Submissions): Promise<void> {
-  const { id, terms, source } = intent
+  const { id, terms } = intent
   if (isPastDeadline(payingTransaction(intent.release))) throw wrongStatus(intent, 'submitted past its deadline')
   try {
     await readThen(context, planUnderTerms(context, intent), (reading) =>
@@ -138,7 +134,6 @@ async function storeLate(context: Context, intent: ReleasedIntent, submissions: 
     // The money may be missing only because the wallet has sent this very payment by itself.
     await followLane(context, terms, [id])
     if (!isLate(current(context, id))) return
-    context.commit(() => recordRefusal(context, source, error.toRefusal()))
     throw error
   }
 }
@@ -161,9 +156,9 @@ function store(context: Context, chain: Chain, intent: ReleasedIntent, submissio
   if (!before.some(({ unsigned }) => submissions.has(unsigned))) throw wrongStatus(intent, WITHDRAWN)
   if (!isVoiding && context.store.profile.get().isFrozen) throw Problem.from(FROZEN)
 
-  const after = before.map((transaction) => withSubmission(transaction, submissions.get(transaction.unsigned)))
-  const hasNews = after.some((transaction, index) => transaction !== before[index])
-  const signed = withRelease(intent, { [isVoiding ? 'voids' : 'transactions']: after, activeAtMs: context.now() })
+  const withNew = withSignatures(context, chain, intent, submissions)
+  const hasNews = withNew !== intent
+  const signed = withRelease(withNew, { activeAtMs: context.now() })
   if (!isVoiding && intent.status !== 'submitted') {
     moveTo(context, signed, 'submitted')
   } else if (hasNews) {
@@ -174,12 +169,4 @@ function store(context: Context, chain: Chain, intent: ReleasedIntent, submissio
   }
   updateBlockers(context, chain, intent.terms)
   return id
-}
-
-function withSubmission(transaction: TrackedTransaction, submission: Submission | undefined): TrackedTransaction {
-  const known = submissionsOf(transaction)
-  if (!submission || known.some(({ hash }) => hash === submission.hash)) return transaction
-  if (known.length === 0) return { ...transaction, submission }
-  const earlierSubmissions = [...known.slice(0, -1).slice(0, MAX_SIGNATURES_KEPT - 2), ...known.slice(-1)]
-  return { ...transaction, submission, earlierSubmissions }
 }

@@ -9,6 +9,8 @@ import type { Page } from '../../protocol/common.ts'
 import type { RouteInput } from '../../protocol/contracts.ts'
 import { type Context, callersKey } from '../context.ts'
 import { accountPolicy, ledgersOf, limitsInForce } from '../limits-in-force.ts'
+import { filteredPage } from '../store/record-table.ts'
+import { intentFilter, limitedKey } from '../visibility.ts'
 
 const NOTHING = formatBudgetUse({ limitCents: 0n, spentCents: 0n, heldCents: 0n, remainingCents: 0n })
 
@@ -34,12 +36,23 @@ export function getLimits(context: Context): Limits {
   return { testnet: limitsIn(context, 'testnet'), mainnet: limitsIn(context, 'mainnet') }
 }
 
-export function listAudit({ store }: Context, { query }: RouteInput<'listAudit'>): Page<AuditEntry> {
-  return store.audit.page(query)
+export function listAudit(context: Context, { query }: RouteInput<'listAudit'>): Page<AuditEntry> {
+  const { audit, intents } = context.store
+  const [key, canSee] = [limitedKey(context), intentFilter(context)]
+  const isOwn = ({ actor, subject }: AuditEntry): boolean => {
+    if (!subject?.startsWith('in_')) return actor === key?.id
+    const intent = intents.get(subject)
+    return intent !== undefined && canSee?.(intent) === true
+  }
+  return filteredPage((part) => audit.page(part), query, key ? isOwn : undefined)
 }
 
-export function getRefusals({ store }: Context): RefusalCounts {
-  return { items: store.refusals.all(), next: null }
+export function getRefusals(context: Context): RefusalCounts {
+  const key = limitedKey(context)
+  const items = context.store.refusals
+    .all()
+    .map((counted) => ({ ...counted, examples: counted.examples.filter((example) => !key || example.key === key.id) }))
+  return { items, next: null }
 }
 
 /** Where both the account and a key have a budget of a kind, the one with less left is the one that binds. */

@@ -12,14 +12,21 @@ import { wrongStatus } from '../intent-record.ts'
 import { audit, notify } from '../journal.ts'
 import { reviewOpenIntents } from '../pipeline/review.ts'
 import type { ChangeAction, ChangeRecord } from '../store/changes.ts'
-import { mapPage } from '../store/record-table.ts'
+import { filteredPage, mapPage } from '../store/record-table.ts'
+import { limitedKey } from '../visibility.ts'
 import { changeView, summariseAction } from './change-view.ts'
 import { delayMsOf, isMoot, takeEffect } from './effects.ts'
 
 const MAX_WAITING_CHANGES = 100
 
 export function listChanges(context: Context, { query }: RouteInput<'listChanges'>): Page<Change> {
-  return mapPage(context.store.changes.page(query), (change) => changeView(context, change))
+  const isFreezing = ({ action: { kind } }: ChangeRecord): boolean => kind === 'freeze' || kind === 'unfreeze'
+  const page = filteredPage(
+    (part) => context.store.changes.page(part),
+    query,
+    limitedKey(context) ? isFreezing : undefined,
+  )
+  return mapPage(page, (change) => changeView(context, change))
 }
 
 export function cancelChange(context: Context, { params }: RouteInput<'cancelChange'>): Change {
@@ -140,7 +147,7 @@ function apply(context: Context, change: ChangeRecord): ChangeRecord {
   const applied = record(context, { ...change, action, status: 'applied', effectiveAtMs: context.now() })
   if (action.kind === 'freeze' && !wasFrozen) notify(context, 'account.frozen', change.id)
   if (action.kind === 'policy') lengthenWaits(context)
-  reviewOpenIntents(context)
+  reviewOpenIntents(context, ({ status }) => action.kind !== 'freeze' || status === 'approved')
   return applied
 }
 

@@ -98,6 +98,10 @@ function eraseAccount(context: Context): void {
   for (const intent of store.intents.live()) {
     if (isOpen(intent) && !intent.release?.isStopped) stop(context, intent, refusal)
   }
+  // An earlier refusal may name a contact, and would be copied into the new trail when the intent ends.
+  for (const intent of store.intents.live()) {
+    store.intents.save({ ...intent, isErased: true, refusal: intent.refusal && refusal })
+  }
   const { userId, isFrozen, policies } = store.profile.get()
   const lastHead = store.audit.head()
   store.eraseHistory()

@@ -6,7 +6,10 @@ import { applyAtOnce, askOnce, cancelWaiting, commitChange } from './changes.ts'
 export function freeze(context: Context): Change {
   return commitChange(context, () => {
     cancelWaiting(context, ({ kind }) => kind === 'unfreeze')
-    return applyAtOnce(context, { kind: 'freeze' })
+    // Any key may freeze, so freezing again and again must not fill the account.
+    const [latest] = context.store.changes.page({ limit: 1 }).items
+    const isRepeat = context.store.profile.get().isFrozen && latest?.action.kind === 'freeze'
+    return isRepeat && context.actor.type === 'key' ? latest : applyAtOnce(context, { kind: 'freeze' })
   })
 }
 

@@ -1,15 +1,14 @@
 import type { Landing } from '../../../chains/transaction.ts'
 import { isOver } from '../../../chains/transaction.ts'
 import { sum } from '../../../intents/amount.ts'
-import { BUILT_IN_CATALOGUE, requireNetwork } from '../../../intents/catalogue/index.ts'
-import { nativeAsset } from '../../../intents/network.ts'
-import { countedCents, formatUsd } from '../../../intents/usd.ts'
+import { formatUsd } from '../../../intents/usd.ts'
 import { mayHaveLanded, otherAttempts, replacedByLanding } from '../attempts.ts'
 import type { Context } from '../context.ts'
 import {
   allTransactions,
   approvalEndsAtMs,
   costCents,
+  feeCents,
   type IntentRecord,
   isOpen,
   payingTransaction,
@@ -80,7 +79,7 @@ function endUnpaid(context: Context, intent: ReleasedIntent): void {
   const mayTryAgain =
     release.canRepeat &&
     !release.isStopped &&
-    intent.replacedBy === null &&
+    !intent.replacedBy &&
     status !== 'unresolved' &&
     approval &&
     context.now() < approvalEndsAtMs(approval)
@@ -126,11 +125,8 @@ function spentCents({ release, appraisal, terms }: ReleasedIntent): bigint {
   const untracedFees = release.transactions.map((transaction) =>
     transaction.fate?.state === 'untraceable' ? transaction.maxFee : 0n,
   )
-  const native = nativeAsset(requireNetwork(BUILT_IN_CATALOGUE, terms.network))
-  const feeCents = countedCents(native, feePaid(release) + sum(untracedFees), {
-    [native.priceId]: appraisal.nativePrice,
-  })
-  return feeCents + (fate?.state === 'landed' && fate.succeeded ? appraisal.amountCents : 0n)
+  const amountCents = fate?.state === 'landed' && fate.succeeded ? appraisal.amountCents : 0n
+  return amountCents + feeCents(terms, feePaid(release) + sum(untracedFees), appraisal.nativePrice)
 }
 
 function landingsOf(release: Release): Landing[] {

@@ -38,8 +38,8 @@ export function writeOffIfStranded(context: Context, intent: ReleasedIntent, sin
   if (release.spending !== null) return
   const { family } = requireNetwork(BUILT_IN_CATALOGUE, terms.network)
   const isStranded = !isNetworkOn(context, terms.network) || context.store.profile.get().wallets[family] !== terms.from
-  const strandedSinceMs = isStranded ? (release.strandedSinceMs ?? sinceMs) : null
-  if (strandedSinceMs !== null && context.now() >= strandedSinceMs + STRANDED_WRITE_OFF_MS) {
+  const strandedSinceMs = isStranded ? (release.strandedSinceMs ?? sinceMs) : undefined
+  if (strandedSinceMs !== undefined && context.now() >= strandedSinceMs + STRANDED_WRITE_OFF_MS) {
     writeOff(context, intent)
   } else if (strandedSinceMs !== release.strandedSinceMs) {
     context.store.intents.save(withRelease(intent, { strandedSinceMs }))

@@ -45,6 +45,10 @@ export class IntentStore extends RecordTable<IntentRecord> {
     if (isLive(intent)) this.#liveById().set(intent.id, intent)
     else this.#liveById().delete(intent.id)
     this.#savedIds.add(intent.id)
+    if (intent.isErased && !isLive(intent)) {
+      this.sql.exec('DELETE FROM intents WHERE id = ?', intent.id)
+      this.sql.exec('DELETE FROM landings WHERE intent_id = ?', intent.id)
+    }
   }
 
   /** The intents that have been saved since this was last asked. */

@@ -41,14 +41,29 @@ const FORMAT_1 = `
   CREATE INDEX turns_by_handoff ON turns (handoff) WHERE handoff IS NOT NULL;
   CREATE TABLE model_use (day INTEGER PRIMARY KEY, tokens INTEGER NOT NULL);`
 
-/** Intents gain the links between attempts and the state of a write-off. A repeat is found across networks. */
+/** It rewrites only recent intents, so it is as quick for a long history as for a short one. */
 function toFormat2(sql: Sql): void {
   sql.script(`
-    UPDATE intents SET record = json_set(record, '$.replaces', NULL, '$.replacedBy', NULL, '$.isDeclined', json('false'));
-    UPDATE intents SET record = json_set(record, '$.release.isWrittenOff', json('false'), '$.release.strandedSinceMs', NULL)
-      WHERE json_type(record, '$.release') = 'object';`)
+    CREATE TABLE refusal_allowances (scope TEXT PRIMARY KEY, full_at_ms INTEGER NOT NULL, unrecorded INTEGER NOT NULL) WITHOUT ROWID;
+    ALTER TABLE webhooks ADD COLUMN is_urgent INTEGER NOT NULL DEFAULT 0;
+    UPDATE webhooks SET is_urgent = (record ->> 'body') ->> 'type' IN ('change.scheduled', 'account.frozen');
+    UPDATE webhooks SET record = json_set(record, '$.isUrgent', json('true')) WHERE is_urgent = 1;
+    DROP INDEX webhooks_due;
+    CREATE INDEX webhooks_due ON webhooks (is_urgent, due_ms);`)
 
-  // Only an intent that is live, or among the latest, can still be repeated.
+  // Intents that were live when the account was deleted are the only ones from before its audit trail began.
+  const [first] = sql.exec<{ entry: string }>('SELECT entry FROM audit WHERE sequence = 1')
+  const { event, at } = JSON.parse(first?.entry ?? '{}')
+  if (event === 'account.deleted') {
+    const isFromBefore = "record ->> 'createdAtMs' <= ?"
+    sql.exec(`DELETE FROM intents WHERE is_live = 0 AND ${isFromBefore}`, Date.parse(at))
+    sql.exec(
+      `UPDATE intents SET record = json_set(record, '$.isErased', json('true')) WHERE ${isFromBefore}`,
+      Date.parse(at),
+    )
+  }
+
+  // From this format on, a transfer's repeat is found across networks. Only a live or recent intent can be repeated.
   const repeatable = sql.exec<{ id: string; request: string }>(
     `SELECT id, record -> 'request' AS request FROM intents WHERE is_live = 1 OR status = 'unresolved'
        OR seq IN (SELECT seq FROM intents ORDER BY seq DESC LIMIT 2000)`,

@@ -14,8 +14,10 @@ export interface Profile {
   readonly userId: string | null
   readonly wallets: Wallets
   readonly isFrozen: boolean
-  /** Only the fields that the user has set; the rest follow the operator's defaults. */
+  /** What the user has set, over the defaults that the account was opened with. */
   readonly policies: Readonly<Record<Realm, PolicyPatch>>
+  /** Of the operator's ceilings that its open intents were last held to. Missing while there are none. */
+  readonly ceilingsDigest?: string
   readonly authenticator: StoredAuthenticator | null
   /** A sealed secret that waits for its first code. */
   readonly enrollingSecret: string | null

@@ -60,6 +60,28 @@ export class RecordTable<Item extends { readonly id: string }> {
   }
 }
 
+/** Rows read for one page of a list that is filtered after reading, so that a long history costs no more than a short. */
+const MAX_ROWS_SCANNED = 1000
+
+/** A page of the items that `keep` passes. It may be short, or even empty, and still have a `next`. */
+export function filteredPage<Item>(
+  read: (query: PageQuery) => Page<Item>,
+  { cursor, limit }: PageQuery,
+  keep: ((item: Item) => boolean) | undefined,
+): Page<Item> {
+  if (!keep) return read({ cursor, limit })
+  const page: Page<Item> = { items: [], next: cursor ?? null }
+  for (let scanned = 0; scanned < MAX_ROWS_SCANNED && page.items.length < limit; ) {
+    const wanted = limit - page.items.length
+    const { items, next } = read({ cursor: page.next ?? undefined, limit: wanted })
+    page.items.push(...items.filter(keep))
+    page.next = next
+    if (next === null) break
+    scanned += wanted
+  }
+  return page
+}
+
 export function mapPage<From, To>({ items, next }: Page<From>, convert: (item: From) => To): Page<To> {
   return { items: items.map((item) => convert(item)), next }
 }

@@ -5,6 +5,13 @@ import type { Sql } from './sql.ts'
 type RefusalCount = RefusalCounts['items'][number]
 type Row = Omit<RefusalCount, 'examples'> & { examples: string }
 
+interface RefusalAllowance {
+  /** When the allowance will be whole again. */
+  readonly fullAtMs: number
+  /** How many were only counted since the last that was recorded. */
+  readonly unrecorded: number
+}
+
 const EXAMPLES_KEPT = 3
 
 export class RefusalStore {
@@ -21,6 +28,15 @@ export class RefusalStore {
     const examples = [example, ...(before?.examples ?? [])].slice(0, EXAMPLES_KEPT)
     this.#sql.exec('INSERT OR REPLACE INTO refusals VALUES (?, ?, ?)', code, count, JSON.stringify(examples))
     return count
+  }
+
+  allowance(scope: string): RefusalAllowance {
+    const query = 'SELECT full_at_ms AS fullAtMs, unrecorded FROM refusal_allowances WHERE scope = ?'
+    return this.#sql.exec<RefusalAllowance>(query, scope)[0] ?? { fullAtMs: 0, unrecorded: 0 }
+  }
+
+  setAllowance(scope: string, { fullAtMs, unrecorded }: RefusalAllowance): void {
+    this.#sql.exec('INSERT OR REPLACE INTO refusal_allowances VALUES (?, ?, ?)', scope, fullAtMs, unrecorded)
   }
 
   all(): RefusalCount[] {

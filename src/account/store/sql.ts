@@ -7,6 +7,11 @@ export interface Sql {
   script(statements: string): void
   /** Rolls back if `work` throws. `work` must not be async. */
   transaction<Result>(work: () => Result): Result
+  sizeBytes(): number
+}
+
+export function isDatabaseFull(error: unknown): boolean {
+  return error instanceof Error && /SQLITE_FULL|database or disk is full/.test(error.message)
 }
 
 /** JSON in which a bigint is `{"$bigint": "123"}`, since SQLite and JSON both round large numbers. */

@@ -8,7 +8,7 @@ import { ProfileStore } from './profile.ts'
 import { ReceiptStore } from './receipts.ts'
 import { RefusalStore } from './refusals.ts'
 import { SpendingStore } from './spending.ts'
-import type { Sql } from './sql.ts'
+import { isDatabaseFull, type Sql } from './sql.ts'
 import { WebhookStore } from './webhooks.ts'
 
 /** Erased with the account. `spending` and `model_use` are not, or deleting it would renew its budgets. */
@@ -19,10 +19,25 @@ const PERSONAL_TABLES = [
   'changes',
   'audit',
   'refusals',
+  'refusal_allowances',
   'receipts',
   'landings',
   'turns',
 ]
+
+/** Runs a write that must not fail for lack of space, dropping what the account can do without if it has to. */
+export function makingRoom<Result>(sql: Sql, write: () => Result): Result {
+  try {
+    return write()
+  } catch (error) {
+    if (!isDatabaseFull(error)) throw error
+    sql.script(`
+      DELETE FROM intents WHERE status = 'refused' AND record ->> 'replaces' IS NULL;
+      DELETE FROM receipts WHERE expires_ms IS NOT NULL AND receipt ->> 'refusal' IS NOT NULL;
+      DELETE FROM turns WHERE handoff IS NULL;`)
+    return write()
+  }
+}
 
 /** One user's database. */
 export class Store {
@@ -39,8 +54,8 @@ export class Store {
   readonly webhooks: WebhookStore
 
   constructor(sql: Sql) {
-    migrate(sql)
     this.sql = sql
+    makingRoom(sql, () => migrate(sql))
     this.profile = new ProfileStore(sql)
     this.intents = new IntentStore(sql)
     this.spending = new SpendingStore(sql)

@@ -4,22 +4,24 @@ import type { Sql } from './sql.ts'
 export interface WebhookRecord {
   readonly id: string
   readonly body: string
+  readonly isUrgent?: boolean
   readonly attempts: number
   readonly dueAtMs: number
 }
 
-/** Events that the operator has yet to receive. */
+/** Events that the operator has yet to receive, in two queues: the urgent ones, and the rest. */
 export class WebhookStore extends RecordTable<WebhookRecord> {
   constructor(sql: Sql) {
-    super(sql, 'webhooks', ({ dueAtMs }) => ({ due_ms: dueAtMs }))
+    super(sql, 'webhooks', ({ isUrgent, dueAtMs }) => ({ is_urgent: isUrgent ? 1 : 0, due_ms: dueAtMs }))
   }
 
-  due(nowMs: number, limit: number): WebhookRecord[] {
-    return this.where('due_ms <= ? ORDER BY due_ms LIMIT ?', nowMs, limit)
+  due(isUrgent: boolean, nowMs: number, limit: number): WebhookRecord[] {
+    return this.where('is_urgent = ? AND due_ms <= ? ORDER BY due_ms LIMIT ?', Number(isUrgent), nowMs, limit)
   }
 
-  nextDueAtMs(): number | null {
-    return this.sql.exec<{ due_ms: number | null }>('SELECT min(due_ms) AS due_ms FROM webhooks')[0]?.due_ms ?? null
+  nextDueAtMs(isUrgent: boolean): number | null {
+    const query = 'SELECT min(due_ms) AS due_ms FROM webhooks WHERE is_urgent = ?'
+    return this.sql.exec<{ due_ms: number | null }>(query, Number(isUrgent))[0]?.due_ms ?? null
   }
 
   delete(id: string): void {

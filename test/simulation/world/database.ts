@@ -48,6 +48,10 @@ export class Database implements Sql {
     return result
   }
 
+  sizeBytes(): number {
+    return 0
+  }
+
   /** As stored, past any cache. */
   intents(clause = 'TRUE', ...bindings: SqlValue[]): IntentRecord[] {
     return new IntentStore(this).where(clause, ...bindings)
