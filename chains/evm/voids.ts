@@ -75,7 +75,8 @@ function winningBid(setting: Setting, step: Step, terms: Terms, floor: Bid): Bid
     const bid = { ...wanted, maxPriorityFeePerGas: min(wanted.maxPriorityFeePerGas, limit.maxTip / gas) }
     return meetsMarket(bid, market) && reaches(bid, floor) ? bid : null
   }
-  const bid = bidUpTo(min(limit.maxFee, affordable))
+  // The lower limit comes first, since installed apps of the first release sign for no more than that.
+  const bid = bidUpTo(min(limit.maxTip, affordable)) ?? bidUpTo(min(limit.maxFee, affordable))
   if (bid) return bid
   throw bidUpTo(limit.maxFee)
     ? new Problem('needs_gas', `The wallet has too little ${native.symbol} to pay for a void.`)

@@ -1,10 +1,16 @@
 import type { Refusal } from '../../intents/problem.ts'
 import { refuse } from '../../policies/rule.ts'
+import type { Warning } from '../protocol/intents.ts'
 import type { Context } from './context.ts'
 import { type IntentRecord, isInFlight, isOpen, payingTransaction, type ReleasedIntent } from './intent-record.ts'
 
 // Terms never change, so a retry that needs a higher fee or a new approval is a new intent. The intents that are linked
 // in that way are the attempts at one payment, and at most one of them may land.
+
+export const REPEAT: Warning = {
+  code: 'repeat',
+  detail: 'The same request is still open, or has just been paid.',
+}
 
 /** Oldest first, with `intent` itself among them. */
 export function attemptsOf<Known extends Pick<IntentRecord, 'replaces' | 'replacedBy'>>(
@@ -43,6 +49,22 @@ export function leadingAttempt(attempts: readonly IntentRecord[]): IntentRecord 
     attempts.findLast(({ status }) => status === 'unresolved') ??
     (attempts.at(-1) as IntentRecord)
   )
+}
+
+/**
+ * Whether the same payment has been asked for anew since this attempt stalled, as someone does who thinks it lost.
+ * A bot's own idempotency key says that its repeats are meant, and then they carry no warning.
+ */
+export function wasAskedAgain(context: Context, intent: IntentRecord): boolean {
+  const ownIds = attemptsOf(context, intent).map(({ id }) => id)
+  const isUnmeant = ({ warnings }: IntentRecord): boolean =>
+    intent.keyId === null || warnings.some(({ code }) => code === REPEAT.code)
+  return context.store.intents
+    .twinsOf(intent)
+    .some(
+      (twin) =>
+        !ownIds.includes(twin.id) && twin.createdAtMs > (intent.release?.atMs ?? intent.createdAtMs) && isUnmeant(twin),
+    )
 }
 
 export function replacedByLanding({ id }: IntentRecord): Refusal {

@@ -18,6 +18,7 @@ export interface BoundedRequest {
   readonly maxFee: string
   /** Throws unless the terms are an answer to the request, whatever the host checked. */
   assertAnswers(terms: Terms): void
+  isMissedBy(terms: Terms): boolean
 }
 
 const MISSED: Record<BoundName, string> = {
@@ -62,7 +63,12 @@ export function boundRequest(catalogue: Catalogue, typed: IntentRequest, given: 
     const missed = missedBound(bounds, terms)
     if (missed) throw mismatch(MISSED[missed])
   }
-  return { request, maxFee: String(bounds.maxFee ?? 0n), assertAnswers }
+  return {
+    request,
+    maxFee: String(bounds.maxFee ?? 0n),
+    assertAnswers,
+    isMissedBy: (terms) => missedBound(bounds, terms) !== null,
+  }
 }
 
 /** The request's amount in base units, unless that takes a price or a balance. */

@@ -3,10 +3,10 @@ import type { IntentRequest } from '../../intents/request.ts'
 import type { Intent } from '../protocol/intents.ts'
 import { type BoundedRequest, boundRequest } from './bounds.ts'
 import { hasCode, onDevice, withOutlook } from './errors.ts'
-import { callOptionsOf, type FlowOptions, readIntent } from './flow.ts'
-import { type Entry, isWanted } from './journal.ts'
-import type { Payments } from './payments.ts'
-import { assertSamePayment, type Review, reviewOf } from './review.ts'
+import { callOptionsOf, type FlowOptions, readLeading } from './flow.ts'
+import type { Entry } from './journal.ts'
+import { isOver, isSigned, type Payments } from './payments.ts'
+import { type Review, reviewOf } from './review.ts'
 import type { Device } from './signing.ts'
 import type { CallOptions } from './transport.ts'
 
@@ -16,6 +16,15 @@ import type { CallOptions } from './transport.ts'
  */
 export interface ExecuteOptions extends FlowOptions, Bounds, CallOptions {}
 
+/** What an idempotency key led to before. */
+interface EarlierPayment {
+  readonly entry: Entry
+  /** Of the attempt that speaks for it. */
+  readonly review: Review
+  /** Its end has been reported. That stays the answer, since the bot may have acted on it. */
+  readonly hasEnded: boolean
+}
+
 /** Proposes a bot's request, or finds the intent that its key led to before, and takes that to an end. */
 export async function execute(
   device: Device,
@@ -23,41 +32,55 @@ export async function execute(
   request: IntentRequest,
   options: ExecuteOptions,
 ): Promise<Intent> {
-  const { journal, catalogue } = device
-  const { idempotencyKey } = options
-  let earlier: Entry | undefined
-  const { review, maxFee, isUnreported } = await onDevice(async () => {
-    const boundId = idempotencyKey && (await journal.intentOfKey(idempotencyKey, request))
-    earlier = boundId ? await journal.find(boundId) : undefined
-    const bounded = boundRequest(catalogue, request, options)
-    const known = earlier && (await reviewAgain(device, earlier, options))
-    // The refused intent is closed for good first, or a host could have it signed as well as the new one.
-    if (earlier && !known) await journal.retire(earlier)
-    return {
-      review: known ?? (await propose(device, payments, bounded, options, earlier?.id)),
-      maxFee: bounded.maxFee,
-      isUnreported: !known || (await journal.openIds()).includes(known.id),
-    }
-  }).catch((error: unknown) => {
-    throw withOutlook(error, earlier ? isWanted(earlier) || earlier.handover !== null : hasCode(error, 'aborted'))
-  })
+  const bounded = await onDevice(async () => boundRequest(device.catalogue, request, options)).catch(
+    (error: unknown) => {
+      throw withOutlook(error, false)
+    },
+  )
+  const earlier = await earlierPayment(device, request, options)
+  if (earlier?.hasEnded) return earlier.review.intent
+  // It was accepted under other bounds, and nothing is signed yet that would have to be honoured.
+  if (
+    earlier &&
+    !earlier.entry.handover &&
+    !isSigned(earlier.review.intent) &&
+    bounded.isMissedBy(earlier.entry.terms)
+  ) {
+    return payments.cancel(earlier.review, options)
+  }
 
-  // An end that was reported stays the answer, since the bot may have acted on it.
-  const intent = await payments.pay(review, { ...options, mayReviveExpired: isUnreported }, maxFee)
+  const review = earlier?.review ?? (await propose(device, payments, bounded, options))
+  const intent = await payments.pay(review, { ...options, mayReviveExpired: earlier !== null }, bounded.maxFee)
   // It timed out and the rules now refuse it, or it was stopped. Nobody is there to choose, so its hold is freed.
   const isStranded = intent.status === 'abandoned' && intent.next !== 'wait' && intent.actions.includes('cancel')
   // A freeze only pauses it.
   if (!isStranded || intent.refusal?.code === 'frozen') return intent
-  const ended = await payments.cancel(reviewOf(catalogue, intent), options)
+  const ended = await payments.cancel(reviewOf(device.catalogue, intent), options)
   return ended.status === 'cancelled' ? { ...ended, refusal: ended.refusal ?? intent.refusal } : ended
 }
 
-/** Null if it was refused for lack of budget and never signed, so that the key may be tried again. */
-async function reviewAgain(device: Device, entry: Entry, options: ExecuteOptions): Promise<Review | null> {
-  const intent = await readIntent(device, entry.id, callOptionsOf(options))
-  assertSamePayment(entry, intent)
-  const mayFitLater = intent.status === 'refused' && typeof intent.refusal?.params.retryAt === 'string'
-  return mayFitLater && entry.handover === null ? null : reviewOf(device.catalogue, intent)
+/** Null if the key is new here, or led only to a refusal for lack of budget, so that it may be tried again. */
+async function earlierPayment(
+  device: Device,
+  request: IntentRequest,
+  options: ExecuteOptions,
+): Promise<EarlierPayment | null> {
+  const { journal, catalogue } = device
+  try {
+    const boundId = options.idempotencyKey && (await journal.intentOfKey(options.idempotencyKey, request))
+    const entry = boundId && (await journal.find(boundId))
+    if (!entry) return null
+    const intent = await onDevice(() => readLeading(device, entry, callOptionsOf(options)))
+    if (intent.status === 'refused' && typeof intent.refusal?.params.retryAt === 'string' && !entry.handover) {
+      // It is closed for good first, or a host could have it signed as well as the new one.
+      await journal.retire(entry)
+      return null
+    }
+    const hasEnded = isOver(intent) && !(await journal.openIds()).includes(entry.id)
+    return { entry, review: reviewOf(catalogue, intent), hasEnded }
+  } catch (error) {
+    throw withOutlook(error, true)
+  }
 }
 
 async function propose(
@@ -65,21 +88,28 @@ async function propose(
   payments: Payments,
   { request, assertAnswers }: BoundedRequest,
   options: ExecuteOptions,
-  refusedId: string | undefined,
 ): Promise<Review> {
   const { idempotencyKey, signal } = options
-  const review = reviewOf(
-    catalogue,
-    await api.proposeIntent({ ...callOptionsOf(options), body: request, idempotencyKey }),
-  )
+  let proposed: Intent | undefined
   try {
-    assertAnswers(review.terms)
-    await payments.assertPayable(review)
+    return await onDevice(async () => {
+      proposed = await api.proposeIntent({ ...callOptionsOf(options), body: request, idempotencyKey })
+      const review = reviewOf(catalogue, proposed)
+      try {
+        assertAnswers(review.terms)
+        await payments.assertPayable(review)
+      } catch (error) {
+        // Nobody will sign it. If this call fails too, it times out by itself.
+        await api.cancelIntent({ params: { id: review.id }, signal }).catch(() => undefined)
+        throw error
+      }
+      if (idempotencyKey) await journal.bindKey(idempotencyKey, request, review.id)
+      return review
+    })
   } catch (error) {
-    // Nobody will sign it. If this call fails too, it times out by itself.
-    await api.cancelIntent({ params: { id: review.id }, signal }).catch(() => undefined)
-    throw error
+    // A process with another store may have used this key, and only the host's answer rules that out.
+    const isUnanswered = hasCode(error, 'unreachable', 'internal_error', 'rate_limited', 'idempotency_key_reused')
+    const mayBePaidElsewhere = proposed ? isSigned(proposed) : idempotencyKey !== undefined && isUnanswered
+    throw withOutlook(error, mayBePaidElsewhere || hasCode(error, 'aborted', 'already_signed'))
   }
-  if (idempotencyKey) await journal.bindKey(idempotencyKey, request, review.id, refusedId)
-  return review
 }

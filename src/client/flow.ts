@@ -42,10 +42,19 @@ export function callOptionsOf({ signal, patienceMs = DEFAULT_PATIENCE_MS }: Flow
   return { signal, patienceMs }
 }
 
-export async function readIntent({ api }: Device, id: string, call: CallOptions): Promise<Intent> {
+async function readIntent({ api }: Device, id: string, call: CallOptions): Promise<Intent> {
   const intent = await api.getIntent({ ...call, params: { id } })
   assertDigest({ ...intent, id })
   return intent
+}
+
+/** The attempt that speaks for an entry's payment now. */
+export async function readLeading(device: Device, entry: Entry, call: CallOptions): Promise<Intent> {
+  const first = await readIntent(device, entry.id, call)
+  const leading = first.continuesAs ? await readIntent(device, first.continuesAs, call) : first
+  assertSamePayment(entry, leading)
+  await device.journal.link(leading.id, entry)
+  return leading
 }
 
 export function turnOf({ id, goal }: Pick<Entry, 'id' | 'goal'>): string {
@@ -102,8 +111,8 @@ export class Flow {
         continue
       }
 
-      const { id, status, next, blockedBy, warnings } = intent
-      const state = [id, status, next, blockedBy, ...warnings.map(({ code }) => code)].join()
+      const { id, status, next, blockedBy, refusal, warnings } = intent
+      const state = [id, status, next, blockedBy, refusal?.code, ...warnings.map(({ code }) => code)].join()
       if (state === reported) await pause(Math.max(0, askedAtMs + MIN_POLL_MS - Date.now()), this.#call.signal)
       else if (!this.#canApprove(intent)) this.#plan.onUpdate?.(intent)
       reported = state
@@ -128,8 +137,8 @@ export class Flow {
     const isAccepted = isWanted(entry) && coversFee(entry, intent.terms)
     if (isAccepted && this.#shouldRetry(entry, intent)) return this.#retry(entry, intent)
     if (next === 'none') return null
-    // What is signed is in the chain's hands, whatever has been withdrawn since.
-    if (status === 'submitted') return this.#wait(intent)
+    // What is signed is followed whatever has been withdrawn since, unless it is stuck and this call cannot free it.
+    if (status === 'submitted') return intent.actions.includes('retry') ? null : this.#wait(intent)
     // Voids are for the call that cancelled it, which may be on another device.
     if (!isAccepted || (next === 'sign' && status === 'abandoned')) return null
 
@@ -157,7 +166,7 @@ export class Flow {
       return this.#submit(intent.id, await signVoids(this.#device, this.#entry, intent, this.#call.signal))
     }
     const outbid = hasWarning(intent, 'underpriced') ? await this.cancel(intent.id) : intent
-    return outbid.next === 'wait' ? this.#wait(outbid) : outbid
+    return outbid.next === 'wait' && !hasWarning(outbid, 'no_voids_yet') ? this.#wait(outbid) : outbid
   }
 
   /** A signature that never reached the host is worth sending late while its bytes live, since others may not be signed. */

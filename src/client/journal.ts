@@ -122,10 +122,13 @@ export class Journal {
     throw new ProvisoError('idempotency_key_reused', 'That idempotency key was used for another request.')
   }
 
-  /** Ties a key to one intent, so that a host cannot answer one request with two. `refusedId` is one that may give way. */
-  async bindKey(key: string, request: object, intent: string, refusedId?: string): Promise<void> {
+  /** Ties a key to one intent, so that a host cannot answer one request with two. Only a retired one gives way. */
+  async bindKey(key: string, request: object, intent: string): Promise<void> {
+    const boundId = await this.intentOfKey(key, request)
+    const bound = boundId === undefined ? undefined : await this.find(boundId)
+    const retiredId = bound?.goal === 'cancel' && !bound.handover ? boundId : undefined
     await this.#requests.update(key, (known) => {
-      if (known && known.intent !== intent && known.intent !== refusedId) {
+      if (known && known.intent !== intent && known.intent !== retiredId) {
         throw new ProvisoError('already_signed', 'The host answered one idempotency key with two intents.')
       }
       return { intent, request: digestOf(withoutBounds(request)) }

@@ -2,7 +2,7 @@ import { SECOND_MS } from '../../intents/time.ts'
 import type { Intent } from '../protocol/intents.ts'
 import { withDeadline } from './abort.ts'
 import { hasCode, onDevice, ProvisoError, withOutlook } from './errors.ts'
-import { Flow, type FlowOptions, type FlowPlan, turnOf } from './flow.ts'
+import { callOptionsOf, Flow, type FlowOptions, type FlowPlan, readLeading, turnOf } from './flow.ts'
 import { coversFee, type Entry, isWanted } from './journal.ts'
 import { assertDigest, hasWarning, type Review, reviewOf } from './review.ts'
 import { type Device, walletOf } from './signing.ts'
@@ -38,7 +38,9 @@ export class Payments {
     const { next } = shown.intent
     const isUntouched = !this.#turns.isTaken(turnOf(entry)) && entry.handover === null
     const isCurrent = isUntouched && (next === 'sign' || next === 'release' || (next === 'approve' && plan.approve))
-    return this.#run(entry, plan, (flow) => (isCurrent ? { ...shown.intent, terms: shown.terms } : flow.read(shown.id)))
+    const start = (flow: Flow): Intent | Promise<Intent> =>
+      isCurrent ? { ...shown.intent, terms: shown.terms } : flow.read(shown.id)
+    return this.#run(entry, plan, start, shown.intent)
   }
 
   async cancel(shown: Review, options: FlowOptions): Promise<Intent> {
@@ -81,9 +83,8 @@ export class Payments {
     try {
       const entry = await journal.find(id)
       if (!entry) throw new ProvisoError('not_found', 'The store has lost that intent.')
-      const intent = await this.#run(entry, { ...options, onUpdate }, async (flow) => {
-        const first = await flow.read(id)
-        const leading = first.continuesAs ? await flow.read(first.continuesAs) : first
+      const intent = await this.#run(entry, { ...options, onUpdate }, async () => {
+        const leading = await readLeading(this.#device, entry, callOptionsOf(options))
         // The person may have been told on another device that it did not go through.
         if (hasWarning(leading, 'declined')) await journal.withdraw(entry)
         return leading
@@ -100,12 +101,17 @@ export class Payments {
   }
 
   /** A second call for the same payment, as after a double tap, waits for the first and starts from where that ended. */
-  #run(entry: Entry, plan: FlowPlan, start?: (flow: Flow) => Intent | Promise<Intent>): Promise<Intent> {
+  #run(
+    entry: Entry,
+    plan: FlowPlan,
+    start?: (flow: Flow) => Intent | Promise<Intent>,
+    shown?: Intent,
+  ): Promise<Intent> {
     const { journal } = this.#device
     return this.#turns.take(turnOf(entry), async () => {
-      let latestId = entry.id
+      let latest = shown
       const onUpdate = (intent: Intent): void => {
-        latestId = intent.id
+        latest = intent
         plan.onUpdate?.(intent)
       }
       const flow = new Flow(this.#device, this.#turns, entry, { ...plan, onUpdate })
@@ -113,13 +119,12 @@ export class Payments {
         const intent = await onDevice(async () =>
           flow.follow(await (entry.goal === 'pay' && start ? start(flow) : flow.cancel(entry.id))),
         )
-        const isOver = intent.next === 'none' && intent.status !== 'abandoned'
         // Whoever is told that it was abandoned may pay another way, so from here on it needs a new yes.
         if (intent.status === 'abandoned') await journal.withdraw(entry)
-        if (isOver) await journal.close(entry.id)
+        if (isOver(intent)) await journal.close(entry.id)
         return intent
       } catch (error) {
-        throw withOutlook(error, await this.#afterFailure(entry, latestId, error))
+        throw withOutlook(error, await this.#afterFailure(entry, latest, error))
       }
     })
   }
@@ -130,12 +135,12 @@ export class Payments {
       return await onDevice(task)
     } catch (error) {
       const entry = await this.#device.journal.findFor(shown).catch(() => undefined)
-      throw withOutlook(error, entry ? await this.#afterFailure(entry, shown.id, error) : isSigned(shown.intent))
+      throw withOutlook(error, entry ? await this.#afterFailure(entry, shown.intent, error) : isSigned(shown.intent))
     }
   }
 
   /** Ends the yes to a payment whose call has failed, where that can keep it from being made. Gives whether it may be. */
-  async #afterFailure(entry: Entry, intentId: string, error: unknown): Promise<boolean> {
+  async #afterFailure(entry: Entry, lastSeen: Intent | undefined, error: unknown): Promise<boolean> {
     const { api, journal } = this.#device
     // An aborted call has not failed, and a cancellation that has is not sure to have stopped anything.
     if (hasCode(error, 'aborted') || entry.goal === 'cancel') return true
@@ -147,13 +152,14 @@ export class Payments {
       )
       if (handover) return true
       const declined = await withDeadline(DECLINE_TIMEOUT_MS, undefined, (signal) =>
-        api.declineIntent({ params: { id: intentId }, signal }).catch(() => null),
+        api.declineIntent({ params: { id: lastSeen?.id ?? entry.id }, signal }).catch(() => null),
       )
       // It was never approved, so it is only a proposal still, with nothing to resume.
       if (declined?.next === 'approve' && !declined.replaces) await journal.close(entry.id)
       // Another device may have signed it, or the person may have accepted it again already.
       const latest = (await journal.find(entry.id)) ?? entry
-      return (declined !== null && isSigned(declined)) || isWanted(latest) || latest.handover !== null
+      const known = declined ?? lastSeen
+      return (known !== undefined && isSigned(known)) || isWanted(latest) || latest.handover !== null
     } catch {
       // The store has failed, so the yes may still stand in it.
       return true
@@ -161,8 +167,12 @@ export class Payments {
   }
 }
 
+export function isOver({ next, status }: Intent): boolean {
+  return next === 'none' && status !== 'abandoned'
+}
+
 /** Whether the host has a signature for this payment, from whichever device. */
-function isSigned(intent: Intent): boolean {
+export function isSigned(intent: Intent): boolean {
   const hasHash = intent.transactions.some(({ purpose, hash }) => purpose !== 'void' && hash !== null)
   return hasHash || intent.continuesAs !== null || hasWarning(intent, 'earlier_attempt_open')
 }

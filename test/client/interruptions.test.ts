@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest'
-import { memoryStore, type Review } from '../../src/client/index.ts'
+import { memoryStore, type Proviso, type Review } from '../../src/client/index.ts'
 import { budgetOf, HOUR, MINUTE } from '../lifecycle/harness.ts'
 import { swap, type TestUser, transfer, useSandbox } from '../support/index.ts'
 import { carefreeUser, deviceOf, NATIVE, NETWORKS, ONE_USDC } from './device.ts'
@@ -148,33 +148,83 @@ describe.each([EVM, SUI])('coming back on %s', (network) => {
   )
 })
 
+describe.each(NETWORKS)('a tablet that was killed while signing on %s', (network) => {
+  it('does not pay by itself after the person has paid again on their phone', async () => {
+    const user = await carefreeUser(sandbox)
+    const request = transfer(network, '25', 'USDC')
+    const tablet = await deviceOf(user, { killedIn: 'signing' })
+    void tablet.pay(request)
+    await tablet.killed
+    await controls.advance(3 * MINUTE)
+    await sandbox.chains[EVM].setMining('unfinalized')
+    await (await deviceOf(user)).pay(request)
+    const restarted = await deviceOf(user, { store: tablet.store })
+    await restarted.proviso.resume()
+    await sandbox.chains[EVM].setMining('automatic')
+    expect([await paidTo(user, network), restarted.seen.signatures]).toEqual([25n * ONE_USDC, 0])
+  })
+})
+
+it('a device with no signal does not say that a payment which another has signed is off', async () => {
+  const user = await carefreeUser(sandbox)
+  const submitted = await user.submit(await user.release(transfer(SOLANA, '5', 'USDC')))
+  const { proviso } = await deviceOf(user, { isOffline: () => true })
+  const failures = [
+    proviso.complete(await proviso.review(submitted), IMPATIENT),
+    proviso.execute(transfer(SOLANA, '5', 'USDC'), { ...IMPATIENT, idempotencyKey: 'used elsewhere' }),
+  ]
+  expect(await Promise.allSettled(failures)).toMatchObject(Array(2).fill({ reason: { mayStillBePaid: true } }))
+})
+
 describe('a bot', () => {
-  it.each(NETWORKS)('that is away for two days pays once on %s', async (network) => {
+  async function killedWhileSigning(...call: Parameters<Proviso['execute']>) {
     const bot = await (await sandbox.user()).bot({ noCodePerDayUsd: '500' })
+    const first = await deviceOf(bot, { killedIn: 'signing' })
+    void first.proviso.execute(...call)
+    await first.killed
+    return { bot, store: first.store }
+  }
+
+  it('that has been told of an expiry gets that answer for its key from then on', async () => {
+    const wage = [transfer(SUI, '25', 'USDC'), { ...IMPATIENT, idempotencyKey: 'wage' }] as const
+    const { bot, store } = await killedWhileSigning(...wage)
+    await controls.advance(49 * HOUR)
+    const { proviso } = await deviceOf(bot, { store })
+    await expect.poll(() => proviso.resume()).toMatchObject([{ intent: { status: 'expired' } }])
+    for (const device of [await deviceOf(bot, { store }), await deviceOf(bot, { store }), await deviceOf(bot)]) {
+      expect(await device.proviso.execute(...wage)).toMatchObject({ status: 'expired' })
+    }
+  })
+
+  it('that comes back with a stricter bound does not sign the old terms', async () => {
+    const request = swap(EVM, '100', 'USDC', 'ETH')
+    const { bot, store } = await killedWhileSigning(request, { idempotencyKey: 'grid', minReceived: '0.04' })
+    const { proviso } = await deviceOf(bot, { store })
+    expect(await proviso.execute(request, { idempotencyKey: 'grid', minReceived: '0.06' })).toMatchObject({
+      status: 'cancelled',
+    })
+  })
+
+  it.each(NETWORKS)('that is away for two days pays once on %s', async (network) => {
     const trade = [
       swap(network, '20', 'USDC', NATIVE[network]),
       { idempotencyKey: 'dca', minReceived: '0.009' },
     ] as const
-    const first = await deviceOf(bot, { killedIn: 'signing' })
-    void first.proviso.execute(...trade)
-    await first.killed
+    const { bot, store } = await killedWhileSigning(...trade)
     await controls.advance(49 * HOUR)
     const before = await bot.balance(network, 'USDC')
-    const { proviso } = await deviceOf(bot, { store: first.store })
+    const { proviso } = await deviceOf(bot, { store })
     const ends = [await proviso.execute(...trade), await proviso.execute(...trade)]
     expect(ends).toMatchObject([{ status: 'confirmed' }, { id: ends[0]?.id }])
     expect(Math.round(Number(before - (await bot.balance(network, 'USDC'))) / 1e6)).toBe(20)
   })
 
   it('ends a timed-out swap that the market has left behind', async () => {
-    const bot = await (await sandbox.user()).bot({ noCodePerDayUsd: '500' })
     const trade = [swap(EVM, '100', 'USDC', 'ETH'), { idempotencyKey: 'late', minReceived: '0.049' }] as const
-    const first = await deviceOf(bot, { killedIn: 'signing' })
-    void first.proviso.execute(...trade)
-    await first.killed
+    const { bot, store } = await killedWhileSigning(...trade)
     await controls.advance(3 * MINUTE)
     await controls.setPrices({ ETH: '2200' })
-    const ended = await (await deviceOf(bot, { store: first.store })).proviso.execute(...trade)
+    const ended = await (await deviceOf(bot, { store })).proviso.execute(...trade)
     await controls.setPrices({ ETH: '2000' })
     expect(ended).toMatchObject({ status: 'cancelled', refusal: { code: 'price_moved' } })
     expect((await budgetOf(bot)).held).toBe(0)

@@ -103,6 +103,14 @@ describe('when the base fee rises sixfold after signing', () => {
     expect(await user.balance(EVM, 'USDC', 'Alice')).toBe(51n * USDC)
   })
 
+  test('where the retry is refused, the SDK says why instead of waiting', async () => {
+    const user = await userWithoutCodes(sandbox)
+    await setBaseFee(10)
+    const { pay } = await deviceOf(user, { whileSigning: () => setBaseFee(200) })
+    const stuck = await pay(payment)
+    expect([stuck.status, stuck.refusal?.code, codesOf(stuck)]).toEqual(['submitted', 'fee_too_high', ['underpriced']])
+  })
+
   test('a speed-up that the wallet cannot pay for does not keep the first bytes from landing', async () => {
     const user = await userWithoutCodes(sandbox)
     const { released, stuck } = await caughtBySpike(user, 6, transfer(EVM, '100%', 'ETH'))

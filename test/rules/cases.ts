@@ -79,6 +79,7 @@ export type Situation = typeof situations extends fc.Arbitrary<infer Value> ? Va
 
 export function caseOf(situation: Situation, policy: Policy, nowMs = NOW_MS): ReadCase {
   const { isSwap, ownHolds, hasCode, isNewAddress, keyPolicy, minReceived } = situation
+  const newUntilMs = isNewAddress ? NOW_MS + 12 * 3_600_000 : 0
   const common = { network: NETWORK.id, from: '0xme', amount: '1', maxFee: '1' }
   const key = keyPolicy && ({ id: 'key_1', isActive: true, realm: 'testnet', policy: keyPolicy } as const)
   const balance = { amount: situation.balance, committed: situation.holds.map(({ claim }) => claim), needed: ownHolds }
@@ -97,11 +98,11 @@ export function caseOf(situation: Situation, policy: Policy, nowMs = NOW_MS): Re
     holds: ownHolds,
     wallet: '0xme',
     contactVersion: 1,
-    newUntilMs: nowMs * 2,
+    newUntilMs,
     policy: holdTo(keyPolicy ?? {}, policy),
     key,
     budgets: budgetsOf('testnet', policy, key).filter(
-      ({ kind }) => (kind !== 'newAddress' || isNewAddress) && (kind !== 'noCode' || !hasCode),
+      ({ kind }) => (kind !== 'newAddress' || nowMs < newUntilMs) && (kind !== 'noCode' || !hasCode),
     ),
     ledgers: ledgersOf(situation, nowMs),
     spentBalance: balance,

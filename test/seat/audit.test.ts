@@ -62,15 +62,16 @@ test('refusals, wrong codes and changes are recorded in a chain that anyone can 
   }
 })
 
-test('what is rolled back leaves no entry, and neither does a dry run', async () => {
+test('what is rolled back leaves only its refusal, and a dry run nothing', async () => {
   const user = await sandbox.user()
   const twins = [await user.call('addContact', newContact('Carol')), await user.call('addContact', newContact('carol'))]
   const before = await auditOf(user)
   expect((await user.refused('approve', approval(await user.nextCode(), ...twins))).code).toBe('name_taken')
   await user.call('proposeIntent', { body: pay('1'), query: { dryRun: true } })
-  expect(await auditOf(user)).toEqual(before)
-  await user.call('freeze')
-  expect((await auditOf(user)).at(-1)?.previousHash).toBe(before.at(-1)?.hash)
+  expect(await auditOf(user)).toMatchObject([
+    ...before,
+    { event: 'request.refused', previousHash: before.at(-1)?.hash },
+  ])
 })
 
 test('refusals are counted by code, with examples that say which door they came through', async () => {

@@ -10,10 +10,13 @@ const SUPPORT_TOKEN = randomBytes(24).toString('hex')
 
 const deliveries: { path: string; body: string; headers: Record<string, string> }[] = []
 let answer = 204
+/** While it is set, only urgent events are answered. */
+let hanging: Promise<void> | null = null
 const operator = await serve(async (request) => {
   const { pathname: path } = new URL(request.url)
   const status = answer
   deliveries.push({ path, body: await request.text(), headers: Object.fromEntries(request.headers) })
+  if (!deliveries.at(-1)?.body.includes('change.scheduled')) await hanging
   return new Response(null, { status, headers: { location: '/elsewhere' } })
 })
 afterAll(() => operator.stop())
@@ -51,6 +54,21 @@ async function handOff(user: TestUser) {
 }
 
 describe('a webhook', () => {
+  test('that is urgent passes a queue that hangs, and so do the calls to nodes', async () => {
+    const user = await sandbox.user()
+    const { promise, resolve } = Promise.withResolvers<void>()
+    hanging = promise
+    await Promise.all(Array.from({ length: 30 }, () => user.refused('proposeIntent', { body: pay('5000') })))
+    await user.approve(await user.call('patchPolicy', policyPatch({ perDayUsd: '9000' }, 'mainnet')))
+    const types = async () => (await deliveredTo(user)).map(({ body }) => JSON.parse(body).type).sort()
+    await expect.poll(types).toContain('change.scheduled')
+    expect((await types()).length).toBeLessThanOrEqual(3)
+    expect((await user.run(pay('5'))).status).toBe('confirmed')
+    hanging = null
+    resolve()
+    await expect.poll(async () => (await types()).length).toBeGreaterThanOrEqual(33)
+  })
+
   test('is sent for each kind of event, signed, with ids alone', async () => {
     const user = await sandbox.user()
     const intent = await user.run(pay('5'))

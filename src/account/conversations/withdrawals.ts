@@ -1,3 +1,4 @@
+import { attemptsOf } from '../attempts.ts'
 import type { Context } from '../context.ts'
 import { isOpen } from '../intent-record.ts'
 import { stop } from '../transitions.ts'
@@ -10,7 +11,9 @@ export interface Withdrawn {
 
 /** Cancels what has not been released. A released intent is left alone, since only its wallet can void it. */
 export function withdraw(context: Context, ids: readonly string[]): Withdrawn {
-  const intents = ids.flatMap((id) => context.store.intents.get(id) ?? [])
+  const named = ids.flatMap((id) => context.store.intents.get(id) ?? [])
+  const attempts = named.flatMap((intent) => attemptsOf(context, intent))
+  const intents = [...new Map(attempts.map((attempt) => [attempt.id, attempt])).values()]
   const unreleased = intents.filter((intent) => isOpen(intent) && !intent.release)
   for (const intent of unreleased) stop(context, intent, null)
   const released = intents.filter(({ release, status }) => release && status !== 'cancelled' && status !== 'expired')

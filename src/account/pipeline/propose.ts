@@ -3,6 +3,7 @@ import { Problem } from '../../../intents/problem.ts'
 import { repeatDigest } from '../../../intents/repeat.ts'
 import type { IntentRequest } from '../../../intents/request.ts'
 import type { Intent, Warning } from '../../protocol/intents.ts'
+import { REPEAT } from '../attempts.ts'
 import { type Context, keyIdOf } from '../context.ts'
 import { found } from '../found.ts'
 import { keyReused, type Remembering, recall, remember } from '../idempotency.ts'
@@ -13,11 +14,6 @@ import { carryOut, type Ruling } from './gate.ts'
 import { assertRoom, newIntent, storeNew } from './new-intent.ts'
 import { type Reading, readThen } from './reading.ts'
 import { orderFor, type Resolved, resolve, termsFor } from './resolve.ts'
-
-const REPEAT: Warning = {
-  code: 'repeat',
-  detail: 'The same request is still open, or was paid in the last 10 minutes.',
-}
 
 export interface Proposal {
   readonly request: IntentRequest

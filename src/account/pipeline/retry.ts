@@ -1,5 +1,5 @@
 import { Problem } from '../../../intents/problem.ts'
-import { attemptsOf, leadingAttempt, mayHaveLanded } from '../attempts.ts'
+import { attemptsOf, leadingAttempt, mayHaveLanded, REPEAT, wasAskedAgain } from '../attempts.ts'
 import type { Context } from '../context.ts'
 import { found } from '../found.ts'
 import {
@@ -61,13 +61,20 @@ function takeUp(context: Context, attempts: readonly IntentRecord[], maxFee: big
   const stalled = leadingAttempt(attempts)
   const terms = { ...stalled.terms, maxFee: maxFee.toString() }
   const hasSameTerms = terms.maxFee === stalled.terms.maxFee
-  const approval = hasSameTerms ? codeStillGood(stalled, context.now()) : null
-  const reopened = hasSameTerms && isInFlight(stalled) && reopen(context, { ...stalled, approval }, reading)
+  // The old yes was given before the person paid again, so it does not cover paying twice.
+  const isRepeat = wasAskedAgain(context, stalled)
+  const approval = hasSameTerms && !isRepeat ? codeStillGood(stalled, context.now()) : null
+  const reopened =
+    hasSameTerms && !isRepeat && isInFlight(stalled) && reopen(context, { ...stalled, approval }, reading)
   if (reopened) return reopened
 
   if (!isOpen(stalled)) assertRoom(context, stalled.keyId)
   const last = attempts.at(-1) as IntentRecord
-  const { source, keyId, request, slippageBps, warnings, alwaysNeedsCode } = stalled
+  const { source, keyId, request, slippageBps } = stalled
+  const warnings = isRepeat
+    ? [...stalled.warnings.filter(({ code }) => code !== REPEAT.code), REPEAT]
+    : stalled.warnings
+  const alwaysNeedsCode = stalled.alwaysNeedsCode || isRepeat
   const fields = { source, keyId, request, slippageBps, warnings, alwaysNeedsCode, terms, approval, replaces: last.id }
   const { intent } = newIntent(context, fields, reading)
   if (intent.refusal) throw Problem.from(intent.refusal)

@@ -1,3 +1,4 @@
+import { max } from '../../../intents/amount.ts'
 import { BUILT_IN_CATALOGUE, requireNetwork } from '../../../intents/catalogue/index.ts'
 import { DAY_MS } from '../../../intents/time.ts'
 import { attemptsOf } from '../attempts.ts'
@@ -13,19 +14,19 @@ const STRANDED_WRITE_OFF_MS = 7 * DAY_MS
  * or sends its bytes, and keeps watching them.
  */
 export function writeOff(context: Context, intent: IntentRecord): void {
-  let isCharged = false
-  for (const attempt of attemptsOf(context, intent).reverse()) {
-    if (!isReleased(attempt)) {
-      if (isOpen(attempt)) stop(context, attempt, null)
-    } else if (attempt.release.spending === null) {
-      // Only one attempt can land, so the latest, which costs the most, is charged for all.
-      const cents = isCharged ? 0n : heldCents(attempt)
-      isCharged = true
-      const stopped = withRelease(attempt, { isStopped: true, isWrittenOff: true })
-      const charged = charge(context, stopped, { cents, atMs: context.now() })
-      if (isOpen(charged)) moveTo(context, charged, 'unresolved')
-      else context.store.intents.save(charged)
-    }
+  const attempts = attemptsOf(context, intent)
+  for (const attempt of attempts) if (isOpen(attempt) && !isReleased(attempt)) stop(context, attempt, null)
+
+  // Only one attempt can land, so the latest is charged for all: the most that any holds, wherever any holds it.
+  const holding = attempts.filter(isReleased).filter(({ release }) => release.spending === null)
+  const ledgers = [...new Set(holding.flatMap(({ release }) => release.ledgers))]
+  const cents = max(0n, ...holding.map(heldCents))
+  for (const attempt of holding) {
+    const isLatest = attempt === holding.at(-1)
+    const stopped = withRelease(attempt, { isStopped: true, isWrittenOff: true, ledgers })
+    const charged = charge(context, stopped, { cents: isLatest ? cents : 0n, atMs: context.now() })
+    if (isOpen(charged)) moveTo(context, charged, 'unresolved')
+    else context.store.intents.save(charged)
   }
 }
 

@@ -1,9 +1,11 @@
-import { MINUTE_MS } from '../../../intents/time.ts'
+import { DAY_MS, MINUTE_MS } from '../../../intents/time.ts'
 import { allTransactions, type IntentRecord, isLive, isOpen, laneIdOf } from '../intent-record.ts'
 import { RecordTable } from './record-table.ts'
 import type { Sql } from './sql.ts'
 
 const REPEAT_WINDOW_MS = 10 * MINUTE_MS
+const UNRESOLVED_REPEAT_WINDOW_MS = 7 * DAY_MS
+const MAX_TWINS_READ = 50
 export const MAX_STORED_REFUSED = 1000
 
 export class IntentStore extends RecordTable<IntentRecord> {
@@ -68,6 +70,12 @@ export class IntentStore extends RecordTable<IntentRecord> {
     )
   }
 
+  /** Intents for the same request that are open, or were paid since this one was made. */
+  twinsOf({ id, requestDigest, createdAtMs }: IntentRecord): IntentRecord[] {
+    const clause = 'request_digest = ? AND repeats_until_ms > ? AND id != ? ORDER BY repeats_until_ms DESC LIMIT ?'
+    return this.where(clause, requestDigest, createdAtMs, id, MAX_TWINS_READ)
+  }
+
   /** The height of the lane's latest settled landing. */
   settledHeight(laneId: string): number {
     const query = 'SELECT max(settled_height) AS height FROM intents WHERE lane = ? AND settled_height IS NOT NULL'
@@ -112,7 +120,8 @@ export class IntentStore extends RecordTable<IntentRecord> {
 }
 
 function repeatsUntilMs(intent: IntentRecord): number | null {
-  if (isOpen(intent) || intent.status === 'unresolved') return Number.MAX_SAFE_INTEGER
+  if (isOpen(intent)) return Number.MAX_SAFE_INTEGER
+  if (intent.status === 'unresolved') return intent.statusAtMs + UNRESOLVED_REPEAT_WINDOW_MS
   return intent.status === 'confirmed' ? intent.statusAtMs + REPEAT_WINDOW_MS : null
 }
 
