@@ -4,7 +4,7 @@ import type { Broadcast } from '../chain.ts'
 import { type JsonRpcNode, partsOf, type RpcCall, RpcError } from '../nodes/json-rpc.ts'
 import type { NodeLine } from '../nodes/line.ts'
 import type { NodePool } from '../nodes/pool.ts'
-import type { Submission } from '../transaction.ts'
+import { type Submission, submissionsOf } from '../transaction.ts'
 import { entriesAt, lastKnownNextNonce } from './nonces.ts'
 import type { EvmEntry, EvmLane } from './notes.ts'
 import { inBlock, landingOf, type Receipt } from './receipt.ts'
@@ -19,9 +19,12 @@ const ALREADY_KNOWN = /already (known|imported|exists|in mempool)|AlreadyKnown|k
 /** The transaction's own trouble, which another node would have too. */
 const REJECTED =
   /nonce|underpriced|insufficient funds|base ?fee|fee cap|gas (limit|price|tip|too)|intrinsic gas|in-flight|already reserved|future transaction/i
+const UNAFFORDABLE = /insufficient funds/i
 const NO_SUCH_METHOD = /method|not (supported|allowed|implemented)|unsupported/i
 
 export class Broadcaster {
+  /** The signatures that a node last rejected because the wallet cannot pay for them. */
+  readonly unaffordable = new WeakSet<Submission>()
   readonly #network: EvmNetwork
   readonly #nodesWithoutSync = new Set<JsonRpcNode>()
 
@@ -41,11 +44,33 @@ export class Broadcaster {
         // It goes by itself, since whatever shared its request would wait for the block too.
         const waited = isNextInLine ? await this.#sendAndWait(line.node, first) : null
         if (waited) return new Map([[first, waited]])
-        await sendInOrder(line, voidsBehindGaps(sendable, lane))
-        return new Map((await sendInOrder(line, sendable)).map((entry) => [entry, SENT]))
+        await this.#sendInOrder(line, voidsBehindGaps(sendable, lane))
+        return new Map((await this.#sendInOrder(line, sendable)).map((entry) => [entry, SENT]))
       })
       .catch(() => null)
     return outgoing.map((entry) => results?.get(entry) ?? NOT_SENT)
+  }
+
+  /** One request after another, since a chain with no mempool keeps nothing that arrives early. Gives those accepted. */
+  async #sendInOrder(line: NodeLine, entries: EvmLane): Promise<EvmEntry[]> {
+    const accepted: EvmEntry[] = []
+    for (const part of partsOf(entries, line.node.maxBatchCalls)) {
+      const results = await line.batch(part.map((entry) => sendCall('eth_sendRawTransaction', entry.submission)))
+      for (const [index, entry] of part.entries()) {
+        if (await this.#isAnyAccepted(line, submissionsOf(entry), results[index])) accepted.push(entry)
+      }
+    }
+    return accepted
+  }
+
+  /** Falls back on earlier signatures, so that a speed-up which the wallet cannot pay for does not take their place. */
+  async #isAnyAccepted(line: NodeLine, [sent, ...earlier]: Submission[], result: unknown): Promise<boolean> {
+    if (sent && result instanceof RpcError && UNAFFORDABLE.test(result.message)) this.unaffordable.add(sent)
+    else if (sent) this.unaffordable.delete(sent)
+    if (isAccepted(result)) return true
+    if (!earlier[0]) return false
+    const [next] = await line.batch([sendCall('eth_sendRawTransaction', earlier[0])])
+    return this.#isAnyAccepted(line, earlier, next)
   }
 
   /** EIP-7966. Null leaves it to a plain send, which is harmless if the node has the transaction by then. */
@@ -81,27 +106,6 @@ function voidsBehindGaps(sendable: EvmLane, lane: EvmLane): EvmEntry[] {
     )
   const lowest = sendable[0]?.notes.nonce
   return sendable.filter((entry) => entry.purpose === 'void' && entry.notes.nonce !== lowest && replacesPayment(entry))
-}
-
-/** One request after another, since a chain with no mempool keeps nothing that arrives early. Gives those accepted. */
-async function sendInOrder(line: NodeLine, entries: EvmLane): Promise<EvmEntry[]> {
-  const accepted: EvmEntry[] = []
-  for (const part of partsOf(entries, line.node.maxBatchCalls)) {
-    const results = await line.batch(part.map((entry) => sendCall('eth_sendRawTransaction', entry.submission)))
-    for (const [index, entry] of part.entries()) {
-      if (isAccepted(results[index]) || (await sendEarlier(line, entry))) accepted.push(entry)
-    }
-  }
-  return accepted
-}
-
-/** A speed-up that the wallet cannot pay for must not take the place of a signature that can land. */
-async function sendEarlier(line: NodeLine, { earlierSubmissions = [] }: EvmEntry): Promise<boolean> {
-  for (const submission of earlierSubmissions) {
-    const [result] = await line.batch([sendCall('eth_sendRawTransaction', submission)])
-    if (isAccepted(result)) return true
-  }
-  return false
 }
 
 /** Throws where the trouble is the node's. */

@@ -135,7 +135,9 @@ function chainOn(
     async observe(from, watched) {
       const fates = await observe(network, pool, from, watched, now() - OVERDUE_BLOCKS * network.blockTimeMs)
       const explained = await explainFailures(from, watched, fates, readAnywhere)
-      return markUnderpriced(watched, explained, now() - network.blockTimeMs, () => readAnywhere(readBaseFee()))
+      return markUnderpriced(watched, explained, now() - network.blockTimeMs, broadcaster.unaffordable, () =>
+        readAnywhere(readBaseFee()),
+      )
     },
     blockerOf,
   }

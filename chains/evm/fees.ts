@@ -79,7 +79,7 @@ export function meetsMarket({ maxFeePerGas }: Bid, { baseFeePerGas, tipPerGas }:
 }
 
 /** The bid of each signature of a transaction or, while it has none, the one that it was released with. */
-export function bidsOf(entry: EvmEntry): Bid[] {
+function bidsOf(entry: EvmEntry): Bid[] {
   const encodings = entry.submission ? submissionsOf(entry).map(({ signed }) => signed) : [entry.unsigned]
   return encodings.map((bytes) => envelopeOf(readTransaction(bytes)))
 }

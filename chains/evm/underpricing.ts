@@ -1,15 +1,16 @@
-import { type Fate, isUnderpriced } from '../transaction.ts'
-import { bidsOf } from './fees.ts'
+import { type Fate, isUnderpriced, type Submission, submissionsOf } from '../transaction.ts'
+import { envelopeOf, readTransaction } from './envelope.ts'
 import type { EvmEntry, EvmLane } from './notes.ts'
 
 /**
- * Marks the signed transactions that are still pending and bid less than the base fee. The fee is read only if one of
- * them was released before `overdueBeforeMs`, so a payment that lands promptly costs no call.
+ * Marks the pending transactions that have no signature which both meets the base fee and can be paid for. The fee is
+ * read only if one was released before `overdueBeforeMs`, so a payment that lands promptly costs no call.
  */
 export async function markUnderpriced(
   watched: EvmLane,
   fates: readonly (Fate | null)[],
   overdueBeforeMs: number,
+  unaffordable: WeakSet<Submission>,
   readBaseFee: () => Promise<bigint>,
 ): Promise<(Fate | null)[]> {
   const isOverdue = ({ submission, releasedAtMs }: EvmEntry, index: number): boolean =>
@@ -22,7 +23,11 @@ export async function markUnderpriced(
     const bidsTooLittle =
       baseFeePerGas === null
         ? isUnderpriced(entry)
-        : bidsOf(entry).every(({ maxFeePerGas }) => maxFeePerGas < baseFeePerGas)
+        : submissionsOf(entry).every(
+            (submission) =>
+              unaffordable.has(submission) ||
+              envelopeOf(readTransaction(submission.signed)).maxFeePerGas < baseFeePerGas,
+          )
     return bidsTooLittle ? { ...fate, isUnderpriced: true } : fate
   })
 }

@@ -4,7 +4,7 @@ import { nativeAsset } from '../../intents/network.ts'
 import { Problem } from '../../intents/problem.ts'
 import type { Terms } from '../../intents/terms.ts'
 import { voidCostLimit } from '../codec.ts'
-import type { BuiltTransaction } from '../transaction.ts'
+import { type BuiltTransaction, isUnderpriced } from '../transaction.ts'
 import { type Bid, readUnsigned } from './envelope.ts'
 import { bidWithin, gasLimitOf, meetsMarket, outbid, surchargeReserve } from './fees.ts'
 import { entriesAt, noncesToVoid } from './nonces.ts'
@@ -46,7 +46,13 @@ export function buildVoids(
     if (earlier) {
       const offered = readUnsigned(earlier.unsigned)
       const others = rivals.filter((rival) => rival !== earlier)
-      if (meetsMarket(offered, market) && reaches(offered, outbid(others, balanceWeiOf(setting)))) return []
+      // One that is signed and underpriced may have been signed with another bid than it was offered with.
+      if (
+        !isUnderpriced(earlier) &&
+        meetsMarket(offered, market) &&
+        reaches(offered, outbid(others, balanceWeiOf(setting)))
+      )
+        return []
     }
     const bid = winningBid(setting, step, terms, outbid(rivals, balanceWeiOf(setting)))
     return [buildTransaction(setting, step, nonce, bid, surchargeReserve(market, step))]

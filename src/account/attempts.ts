@@ -63,7 +63,9 @@ export function wasAskedAgain(context: Context, intent: IntentRecord): boolean {
     .twinsOf(intent)
     .some(
       (twin) =>
-        !ownIds.includes(twin.id) && twin.createdAtMs > (intent.release?.atMs ?? intent.createdAtMs) && isUnmeant(twin),
+        !ownIds.includes(twin.id) &&
+        twin.createdAtMs > (intent.release?.atMs ?? intent.lastReleasedAtMs ?? intent.createdAtMs) &&
+        isUnmeant(twin),
     )
 }
 

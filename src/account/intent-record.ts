@@ -1,5 +1,5 @@
 import type { ChainTiming } from '../../chains/chain.ts'
-import { isOver, isPastDeadline, type TrackedTransaction } from '../../chains/transaction.ts'
+import { isOver, isPastDeadline, isPending, type TrackedTransaction } from '../../chains/transaction.ts'
 import { sum } from '../../intents/amount.ts'
 import { BUILT_IN_CATALOGUE, requireNetwork } from '../../intents/catalogue/index.ts'
 import { OPEN_STATUSES, type Status } from '../../intents/lifecycle.ts'
@@ -91,6 +91,8 @@ export interface IntentRecord {
   readonly isErased?: boolean
   readonly approval: Approval | null
   readonly release: Release | null
+  /** Of an earlier release that died, after which the intent went back to `approved`. */
+  readonly lastReleasedAtMs?: number
   readonly createdAtMs: number
   readonly statusAtMs: number
 }
@@ -108,6 +110,14 @@ export function isOpen({ status }: IntentRecord): boolean {
 /** Released, and not seen to have landed or died. */
 export function isInFlight(intent: IntentRecord): intent is ReleasedIntent {
   return isReleased(intent) && isOpen(intent)
+}
+
+/** Stopped while its bytes could still land. A write-off is among these, since later nonces may wait behind it. */
+export function isVoidable(intent: IntentRecord): intent is ReleasedIntent {
+  if (!intent.release?.isStopped) return false
+  return (
+    intent.status === 'abandoned' || (intent.status === 'unresolved' && isPending(payingTransaction(intent.release)))
+  )
 }
 
 /** It has a turn to take or a chain to watch. Live intents are bounded in number, and kept in memory. */

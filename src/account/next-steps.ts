@@ -4,7 +4,15 @@ import { ACTIONS, type Action, type NextStep } from '../../intents/lifecycle.ts'
 import { MAX_SIGNED_TRANSACTIONS } from '../protocol/intents.ts'
 import { attemptsOf, couldStillLand, leadingAttempt, mayHaveLanded } from './attempts.ts'
 import { type Context, keyIdOf } from './context.ts'
-import { type IntentRecord, isInFlight, isOpen, isReleased, laneIdOf, type ReleasedIntent } from './intent-record.ts'
+import {
+  type IntentRecord,
+  isInFlight,
+  isOpen,
+  isReleased,
+  isVoidable,
+  laneIdOf,
+  type ReleasedIntent,
+} from './intent-record.ts'
 import { entriesOf, liveInLane } from './lane.ts'
 
 const MAX_ATTEMPTS = 16
@@ -21,6 +29,8 @@ export function nextStep(context: Context, intent: IntentRecord): NextStep {
       return 'wait'
     case 'abandoned':
       return isReleased(intent) ? nextWhenAbandoned(context, intent) : 'none'
+    case 'unresolved':
+      return isVoidable(intent) && intent.release.voids.length > 0 ? nextWhenAbandoned(context, intent) : 'none'
     default:
       return 'none'
   }
@@ -62,9 +72,9 @@ export function isStalled(intent: IntentRecord): boolean {
 }
 
 /** What the host is trying to land: a submitted payment, or the latest signed voids of an abandoned one. */
-export function sentTransactions({ status, release }: IntentRecord): readonly TrackedTransaction[] {
-  if (status === 'submitted') return release?.transactions ?? []
-  return status === 'abandoned' ? lastOfEach(release?.voids.filter(({ submission }) => submission) ?? []) : []
+export function sentTransactions(intent: IntentRecord): readonly TrackedTransaction[] {
+  if (intent.status === 'submitted') return intent.release?.transactions ?? []
+  return isVoidable(intent) ? lastOfEach(intent.release.voids.filter(({ submission }) => submission)) : []
 }
 
 /** The owner may act on any intent; an API key only on those that it proposed. */
@@ -84,7 +94,7 @@ export function voidsShown(context: Context, intent: ReleasedIntent): TrackedTra
  */
 export function voidsToSign(context: Context, intent: ReleasedIntent): TrackedTransaction[] {
   const unsigned = lastOfEach(intent.release.voids).filter((offer) => !offer.submission && isPending(offer))
-  if (unsigned.length === 0 || intent.status !== 'abandoned') return []
+  if (unsigned.length === 0 || !isVoidable(intent)) return []
   const live = liveInLane(context, laneIdOf(intent.terms)).filter(
     ({ status }) => status !== 'abandoned' && status !== 'unresolved',
   )

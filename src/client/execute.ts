@@ -70,6 +70,8 @@ async function earlierPayment(
     const boundId = options.idempotencyKey && (await journal.intentOfKey(options.idempotencyKey, request))
     const entry = boundId && (await journal.find(boundId))
     if (!entry) return null
+    // The yes is dated before any waiting, so that a `resume` beside this call does not report the payment as off.
+    await journal.amend(entry, (latest) => ({ ...latest, acceptedAtMs: latest.acceptedAtMs && Date.now() }))
     const intent = await onDevice(() => readLeading(device, entry, callOptionsOf(options)))
     if (intent.status === 'refused' && typeof intent.refusal?.params.retryAt === 'string' && !entry.handover) {
       // It is closed for good first, or a host could have it signed as well as the new one.

@@ -140,7 +140,7 @@ export class Flow {
     // What is signed is followed whatever has been withdrawn since, unless it is stuck and this call cannot free it.
     if (status === 'submitted') return intent.actions.includes('retry') ? null : this.#wait(intent)
     // Voids are for the call that cancelled it, which may be on another device.
-    if (!isAccepted || (next === 'sign' && status === 'abandoned')) return null
+    if (!isAccepted || (next === 'sign' && status !== 'awaiting_signature')) return null
 
     switch (this.#canResend(entry, intent) ? 'sign' : next) {
       case 'approve':
@@ -254,7 +254,7 @@ export class Flow {
     const call = { ...this.#call, params: { id: blockerId } }
     try {
       await this.#turns.take(turn, async () => {
-        if ((await api.getIntent(call)).status !== 'abandoned') return
+        if (!['abandoned', 'unresolved'].includes((await api.getIntent(call)).status)) return
         const cancelled = await api.cancelIntent(call)
         if (cancelled.next !== 'sign') return
         // The host may call any number of intents blockers, so they all draw on the blocked one's budget.

@@ -144,7 +144,8 @@ describe('the rules run again at release', () => {
     await controls.setPrices({ USDC: '0.5' })
     expect(await user.propose(usdc('$100'))).toMatchObject({
       terms: { amount: '100000000' },
-      display: { amountUsd: '100.00' },
+      display: { amountUsd: '50.00' },
+      usd: expect.stringMatching(/^100\./),
     })
     await controls.setPrices({ USDC: '1.02' })
     expect(await user.propose(usdc('$100'))).toMatchObject({

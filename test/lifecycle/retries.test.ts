@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest'
 import type { Intent } from '../../src/protocol/intents.ts'
+import { deviceOf } from '../client/device.ts'
 import { swap, transfer } from '../support/index.ts'
 import {
   broadcastByWallet,
@@ -184,6 +185,17 @@ describe('a hold that cannot be voided', () => {
     await pay(user, transfer(EVM, '1', 'USDC'))
     await expect.poll(async () => (await user.get(intent)).status).toBe('cancelled')
     expect((await budgetOf(user)).spent).toBeLessThan(200)
+  })
+
+  test('can still be voided, so that a payment behind it is not stuck', async () => {
+    const user = await userWithoutCodes(sandbox)
+    const [lost, behind] = [await user.release(request), await user.release(transfer(EVM, '5', 'USDC'))]
+    await user.submit(behind)
+    await controls.advance(3 * MINUTE)
+    await user.approve(await user.call('writeOffIntent', { id: lost.id }))
+    const { proviso } = await deviceOf(user)
+    expect(await proviso.complete(await proviso.review(await user.get(behind)))).toMatchObject({ status: 'confirmed' })
+    await expect.poll(async () => (await user.get(lost)).status).toBe('cancelled')
   })
 
   test('is not written off once it has been taken up again', async () => {

@@ -176,15 +176,15 @@ describe('on an EVM network', () => {
   })
 
   test.each(['older', 'neither'])(
-    'one landing confirms one of two equal intents when %s submitted it',
+    'of two equal intents, a landing confirms the one whose bytes it was, when %s submitted it',
     async (submitter) => {
       const user = await userWithoutCodes(sandbox)
       const older = await user.propose(usdc('7'))
       await controls.advance(2 * MINUTE)
       const newer = await user.propose(usdc('7'))
       await (submitter === 'older' ? user.submit(older) : broadcastByWallet(evm.url, user, older))
-      await expectEnd(user, older, submitter === 'older' ? 'confirmed' : 'expired')
-      await expectEnd(user, newer, submitter === 'older' ? 'expired' : 'confirmed')
+      await expectEnd(user, older, 'confirmed')
+      await expectEnd(user, newer, 'expired')
       expect(await user.balance(EVM, 'USDC', 'Alice')).toBe(7n * USDC)
       expect(Math.floor((await budgetOf(user)).spent / 100)).toBe(7)
     },

@@ -5,7 +5,7 @@ import { attemptsOf, leadingAttempt } from '../attempts.ts'
 import type { Context } from '../context.ts'
 import { found } from '../found.ts'
 import { commitOnce } from '../idempotency.ts'
-import { type IntentRecord, isInFlight, isOpen, laneIdOf, withRelease, wrongStatus } from '../intent-record.ts'
+import { type IntentRecord, isOpen, isVoidable, laneIdOf, withRelease, wrongStatus } from '../intent-record.ts'
 import { audit } from '../journal.ts'
 import { LaneView } from '../lane.ts'
 import { moveTo, stop } from '../transitions.ts'
@@ -19,16 +19,17 @@ export function cancel(context: Context, id: string): IntentRecord | undefined {
   commitOnce(context, () => {
     const attempts = attemptsNow()
     const leading = leadingAttempt(attempts)
-    if (!isOpen(leading) && leading.status !== 'cancelled') throw wrongStatus(leading, 'cancelled')
+    if (!isOpen(leading) && !isVoidable(leading) && leading.status !== 'cancelled')
+      throw wrongStatus(leading, 'cancelled')
     for (const attempt of attempts) if (isOpen(attempt) && !attempt.release?.isStopped) stop(context, attempt, null)
     return id
   })
   // The attempts share a nonce or coin, so the voids of any one of them end them all.
-  const inFlight = attemptsNow().filter(isInFlight)
+  const voidable = attemptsNow().filter(isVoidable)
   return (
-    inFlight.find(({ release }) => release.voids.length > 0) ??
-    inFlight.find((each) => each.id === id) ??
-    inFlight.at(-1)
+    voidable.find(({ release }) => release.voids.length > 0) ??
+    voidable.find((each) => each.id === id) ??
+    voidable.at(-1)
   )
 }
 
@@ -53,7 +54,7 @@ export async function offerVoids(context: Context, { id, terms }: IntentRecord):
   const build = await chain.prepareVoids(id, terms, lane.entries())
   context.commit(() => {
     const intent = context.store.intents.get(id)
-    if (!intent || !isInFlight(intent) || !intent.release.isStopped) return
+    if (!intent || !isVoidable(intent)) return
     const known = intent.release.voids
     const added = build(lane.entries()).filter(({ unsigned }) => !known.some((offer) => offer.unsigned === unsigned))
     if (added.length === 0) return

@@ -1,7 +1,7 @@
 import type { Order } from '../../../chains/chain.ts'
 import { requireNetwork } from '../../../intents/catalogue/index.ts'
 import { Problem } from '../../../intents/problem.ts'
-import { attemptsOf, couldStillLand } from '../attempts.ts'
+import { attemptsOf, couldStillLand, wasAskedAgain } from '../attempts.ts'
 import type { Context } from '../context.ts'
 import { found } from '../found.ts'
 import { type IntentRecord, laneIdOf } from '../intent-record.ts'
@@ -25,6 +25,9 @@ export async function releaseInOrder(context: Context, ids: readonly string[]): 
 export async function release(context: Context, id: string, after?: Promise<unknown>): Promise<IntentRecord> {
   const intent = freeIfLaneIdle(context, found(context.store.intents.get(id), 'intent'))
   if (intent.status !== 'approved' || intent.blockedBy) return intent
+  if (intent.lastReleasedAtMs !== undefined && wasAskedAgain(context, intent)) {
+    return ifStillApproved(context, id, (approved) => moveTo(context, approved, 'expired'))
+  }
   try {
     return await readThen(context, { ...planUnderTerms(context, intent), after }, (reading) =>
       ifStillApproved(context, id, (approved) =>

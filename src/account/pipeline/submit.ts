@@ -11,6 +11,7 @@ import {
   type IntentRecord,
   isInFlight,
   isReleased,
+  isVoidable,
   laneIdOf,
   payingTransaction,
   type ReleasedIntent,
@@ -55,7 +56,7 @@ function submittable(intent: IntentRecord): ReleasedIntent {
   if (!isReleased(intent) || intent.status === 'expired') throw wrongStatus(intent, 'submitted')
   const { isStopped, isWrittenOff, voids } = intent.release
   if (intent.status === 'confirmed' || intent.status === 'failed') return intent
-  if (isWrittenOff) throw wrongStatus(intent, 'submitted after it was written off')
+  if (isWrittenOff && voids.length === 0) throw wrongStatus(intent, 'submitted after it was written off')
   if (isStopped && voids.length === 0) {
     throw intent.refusal ? Problem.from(intent.refusal) : wrongStatus(intent, 'submitted after it was cancelled')
   }
@@ -150,7 +151,7 @@ function judgedAgain(context: Context, id: string, reading: Reading): ReleasedIn
 
 function store(context: Context, chain: Chain, intent: ReleasedIntent, submissions: Submissions): string {
   const { id, release } = intent
-  if (!isInFlight(intent)) return id
+  if (!isInFlight(intent) && !isVoidable(intent)) return id
   const isVoiding = release.isStopped
   const before = isVoiding ? release.voids : release.transactions
   if (!before.some(({ unsigned }) => submissions.has(unsigned))) throw wrongStatus(intent, WITHDRAWN)

@@ -2,7 +2,7 @@ import type { Landing } from '../../../chains/transaction.ts'
 import { isOver } from '../../../chains/transaction.ts'
 import { sum } from '../../../intents/amount.ts'
 import { formatUsd } from '../../../intents/usd.ts'
-import { mayHaveLanded, otherAttempts, replacedByLanding, wasAskedAgain } from '../attempts.ts'
+import { mayHaveLanded, otherAttempts, replacedByLanding } from '../attempts.ts'
 import type { Context } from '../context.ts'
 import {
   allTransactions,
@@ -82,10 +82,10 @@ function endUnpaid(context: Context, intent: ReleasedIntent): void {
     !intent.replacedBy &&
     status !== 'unresolved' &&
     approval &&
-    context.now() < approvalEndsAtMs(approval) &&
-    !wasAskedAgain(context, intent)
+    context.now() < approvalEndsAtMs(approval)
   const settled = spend(context, intent)
-  if (mayTryAgain) moveTo<IntentRecord>(context, { ...settled, release: null }, 'approved')
+  if (mayTryAgain)
+    moveTo<IntentRecord>(context, { ...settled, release: null, lastReleasedAtMs: release.atMs }, 'approved')
   else moveTo(context, settled, release.isStopped ? 'cancelled' : 'expired')
 }
 

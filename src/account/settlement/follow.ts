@@ -5,7 +5,7 @@ import type { Terms } from '../../../intents/terms.ts'
 import { MINUTE_MS, SECOND_MS } from '../../../intents/time.ts'
 import { mayHaveLanded } from '../attempts.ts'
 import { asHost, type Context, isNetworkOn } from '../context.ts'
-import { isInFlight, laneIdOf, type ReleasedIntent, withRelease } from '../intent-record.ts'
+import { isInFlight, isVoidable, laneIdOf, type ReleasedIntent, withRelease } from '../intent-record.ts'
 import { entriesOf, LaneView, liveInLane } from '../lane.ts'
 import { attribute } from './attribution.ts'
 import { conclude } from './conclude.ts'
@@ -74,7 +74,9 @@ export function updateBlockers(context: Context, chain: Chain, wallet: Wallet): 
   const { intents } = context.store
   const released = liveInLane(context, laneIdOf(wallet))
   const lane = released.flatMap(entriesOf)
-  for (const intent of released.filter(({ status }) => status === 'submitted' || status === 'abandoned')) {
+  for (const intent of released.filter(
+    (each) => each.status === 'submitted' || each.status === 'abandoned' || isVoidable(each),
+  )) {
     // Of an abandoned intent, only a signed void is trying to land.
     const blockers = lane
       .filter((entry) => entry.intentId === intent.id && isPending(entry))

@@ -22,11 +22,11 @@ export function withNextLook<Intent extends IntentRecord>(intent: Intent, nowMs:
 }
 
 function shortestPauseMs({ status }: IntentRecord, release: Release): number {
-  if (status === 'unresolved') return HOUR_MS
   if (status === 'awaiting_signature') return 5 * SECOND_MS
   if (status === 'submitted' || release.voids.some(({ submission }) => submission)) {
     return Math.max(SECOND_MS / 2, release.timing.pollMs)
   }
+  if (status === 'unresolved') return HOUR_MS
   if (status === 'abandoned' && isPending(payingTransaction(release))) {
     return Math.min(MINUTE_MS, release.timing.finalityMs)
   }

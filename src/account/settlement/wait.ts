@@ -3,7 +3,7 @@ import { SECOND_MS } from '../../../intents/time.ts'
 import { otherAttempts } from '../attempts.ts'
 import { actorName, type Context } from '../context.ts'
 import { found } from '../found.ts'
-import { type IntentRecord, laneIdOf } from '../intent-record.ts'
+import { type IntentRecord, isVoidable, laneIdOf } from '../intent-record.ts'
 import { isStalled, nextStep } from '../next-steps.ts'
 import { followLane } from './follow.ts'
 import { freeIfLaneIdle } from './queue.ts'
@@ -39,7 +39,8 @@ export async function waitFor(context: Context, id: string, waitSeconds: number)
 function needsCallersHelp(context: Context, intent: IntentRecord, blocker: IntentRecord | undefined): boolean {
   if (isStalled(intent)) return true
   // A retry that waits for its own earlier attempt is waiting for the chain.
-  if (blocker?.status !== 'abandoned' || otherAttempts(context, intent).includes(blocker)) return false
+  const isIdle = blocker && (blocker.status === 'abandoned' || isVoidable(blocker))
+  if (!isIdle || otherAttempts(context, intent).includes(blocker)) return false
   return nextStep(context, blocker) !== 'wait' || isStalled(blocker)
 }
 

@@ -122,8 +122,7 @@ export class Caller {
     const isTaken = await this.#submit(id, signed)
     if (!isTaken && world.mishap(0.5)) for (const transaction of signed) chain.offer(transaction)
     if (habit !== 'twice') return
-    const isSpeedUp = isTaken && transactions[0]?.purpose !== 'void'
-    const again = signAll(isSpeedUp && random.chance(0.5) ? 'unaffordable' : 'raised')
+    const again = signAll(random.chance(0.5) ? 'unaffordable' : 'raised')
     if (random.chance(0.5)) await this.#submit(id, again)
     else for (const transaction of again) chain.offer(transaction)
   }

@@ -7,15 +7,7 @@ import { MINUTE_MS } from '../../../intents/time.ts'
 import type { SimulatedNode } from '../world/node.ts'
 import type { World } from '../world/world.ts'
 import { type Bid, RpcFault, type Signed, SimulatedChain } from './chain.ts'
-import {
-  amountIn,
-  type EvmTransaction,
-  GAS_USED,
-  parseEvm,
-  TIP_PER_GAS,
-  USUAL_BASE_FEE,
-  WALLET_WEI,
-} from './evm-transaction.ts'
+import { amountIn, type EvmTransaction, GAS_USED, parseEvm, TIP_PER_GAS, USUAL_BASE_FEE } from './evm-transaction.ts'
 
 const NETWORK = requireNetwork(BUILT_IN_CATALOGUE, 'arbitrum') as EvmNetwork
 
@@ -34,6 +26,8 @@ export class SimulatedEvm extends SimulatedChain<EvmTransaction, EvmNetwork> {
   readonly #mempool = new Map<number, Signed<EvmTransaction>>()
   /** For each reorg, the heights that it gave new blocks. */
   readonly #forks: { readonly above: number; readonly upTo: number }[] = []
+  /** Hashes of what is within the limits, but more than the wallet could pay when it was signed. */
+  readonly #unaffordable = new Set<string>()
   #isMining = false
 
   constructor(world: World, nodes: readonly SimulatedNode[]) {
@@ -62,7 +56,7 @@ export class SimulatedEvm extends SimulatedChain<EvmTransaction, EvmNetwork> {
     const { nonce, hash, maxFeePerGas, tipPerGas } = transaction
     const rival = this.#mempool.get(nonce)
     if (nonce < this.landings.length) throw new RpcFault('nonce too low')
-    if (transaction.maxFee > WALLET_WEI) {
+    if (this.#unaffordable.has(hash)) {
       this.world.note('unaffordable speed-up rejected', hash.slice(0, 10))
       throw new RpcFault('insufficient funds for gas * price + value')
     }
@@ -120,7 +114,7 @@ export class SimulatedEvm extends SimulatedChain<EvmTransaction, EvmNetwork> {
   protected seal(unsigned: string, bid: Bid): Signed<EvmTransaction> {
     const { random } = this.world
     const parsed = parseTransaction(unsigned as `0x02${string}`)
-    const factor = { 'as asked': 1n, raised: BigInt(random.between(2, 3)), unaffordable: WALLET_WEI }[bid]
+    const factor = { 'as asked': 1n, raised: BigInt(random.between(2, 3)), unaffordable: 4n }[bid]
     const fees = {
       maxFeePerGas: (parsed.maxFeePerGas ?? 0n) * factor,
       maxPriorityFeePerGas: (parsed.maxPriorityFeePerGas ?? 0n) * factor,
@@ -128,6 +122,7 @@ export class SimulatedEvm extends SimulatedChain<EvmTransaction, EvmNetwork> {
     // The moment of signing is the worst for this, so it is not left to chance alone.
     if (this.world.mishap(0.04)) this.raiseBaseFee(random.between(MINUTE_MS, 20 * MINUTE_MS))
     const hash: Hex = `0x1${random.bytes(32).toString('hex').slice(1)}`
+    if (bid === 'unaffordable') this.#unaffordable.add(hash)
     const signed = serializeTransaction({ ...parsed, ...fees }, { r: hash, s: hash, yParity: 0 })
     return { ...this.parse(signed), hash, signed }
   }
