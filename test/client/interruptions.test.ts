@@ -80,7 +80,7 @@ describe('with the node down', () => {
     expect(error.message).not.toMatch(/nothing has changed/i)
 
     const second = await propose(SUI)
-    expect(second.intent.warnings).toMatchObject([{ code: 'repeat' }])
+    expect(second.intent.warnings[0]?.code).toBe('repeat')
     await proviso.complete(second, { code: await user.nextCode() })
     await controls.setFaults({})
     await (await deviceOf(user, { store })).proviso.resume()

@@ -62,7 +62,7 @@ async function proposeAnew(context: Context, proposal: Proposal): Promise<Intent
   }
 }
 
-function store(context: Context, proposal: Proposal, resolved: Resolved, reading: Reading): IntentRecord {
+function store(context: Context, proposal: Proposal, resolved: Resolved, reading: Reading & Cautions): IntentRecord {
   assertRoom(context, keyIdOf(context))
   const { intent, ruling } = draft(context, proposal, resolved, reading)
   if (intent.refusal && !mayRecord(context, intent.refusal.code)) {

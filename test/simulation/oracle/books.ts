@@ -1,4 +1,4 @@
-import { min, sum } from '../../../intents/amount.ts'
+import { max, min, sum } from '../../../intents/amount.ts'
 import { DAY_MS } from '../../../intents/time.ts'
 import { parseUsd } from '../../../intents/usd.ts'
 import { allTransactions, type IntentRecord } from '../../../src/account/intent-record.ts'
@@ -53,10 +53,14 @@ export async function closeBooks(cast: Cast, intents: readonly IntentRecord[]): 
     const release = releases.at(-1)
     if (!release || !record) return []
     const { chain } = release
-    return allTransactions(record).map(({ unsigned, fate }) => {
+    // A wallet may have signed for more than the terms' fee.
+    const greatestFee = max(BigInt(terms.maxFee), sum(record.transactions.map(({ maxFee }) => maxFee)))
+    return allTransactions(record).map(({ unsigned, fate, purpose, submission, maxFee }) => {
       const { outflow } = chain.read(unsigned)
-      if (fate?.state === 'untraceable' || (record.isWrittenOff && !isFinal && outflow))
-        return ROUNDING + greatestCostOf(release, BigInt(terms.maxFee), outflow)
+      const isWrittenOff = record.isWrittenOff && !isFinal
+      if (fate?.state === 'untraceable' || (isWrittenOff && outflow))
+        return ROUNDING + greatestCostOf(release, greatestFee, outflow)
+      if (isWrittenOff && purpose === 'void' && submission) return ROUNDING + greatestCostOf(release, maxFee, null)
       const landed = chain.landings.find(
         ({ transaction }) => fate?.state === 'landed' && transaction.hash === fate.hash,
       )
