@@ -11,9 +11,11 @@ import { Broadcaster } from './broadcast.ts'
 import { evmCodec } from './codec.ts'
 import { explainFailures } from './failure.ts'
 import { type FeeMarket, readBaseFee, readFeeMarket } from './fees.ts'
+import { readHeadTimeMs } from './nonce-trace.ts'
 import { blockerOf, isBehindFinalBlock } from './nonces.ts'
 import type { EvmLane, EvmNotes } from './notes.ts'
 import { observe } from './observe.ts'
+import { needsOneBlock, readAtOneBlock } from './one-block.ts'
 import { askQuantity, type Reading, read, together } from './reading.ts'
 import { readController, readIsToken } from './recipient.ts'
 import type { Setting } from './release.ts'
@@ -45,6 +47,7 @@ export function createEvmChain(settings: ChainSettings<EvmNetwork>): SharedChain
     networkName: network.name,
     nodes: nodes.map((endpoint) => new NodeLine(new JsonRpcNode(endpoint))),
     now,
+    readHeadTimeMs: (node) => read(node, readHeadTimeMs()),
     async verify(node) {
       const chainId = Number(await read(node, askQuantity('eth_chainId')))
       if (chainId !== network.chainId) throw new Error(`The node is on chain ${chainId}, not ${network.chainId}.`)
@@ -68,7 +71,7 @@ function chainOn(
   /** Reads the fees in the same round trip as the wallet and more, and hands them to `plan` on the same node. */
   async function withSetting<More, Result>(
     lane: EvmLane,
-    readOn: (node: NodeLine) => Promise<[Wallet, More]>,
+    readOn: (node: NodeLine) => Promise<readonly [Wallet, More]>,
     plan: (setting: Setting, more: More, node: NodeLine) => Result | Promise<Result>,
   ): Promise<Result> {
     const { market, result } = await pool.read(async (node) => {
@@ -90,12 +93,23 @@ function chainOn(
     return order.kind === 'transfer'
       ? withSetting(
           lane,
-          (node) => Promise.all([read(node, wallet), read(node, simulateTransfer(order))]),
+          async (node) => {
+            const [latest, trial] = await Promise.all([read(node, wallet), read(node, simulateTransfer(order))])
+            return [
+              needsOneBlock(network, order, lane, latest) ? await readAtOneBlock(node, wallet) : latest,
+              trial,
+            ] as const
+          },
           (setting, trial) => planTransfer(setting, order, trial, lane),
         )
       : withSetting(
           lane,
-          (node) => read(node, together([wallet, readSwapOffer(network, order)])),
+          async (node) => {
+            const reading = together([wallet, readSwapOffer(network, order)])
+            const [latest, offer] = await read(node, reading)
+            const isInDoubt = needsOneBlock(network, order, lane, latest, offer.allowance)
+            return isInDoubt ? readAtOneBlock(node, reading) : ([latest, offer] as const)
+          },
           (setting, offer, node) => planSwap(node, setting, order, offer, lane, now()),
         )
   }

@@ -37,7 +37,12 @@ function decode(network: EvmNetwork, { from }: Terms, unsigned: readonly string[
   return { from, maxFee, action: readAction(network, from, envelopes.slice(0, -1), paying) }
 }
 
-function readAction(network: EvmNetwork, from: string, earlier: readonly Call[], paying: Call): Effects['action'] {
+export function readAction(
+  network: EvmNetwork,
+  from: string,
+  earlier: readonly Call[],
+  paying: Call,
+): Effects['action'] {
   for (const venue of VENUE_CODECS) {
     const swap = venue.decode(network, from, paying)
     if (!swap) continue

@@ -1,9 +1,10 @@
 import { maxUint256, zeroAddress, zeroHash } from 'viem'
 import { type EvmNetwork, nativeAsset } from '../../intents/network.ts'
 import { JsonRpcNode } from '../nodes/json-rpc.ts'
+import { checkLag, MAX_LAG_MS } from '../nodes/lag.ts'
 import type { NodeEndpoint } from '../nodes/pool.ts'
 import { readFeeMarket } from './fees.ts'
-import { readTip } from './nonce-trace.ts'
+import { readHeadTimeMs, readTip } from './nonce-trace.ts'
 import { askQuantity, mapReading, type Reading, read } from './reading.ts'
 import { readReceipt } from './receipt.ts'
 import { readDecimals } from './recipient.ts'
@@ -29,7 +30,11 @@ export async function checkNode(network: EvmNetwork, endpoint: NodeEndpoint): Pr
     return [`The node is on chain ${chainId}, but ${network.name} is chain ${network.chainId}. Use another URL.`]
   }
 
-  const findings = new Set<string | null>()
+  const findings = new Set([
+    await checkLag(() => read(node, readHeadTimeMs()), MAX_LAG_MS).catch(
+      () => 'The node does not serve its latest block. Use one that does.',
+    ),
+  ])
   // One at a time, so that a node's rate limit is not taken for a missing method.
   for (const { finding, needs } of [...methodChecks(network), ...tokenChecks(network), ...venueChecks(network)]) {
     findings.add(await read(node, finding).catch(() => `The node does not serve ${needs}. Use one that does.`))

@@ -57,6 +57,10 @@ export function readTip(from: string): Reading<Tip> {
   }))
 }
 
+export function readHeadTimeMs(): Reading<number> {
+  return mapReading(ask<Block>('eth_getBlockByNumber', 'latest', false), timeOf)
+}
+
 /** Finds out what used a nonce. `entries` are the watched transactions that have it. */
 export class NonceTrace {
   readonly #network: EvmNetwork

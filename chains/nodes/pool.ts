@@ -1,5 +1,6 @@
 import { Problem } from '../../intents/problem.ts'
 import { SECOND_MS } from '../../intents/time.ts'
+import { MAX_LAG_MS } from './lag.ts'
 
 export interface NodeEndpoint {
   readonly url: string
@@ -13,16 +14,21 @@ export interface PoolSettings<Node> {
   readonly nodes: readonly Node[]
   /** Throws unless the node is on the right chain. */
   readonly verify: (node: Node) => Promise<void>
+  /** The time of the node's latest block. Left out where every reply carries it, and is checked by itself. */
+  readonly readHeadTimeMs?: (node: Node) => Promise<number>
   readonly now: () => number
 }
 
 /** How long a node that failed is tried only after the others. */
 const DEMOTION_MS = 30 * SECOND_MS
+/** How long a node that was found in step with the clock is taken to be so. */
+const LAG_CHECK_INTERVAL_MS = 30 * SECOND_MS
 
 /** By a node's place in the list. */
 interface Health {
   readonly verified: Set<number>
   readonly failedAtMs: Map<number, number>
+  readonly inStepAtMs: Map<number, number>
 }
 
 /** A network's nodes, in order of preference, with failover. */
@@ -30,7 +36,10 @@ export class NodePool<Node> {
   readonly #settings: PoolSettings<Node>
   readonly #health: Health
 
-  constructor(settings: PoolSettings<Node>, health: Health = { verified: new Set(), failedAtMs: new Map() }) {
+  constructor(
+    settings: PoolSettings<Node>,
+    health: Health = { verified: new Set(), failedAtMs: new Map(), inStepAtMs: new Map() },
+  ) {
     this.#settings = settings
     this.#health = health
   }
@@ -81,12 +90,22 @@ export class NodePool<Node> {
     throw new Problem('chain_unavailable', detail, { network: networkName }, { cause: new AggregateError(failures) })
   }
 
-  /** The chain id is asked alongside the first read, and no answer counts until it is right. */
+  /** The node's chain and its lag are asked alongside the read, and no answer counts until both are right. */
   async #readVerified<Result>(node: Node, work: (node: Node) => Promise<Result>): Promise<Result> {
-    const [verdict, result] = await Promise.allSettled([this.#verify(node), work(node)])
+    const checks = Promise.all([this.#verify(node), this.#requireInStep(node)])
+    const [verdict, result] = await Promise.allSettled([checks, work(node)])
     if (verdict.status === 'rejected') throw verdict.reason
     if (result.status === 'rejected') throw result.reason
     return result.value
+  }
+
+  async #requireInStep(node: Node): Promise<void> {
+    const { nodes, readHeadTimeMs, now } = this.#settings
+    const place = nodes.indexOf(node)
+    if (!readHeadTimeMs || now() - (this.#health.inStepAtMs.get(place) ?? -Infinity) < LAG_CHECK_INTERVAL_MS) return
+    const headTimeMs = await readHeadTimeMs(node)
+    if (now() - headTimeMs > MAX_LAG_MS) throw new Error('The node is far behind the clock.')
+    this.#health.inStepAtMs.set(place, now())
   }
 
   async #verify(node: Node): Promise<void> {

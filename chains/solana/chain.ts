@@ -33,6 +33,7 @@ export function createSolanaChain(settings: ChainSettings<SolanaNetwork>): Share
     networkName: network.name,
     nodes: settings.nodes.map(connect),
     now,
+    readHeadTimeMs: (node) => new SolanaRpc(node).headTimeMs(),
     async verify(node) {
       if ((await new SolanaRpc(node).genesisHash()) !== network.genesisHash) {
         throw new Error(`The node is not on ${network.name}.`)

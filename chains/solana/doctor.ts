@@ -1,6 +1,8 @@
 import { requireAsset, type SolanaNetwork } from '../../intents/network.ts'
 import { Problem } from '../../intents/problem.ts'
 import { RpcError } from '../nodes/json-rpc.ts'
+import { checkLag, MAX_LAG_MS } from '../nodes/lag.ts'
+import type { NodeLine } from '../nodes/line.ts'
 import type { NodeEndpoint } from '../nodes/pool.ts'
 import { whyNotMovable } from './accounts.ts'
 import { mintOf, WRAPPED_SOL_MINT } from './addresses.ts'
@@ -14,6 +16,8 @@ const UNUSED_ADDRESS = 'ProvisoDoctor111111111111111111111111111111'
 const UNUSED_SIGNATURE = '1'.repeat(64)
 /** About an hour: what an outage of the host may last without leaving intents unresolved. */
 const MIN_HISTORY_SLOTS = 15_000
+/** The search by reference, and the blocks at its two ends. */
+const CALLS_IN_PROOF = 3
 
 type Check = () => Promise<readonly (string | null)[]>
 
@@ -23,7 +27,8 @@ export async function checkNode(network: SolanaNetwork, endpoint: NodeEndpoint):
   if (network.publicNodeUrls.some((url) => new URL(url).host === new URL(endpoint.url).host)) {
     return ["Solana's public nodes refuse calls from Cloudflare Workers, local ones too. Name a provider's node."]
   }
-  const rpc = new SolanaRpc(connect(endpoint))
+  const line = connect(endpoint)
+  const rpc = new SolanaRpc(line)
   const genesisHash = await rpc.genesisHash().catch(() => null)
   if (genesisHash === null) return ['The node does not answer getGenesisHash. Check its URL and its key.']
   if (genesisHash !== network.genesisHash) return [`The node is on another chain than ${network.name}.`]
@@ -33,13 +38,14 @@ export async function checkNode(network: SolanaNetwork, endpoint: NodeEndpoint):
     () =>
       call().then(() => [])
   const checks: Record<string, Check> = {
+    'the Clock sysvar': async () => [await checkLag(() => rpc.headTimeMs(), MAX_LAG_MS)],
     getMinimumBalanceForRentExemption: answers(() => rpc.rentFloor()),
     getRecentPrioritizationFees: answers(() => rpc.recentUnitPrices([WRAPPED_SOL_MINT])),
     getSignatureStatuses: answers(() => rpc.statuses([UNUSED_SIGNATURE], true)),
     getSignaturesForAddress: answers(() => rpc.citing(UNUSED_ADDRESS)),
     getTransaction: answers(() => rpc.transaction(UNUSED_SIGNATURE)),
     'getEpochInfo and getFirstAvailableBlock': () => checkHistory(rpc),
-    getBlock: answers(async () => rpc.requireBlock((await rpc.finalizedTip()).absoluteSlot)),
+    getBlock: () => checkProofOfAbsence(line),
     simulateTransaction: () => checkSimulation(rpc),
     getMultipleAccounts: async () => (await Promise.all([checkTokens(network, rpc), checkPools(network, rpc)])).flat(),
   }
@@ -58,6 +64,16 @@ async function checkHistory(rpc: SolanaRpc): Promise<string[]> {
   const [{ absoluteSlot }, firstSlot] = await Promise.all([rpc.finalizedTip(), rpc.firstAvailableSlot()])
   if (firstSlot <= Math.max(0, absoluteSlot - MIN_HISTORY_SLOTS)) return []
   return ['The node keeps less than an hour of history. Add one with more, or intents may end unresolved.']
+}
+
+async function checkProofOfAbsence(line: NodeLine): Promise<string[]> {
+  const rpc = new SolanaRpc(line)
+  await rpc.requireBlock((await rpc.finalizedTip()).absoluteSlot)
+  await line.batch(Array.from({ length: CALLS_IN_PROOF }, () => ({ method: 'getGenesisHash', params: [] })))
+  if (line.node.maxBatchCalls >= CALLS_IN_PROOF) return []
+  return [
+    `The node takes fewer than ${CALLS_IN_PROOF} calls in a request, so a proof could come from several servers. Raise maxBatchCalls, or use another.`,
+  ]
 }
 
 async function checkSimulation(rpc: SolanaRpc): Promise<string[]> {

@@ -1,4 +1,5 @@
 import { base64 } from '@scure/base'
+import { SECOND_MS } from '../../intents/time.ts'
 import { expectResult, JsonRpcNode, partsOf, RpcError } from '../nodes/json-rpc.ts'
 import { NodeLine } from '../nodes/line.ts'
 import type { NodeEndpoint } from '../nodes/pool.ts'
@@ -63,6 +64,9 @@ export interface LandedTransaction {
   }
 }
 
+export const CLOCK_SYSVAR = 'SysvarC1ock11111111111111111111111111111111'
+/** After the slot, the epoch's start and two epochs, of eight bytes each. */
+const CLOCK_TIME_OFFSET = 32
 const MAX_ACCOUNTS_PER_CALL = 100
 const MAX_SIGNATURES_PER_CALL = 256
 const BLOCK_HEADER_ONLY = { commitment: 'finalized', transactionDetails: 'none', rewards: false }
@@ -124,6 +128,15 @@ export class SolanaRpc {
     return new Map(hashes.map((hash, at) => [hash, values[at] ?? null]))
   }
 
+  /** The time of the node's latest confirmed block. Unlike `getBlockTime`, the clock's account needs no slot first. */
+  async headTimeMs(): Promise<number> {
+    const clock = (await this.accounts([CLOCK_SYSVAR])).accounts.get(CLOCK_SYSVAR)
+    if (!clock) throw new Error('The node has no clock.')
+    return (
+      Number(new DataView(clock.data.buffer, clock.data.byteOffset).getBigInt64(CLOCK_TIME_OFFSET, true)) * SECOND_MS
+    )
+  }
+
   async rentFloor(): Promise<bigint> {
     return BigInt(await this.#call<U64>('getMinimumBalanceForRentExemption', 0))
   }
@@ -171,17 +184,20 @@ export class SolanaRpc {
 
   /**
    * As `citing`, in final blocks up to at least `toSlot`, with whether the node's history reaches back to `fromSlot`.
-   * Both go in one request: one URL may front servers with different histories, and each prunes as it goes.
+   * An empty list does not say what its server has indexed or pruned, and one URL may front several servers. So the
+   * blocks at both ends are asked for in the same request.
    */
   async citingBetween(
     address: string,
     fromSlot: number,
     toSlot: number,
   ): Promise<{ citations: Citation[]; reachesBack: boolean }> {
-    const [citations, block] = await this.#line.batch([
+    const [lastBlock, citations, block] = await this.#line.batch([
+      { method: 'getBlock', params: [toSlot, BLOCK_HEADER_ONLY] },
       { method: 'getSignaturesForAddress', params: [address, { commitment: 'finalized', minContextSlot: toSlot }] },
       { method: 'getBlock', params: [fromSlot, BLOCK_HEADER_ONLY] },
     ])
+    expectBlock(lastBlock)
     const isGone = block instanceof RpcError && BLOCK_IS_GONE.includes(block.code)
     if (!isGone) expectBlock(block)
     return { citations: expectResult(citations), reachesBack: !isGone }

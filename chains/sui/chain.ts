@@ -21,7 +21,7 @@ const TIMING: ChainTiming = { signingWindowMs: 2 * MINUTE_MS, pollMs: 250, final
 const NOT_ACCEPTED: Broadcast = { accepted: false, fate: null }
 
 export function createSuiChain({ network, nodes: endpoints, now }: ChainSettings<SuiNetwork>): SharedChain<SuiNotes> {
-  const nodes = endpoints.map((endpoint) => new SuiNode(network, endpoint))
+  const nodes = endpoints.map((endpoint) => new SuiNode(network, endpoint, now))
   const verify = async (node: SuiNode): Promise<void> => void (await node.status())
   const pool = new NodePool({ networkName: network.name, nodes, verify, now })
   const epochs = new Epochs(now)
@@ -40,7 +40,7 @@ export function createSuiChain({ network, nodes: endpoints, now }: ChainSettings
     },
 
     async checkRecipient(address) {
-      const [object] = await pool.read((node) => node.objects([address]))
+      const object = (await pool.read((node) => node.objects([address]))).found.get(address)
       if (!object) return
       const what = object.type === 'package' ? 'a package' : 'an object, such as a coin or a pool'
       throw invalidAddress(`On ${network.name} that is the id of ${what}, not a wallet.`)

@@ -1,9 +1,11 @@
 import { normalizeStructTag, parseStructTag } from '@mysten/sui/utils'
 import { type Asset, type Pool, requireAsset, type SuiNetwork } from '../../intents/network.ts'
 import { Problem } from '../../intents/problem.ts'
+import { checkLag } from '../nodes/lag.ts'
 import type { NodeEndpoint } from '../nodes/pool.ts'
 import { coinTypeOf, FRAMEWORK, SUI_TYPE } from './coin-types.ts'
-import { type NodeStatus, SuiNode, WrongChain } from './node.ts'
+import { MAX_CHECKPOINT_AGE_MS, type NodeStatus, SuiNode, WrongChain } from './node.ts'
+import { MissingHeader } from './replies.ts'
 import { DeepBook } from './venues/deepbook.ts'
 
 /** Two days at about four checkpoints a second: the longest that a transaction lives, and then some. */
@@ -14,13 +16,16 @@ const TRIAL_WHOLE_UNITS = 10n
 
 /** Sentences that say what to fix about this node and the network's tokens and pools; none if all is well. */
 export async function checkNode(network: SuiNetwork, endpoint: NodeEndpoint): Promise<string[]> {
-  const node = new SuiNode(network, endpoint)
+  const node = new SuiNode(network, endpoint, Date.now)
   let status: NodeStatus
   try {
+    const lag = await checkLag(() => node.headTimeMs(), MAX_CHECKPOINT_AGE_MS)
+    if (lag) return [lag]
     status = await node.status()
   } catch (error) {
-    return error instanceof WrongChain
-      ? [`The node is on another chain. Give a URL for ${network.name}.`]
+    if (error instanceof WrongChain) return [`The node is on another chain. Give a URL for ${network.name}.`]
+    return error instanceof MissingHeader
+      ? [`The node's replies lack the ${error.message} header, so their age is unknown. Use one that passes it on.`]
       : ['The node does not answer over gRPC-web. Check its URL: a JSON-RPC or plain gRPC endpoint will not do.']
   }
 
@@ -63,7 +68,7 @@ async function checkPool(network: SuiNetwork, node: SuiNode, pool: Pool): Promis
   const name = `The ${pool.base}/${pool.quote} pool`
   try {
     const [sell, buy] = [requireAsset(network, pool.base), requireAsset(network, pool.quote)]
-    const [state] = await node.objects([pool.address])
+    const state = (await node.objects([pool.address])).found.get(pool.address)
     if (!state?.initialSharedVersion) return `${name} is not on ${network.name}. Check its address.`
     const types = parseStructTag(state.type).typeParams.map(normalizeStructTag)
     if (types.join() !== [sell, buy].map(coinTypeOf).join()) {

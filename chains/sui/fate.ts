@@ -3,8 +3,8 @@ import type { Fate, Landing } from '../transaction.ts'
 import { SUI_TYPE } from './coin-types.ts'
 import { feeOf } from './gas.ts'
 import type { Lookup, NodeStatus } from './node.ts'
-import type { CoinVersion, SuiEntry } from './notes.ts'
-import type { Execution, ObjectState } from './replies.ts'
+import type { SuiEntry } from './notes.ts'
+import type { Execution, ObjectState, Progress } from './replies.ts'
 
 /** Why a transaction can land no more, unless it already has. */
 export type Obstacle =
@@ -16,6 +16,8 @@ export type Obstacle =
 
 /** About ten seconds, by when whatever deleted a coin, and all that came before it, is in a checkpoint. */
 const SETTLING_CHECKPOINTS = 40
+/** Of a transaction with more coins, the first and the last are followed. It still ends by a void or with its epoch. */
+const COINS_AT_EACH_END = 10
 /** A transaction that was sent lands within a second or two. */
 const OVERDUE_MS = 10 * SECOND_MS
 
@@ -42,33 +44,42 @@ export function landingOf(from: string, { notes }: SuiEntry, execution: Executio
  * Sui has no reorgs, so a node that lacks a landing is behind or has pruned it. If it is pruned, its checkpoint will
  * never be learnt, and the node's own stands in as one that is no earlier.
  */
-export function fateOfUnseenLanding({ notes }: SuiEntry, landing: Landing, status: NodeStatus): Landing | null {
-  if (landing.final || status.lowestHeight <= notes.builtAtHeight) return null
-  return { ...landing, final: true, height: status.height, blockTimeMs: status.timeMs }
+export function fateOfUnseenLanding({ notes }: SuiEntry, landing: Landing, lookup: Progress): Landing | null {
+  if (landing.final || lookup.lowestHeight <= notes.builtAtHeight) return null
+  return { ...landing, final: true, height: lookup.height, blockTimeMs: lookup.timeMs }
 }
 
-/** `objects` has the coins that were looked at, with null for those that the node lacks. */
-export function obstacleTo(
-  { notes }: SuiEntry,
-  status: NodeStatus,
-  objects: ReadonlyMap<string, ObjectState | null>,
-): Obstacle | null {
+/** `coins` is the lookup of the coins that are followed, and null if there are none. */
+export function obstacleTo(entry: SuiEntry, status: NodeStatus, coins: Lookup<ObjectState> | null): Obstacle | null {
+  const { notes } = entry
   for (const coin of notes.coins) {
-    const state = objects.get(coin.objectId)
+    const state = coins?.found.get(coin.objectId)
     if (state && state.version > coin.version) return { kind: 'moved', by: state.lastTransaction }
   }
   if (status.epoch > notes.lastEpoch) return { kind: 'expired' }
-  // A node that is behind the release may simply not have the coin yet.
-  const isGone = (coin: CoinVersion): boolean => objects.get(coin.objectId) === null
-  return status.height > notes.builtAtHeight && notes.coins.some(isGone) ? { kind: 'deleted' } : null
+  // A server that is not well past the release may simply not have the coin yet.
+  if (!coins || coins.height < notes.builtAtHeight + SETTLING_CHECKPOINTS) return null
+  return followedCoinIdsOf(entry).every((id) => coins.found.has(id)) ? null : { kind: 'deleted' }
 }
 
-/** What follows from a transaction's absence in a lookup that was made after its obstacle was seen. */
-export function fateOfAbsent(entry: SuiEntry, obstacle: Obstacle, status: NodeStatus, lookup: Lookup): Fate | null {
+export function followedCoinIdsOf({ notes: { coins } }: SuiEntry): string[] {
+  return [...coins.slice(0, COINS_AT_EACH_END), ...coins.slice(-COINS_AT_EACH_END)].map((coin) => coin.objectId)
+}
+
+/**
+ * What follows from a transaction's absence in a lookup that was made after its obstacle was seen. `seen` is the
+ * furthest that the replies which showed the obstacle had got.
+ */
+export function fateOfAbsent(
+  entry: SuiEntry,
+  obstacle: Obstacle,
+  seen: Pick<NodeStatus, 'epoch' | 'height'>,
+  lookup: Lookup<Execution>,
+): Fate | null {
   const { notes, fate } = entry
-  const { height } = status
-  if ((lookup.height ?? height) < height) return null
-  const isInHistory = Math.max(status.lowestHeight, lookup.lowestHeight ?? 0) <= notes.builtAtHeight
+  const { height } = seen
+  if (lookup.height < height) return null
+  const isInHistory = lookup.lowestHeight <= notes.builtAtHeight
   const ended: Fate = { state: isInHistory ? 'dead' : 'untraceable', height }
 
   const found = [...lookup.found.values()]
@@ -79,7 +90,7 @@ export function fateOfAbsent(entry: SuiEntry, obstacle: Obstacle, status: NodeSt
     case 'moved': {
       if (obstacle.by === notes.digest) return isInHistory ? null : ended
       // Had it landed, it would be in a checkpoint no later than that of the coin's last writer.
-      if (lookup.found.get(obstacle.by)?.checkpoint || status.epoch > notes.lastEpoch) return ended
+      if (lookup.found.get(obstacle.by)?.checkpoint || seen.epoch > notes.lastEpoch) return ended
       return { state: 'displaced', height }
     }
     case 'deleted':

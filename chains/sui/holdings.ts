@@ -20,6 +20,7 @@ export interface Holding {
 
 /** One read of a wallet. */
 export interface Holdings {
+  /** The checkpoint of its stalest part. */
   readonly height: number
   readonly byType: Readonly<Record<string, Holding>>
 }
@@ -63,9 +64,13 @@ export function isUntouched(holdings: Holdings, entry: SuiEntry): boolean {
   return coinsOf(holdings, entry).untouched.length === entry.notes.coins.length
 }
 
-/** Whether the read still shows a coin as it was before a transaction that is known to have taken it. */
+/** Whether the read is from before a known landing: by its checkpoint, or by a coin that the landing took. */
 export function lagsBehind(holdings: Holdings, lane: readonly SuiEntry[]): boolean {
-  return lane.some((entry) => entry.fate?.state === 'landed' && coinsOf(holdings, entry).untouched.length > 0)
+  return lane.some((entry) => {
+    const { fate } = entry
+    if (fate?.state !== 'landed') return false
+    return (fate.final && fate.height > holdings.height) || coinsOf(holdings, entry).untouched.length > 0
+  })
 }
 
 /** What is left once these transactions have all that they claim. */

@@ -1,6 +1,7 @@
 import { type GrpcTypes, RpcError, SuiGrpcClient } from '@mysten/sui/grpc'
 import { max } from '../../intents/amount.ts'
 import type { SuiNetwork } from '../../intents/network.ts'
+import { MINUTE_MS } from '../../intents/time.ts'
 import type { NodeEndpoint } from '../nodes/pool.ts'
 import { withTimeout } from '../nodes/timeout.ts'
 import { MAX_COINS } from './funding.ts'
@@ -12,19 +13,17 @@ import {
   executionOf,
   type ObjectState,
   objectStateOf,
+  type Progress,
+  progressOf,
+  type ReplyHeaders,
   required,
   type Simulation,
   simulationOf,
   timeOf,
 } from './replies.ts'
 
-/** How far a node has got. */
-export interface NodeStatus {
+export interface NodeStatus extends Progress {
   readonly epoch: number
-  readonly height: number
-  readonly timeMs: number
-  /** It answers "not found" for a transaction before this checkpoint, having pruned it or only the objects in it. */
-  readonly lowestHeight: number
 }
 
 export interface Epoch {
@@ -33,12 +32,22 @@ export interface Epoch {
   readonly gasPrice: bigint
 }
 
-export interface Lookup {
-  readonly found: ReadonlyMap<string, Execution>
-  /** From the reply's headers, where they came through. One URL may front servers that are not in step. */
-  readonly height: number | null
-  readonly lowestHeight: number | null
+/** What one reply found of the transactions or objects that were asked for, by digest or id. */
+export interface Lookup<Found> extends Progress {
+  readonly found: ReadonlyMap<string, Found>
 }
+
+/** A holding, with the checkpoints of the servers that its parts came from. */
+export interface HoldingReading extends Holding {
+  readonly heights: readonly number[]
+}
+
+interface Reply<Response> {
+  readonly response: Response
+  readonly headers: ReplyHeaders
+}
+
+type Call<Response> = (options: { abort: AbortSignal }) => PromiseLike<Reply<Response>>
 
 /** The node read a transaction and would not run it. */
 export class Rejection extends Error {
@@ -49,8 +58,11 @@ export class WrongChain extends Error {
   override readonly name = 'WrongChain'
 }
 
+/** Checkpoints come about four times a second, and a change of epoch pauses them for a few seconds. */
+export const MAX_CHECKPOINT_AGE_MS = MINUTE_MS
+/** After a stale reply, the same URL may well hand the next request to a server that is in step. */
+const READ_ATTEMPTS = 3
 const EXECUTION_FIELDS = ['digest', 'effects.status', 'effects.gas_used', 'balance_changes']
-const PRUNING_HEADERS = ['x-sui-lowest-available-checkpoint', 'x-sui-lowest-available-checkpoint-objects']
 const REJECTION_CODES = ['INVALID_ARGUMENT', 'FAILED_PRECONDITION']
 /** Some versions of the node report a fault in a simulation's inputs as their own. */
 const INPUT_FAULT = /checking transaction input objects/i
@@ -60,83 +72,78 @@ export class SuiNode {
   readonly #network: SuiNetwork
   readonly #client: SuiGrpcClient
   readonly #timeoutMs: number
+  readonly #now: () => number
 
-  constructor(network: SuiNetwork, { url, timeoutMs }: NodeEndpoint) {
+  constructor(network: SuiNetwork, { url, timeoutMs }: NodeEndpoint, now: () => number) {
     this.#network = network
     this.#client = new SuiGrpcClient({ network: network.realm, baseUrl: url, format: 'binary' })
     this.#timeoutMs = timeoutMs
+    this.#now = now
   }
 
   async status(): Promise<NodeStatus> {
-    const { response } = await this.#ask((options) => this.#client.ledgerService.getServiceInfo({}, options))
-    if (response.chainId !== this.#network.chainIdentifier) throw new WrongChain(`Not a ${this.#network.name} node.`)
-    return {
-      epoch: Number(required(response.epoch)),
-      height: Number(required(response.checkpointHeight)),
-      timeMs: timeOf(required(response.timestamp)),
-      lowestHeight: Number(
-        max(required(response.lowestAvailableCheckpoint), required(response.lowestAvailableCheckpointObjects)),
-      ),
-    }
+    const { response, progress } = await this.#read((options) => this.#serviceInfo(options))
+    return { ...progress, epoch: Number(required(response.epoch)) }
+  }
+
+  /** The time of the latest checkpoint on whichever server answers, however stale it is. */
+  async headTimeMs(): Promise<number> {
+    return progressOf((await this.#ask((options) => this.#serviceInfo(options))).headers).timeMs
   }
 
   async epoch(): Promise<Epoch> {
     const readMask = { paths: ['epoch', 'start', 'reference_gas_price'] }
-    const { response } = await this.#ask((options) => this.#client.ledgerService.getEpoch({ readMask }, options))
+    const { response } = await this.#read((options) => this.#client.ledgerService.getEpoch({ readMask }, options))
     const { epoch, start, referenceGasPrice } = required(response.epoch)
     return { epoch: Number(required(epoch)), startMs: timeOf(required(start)), gasPrice: required(referenceGasPrice) }
   }
 
   /** A node lists coins largest first, so one page holds the best that a transaction could use. */
-  async holding(owner: string, coinType: string): Promise<Holding> {
+  async holding(owner: string, coinType: string): Promise<HoldingReading> {
     const readMask = { paths: ['object_id', 'version', 'digest', 'owner', 'balance'] }
     const listing = { owner, objectType: `0x2::coin::Coin<${coinType}>`, pageSize: MAX_COINS, readMask }
-    const [{ response: page }, { response: totals }] = await Promise.all([
-      this.#ask((options) => this.#client.stateService.listOwnedObjects(listing, options)),
-      this.#ask((options) => this.#client.stateService.getBalance({ owner, coinType }, options)),
+    const [listed, totalled] = await Promise.all([
+      this.#read((options) => this.#client.stateService.listOwnedObjects(listing, options)),
+      this.#read((options) => this.#client.stateService.getBalance({ owner, coinType }, options)),
     ])
+    const page = listed.response
     const coins = coinsIn(page.objects)
-    const { addressBalance = 0n, balance = 0n } = required(totals.balance)
+    const { addressBalance = 0n, balance = 0n } = required(totalled.response.balance)
     const unlisted = page.nextPageToken?.length ? max(0n, balance - addressBalance - valueOfCoins(coins)) : 0n
-    return { coins, addressBalance, unlisted }
+    return { coins, addressBalance, unlisted, heights: [listed.progress.height, totalled.progress.height] }
   }
 
-  /** In order; null where the node has no live object. */
-  async objects(ids: readonly string[]): Promise<(ObjectState | null)[]> {
-    if (ids.length === 0) return []
+  /** Only live objects are found. */
+  async objects(ids: readonly string[]): Promise<Lookup<ObjectState>> {
     const readMask = { paths: ['version', 'owner', 'object_type', 'previous_transaction'] }
     const requests = ids.map((objectId) => ({ objectId }))
-    const { response } = await this.#ask((options) =>
+    const { response, progress } = await this.#read((options) =>
       this.#client.ledgerService.batchGetObjects({ requests, readMask }, options),
     )
-    return ids.map((_, index) => {
+    const states = ids.flatMap((id, index) => {
       const { result } = required(response.objects[index])
-      return result.oneofKind === 'object' ? objectStateOf(result.object) : absent(result)
+      return result.oneofKind === 'object' ? [[id, objectStateOf(result.object)] as const] : (absent(result) ?? [])
     })
+    return { ...progress, found: new Map(states) }
   }
 
-  async lookUp(digests: readonly string[]): Promise<Lookup> {
+  async lookUp(digests: readonly string[]): Promise<Lookup<Execution>> {
     const readMask = { paths: [...EXECUTION_FIELDS, 'effects.changed_objects', 'checkpoint', 'timestamp'] }
-    const { response, headers } = await this.#ask((options) =>
+    const { response, progress } = await this.#read((options) =>
       this.#client.ledgerService.batchGetTransactions({ digests: [...digests], readMask }, options),
     )
     const executions = digests.flatMap((_, index) => {
       const { result } = required(response.transactions[index])
       return result.oneofKind === 'transaction' ? executionOf(result.transaction) : (absent(result) ?? [])
     })
-    const heightIn = (name: string): number | null => (headers[name] ? Number(headers[name]) : null)
-    return {
-      found: new Map(executions.map((execution) => [execution.digest, execution])),
-      height: heightIn('x-sui-checkpoint-height'),
-      lowestHeight: Math.max(...PRUNING_HEADERS.map((name) => heightIn(name) ?? 0)),
-    }
+    return { ...progress, found: new Map(executions.map((execution) => [execution.digest, execution])) }
   }
 
   /** Given no gas coins, the node lends one. Throws a `Rejection` if it will not run the transaction. */
   async simulate(bytes: Uint8Array): Promise<Simulation> {
     const paths = ['transaction.effects.status', 'transaction.effects.gas_used', 'command_outputs']
     const request = { transaction: { bcs: { value: bytes } }, doGasSelection: false, readMask: { paths } }
-    const call = this.#ask((options) => this.#client.transactionExecutionService.simulateTransaction(request, options))
+    const call = this.#read((options) => this.#client.transactionExecutionService.simulateTransaction(request, options))
     return simulationOf((await call.catch(rethrowRejection)).response)
   }
 
@@ -152,11 +159,28 @@ export class SuiNode {
   }
 
   async decimals(coinType: string): Promise<number | undefined> {
-    const { response } = await this.#ask((options) => this.#client.stateService.getCoinInfo({ coinType }, options))
+    const { response } = await this.#read((options) => this.#client.stateService.getCoinInfo({ coinType }, options))
     return response.metadata?.decimals
   }
 
-  #ask<Reply>(call: (options: { abort: AbortSignal }) => PromiseLike<Reply>): Promise<Reply> {
+  async #serviceInfo(options: { abort: AbortSignal }): Promise<Reply<GrpcTypes.GetServiceInfoResponse>> {
+    const reply = await this.#client.ledgerService.getServiceInfo({}, options)
+    const { chainIdentifier, name } = this.#network
+    if (reply.response.chainId !== chainIdentifier) throw new WrongChain(`Not a ${name} node.`)
+    return reply
+  }
+
+  /** Throws rather than give a reply from far behind the clock, so that the pool moves on to another node. */
+  async #read<Response>(call: Call<Response>): Promise<{ response: Response; progress: Progress }> {
+    for (let attempt = 0; attempt < READ_ATTEMPTS; attempt++) {
+      const { response, headers } = await this.#ask(call)
+      const progress = progressOf(headers)
+      if (this.#now() - progress.timeMs <= MAX_CHECKPOINT_AGE_MS) return { response, progress }
+    }
+    throw new Error('The node is far behind the clock.')
+  }
+
+  #ask<Response>(call: Call<Response>): Promise<Reply<Response>> {
     return withTimeout(this.#timeoutMs, async (abort) => call({ abort }))
   }
 }

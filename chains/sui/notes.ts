@@ -17,7 +17,7 @@ export interface SuiNotes {
   /** The most that it takes from address balances, by coin type. */
   readonly withdrawals: Readonly<Record<string, bigint>>
   readonly lastEpoch: number
-  /** It did not exist at this checkpoint, so a history that reaches back this far covers it. */
+  /** Its coins existed by this checkpoint and it did not, so a history that reaches back this far covers it. */
   readonly builtAtHeight: number
   readonly buyType: string | null
 }

@@ -37,7 +37,7 @@ export async function prepareOrder(tools: Tools, order: Order, lane: readonly Su
   const asset = order.kind === 'transfer' ? order.asset : order.sell
   const assets = [nativeAsset(network), asset]
   const readingEpoch = epochs.read(node)
-  const [{ holdings, status }, whole] = await Promise.all([
+  const [{ holdings, status, latestHeight }, whole] = await Promise.all([
     readWallet(node, order.from, assets, lane),
     propose(tools, order, readingEpoch),
     readingEpoch,
@@ -72,7 +72,7 @@ export async function prepareOrder(tools: Tools, order: Order, lane: readonly Su
       const { gasCoins, sources } = allotment.funding
       const [nonce = 0] = crypto.getRandomValues(new Uint32Array(1))
       const draft = { ...envelope, gasCoins, gasBudget, nonce, action: { ...payment, sources } }
-      return { transactions: [buildTransaction(network, draft, holdings.height)] }
+      return { transactions: [buildTransaction(network, draft, latestHeight)] }
     },
   }
 }

@@ -10,6 +10,8 @@ import type { SuiEntry } from './notes.ts'
 export interface WalletReading {
   readonly holdings: Holdings
   readonly status: NodeStatus
+  /** The furthest that any of the replies had got. Every listed coin existed by then. */
+  readonly latestHeight: number
 }
 
 /** An epoch's gas price never changes, and the copy is dropped as soon as a node shows a later epoch. */
@@ -34,10 +36,11 @@ export async function readWallet(
       node.status(),
       ...coinTypes.map(async (coinType) => [coinType, await node.holding(owner, coinType)] as const),
     ])
-    const holdings = { height: status.height, byType: Object.fromEntries(byType) }
-    if (!lagsBehind(holdings, lane)) return { holdings, status }
+    const heights = byType.flatMap(([, holding]) => holding.heights)
+    const holdings = { height: Math.min(...heights), byType: Object.fromEntries(byType) }
+    if (!lagsBehind(holdings, lane)) return { holdings, status, latestHeight: Math.max(status.height, ...heights) }
     const pauseMs = CATCH_UP_PAUSES_MS[attempt]
-    if (pauseMs === undefined) throw new Error('The node still lists coins that have been spent.')
+    if (pauseMs === undefined) throw new Error("The node has not caught up with the wallet's payments.")
     await new Promise((resolve) => setTimeout(resolve, pauseMs))
   }
 }

@@ -6,6 +6,20 @@ import type { GasUsed } from './gas.ts'
 import type { Coin } from './holdings.ts'
 import type { CoinVersion } from './notes.ts'
 
+/** How far the server that gave a reply had got. One URL may front several, so it holds for that reply alone. */
+export interface Progress {
+  readonly height: number
+  readonly timeMs: number
+  /** It answers "not found" for a transaction before this checkpoint, having pruned it or only the objects in it. */
+  readonly lowestHeight: number
+}
+
+export type ReplyHeaders = Readonly<Record<string, string | string[]>>
+
+export class MissingHeader extends Error {
+  override readonly name = 'MissingHeader'
+}
+
 export interface ObjectState {
   readonly version: bigint
   /** A Move type, or `package`. */
@@ -48,6 +62,22 @@ const BELOW_MINIMUM_ABORTS = ['pool 12', 'balance 2']
 export function required<Value>(value: Value | undefined): Value {
   if (value === undefined) throw new Error('The node left out part of its answer.')
   return value
+}
+
+/** A full node adds these headers to every reply. Without them, a reply could be of any age. */
+export function progressOf(headers: ReplyHeaders): Progress {
+  const numberIn = (name: string): number => {
+    if (!/^\d+$/.test(String(headers[name]))) throw new MissingHeader(name)
+    return Number(headers[name])
+  }
+  return {
+    height: numberIn('x-sui-checkpoint-height'),
+    timeMs: numberIn('x-sui-timestamp-ms'),
+    lowestHeight: Math.max(
+      numberIn('x-sui-lowest-available-checkpoint'),
+      numberIn('x-sui-lowest-available-checkpoint-objects'),
+    ),
+  }
 }
 
 /** In a batch, only "not found" says that something is not there. */

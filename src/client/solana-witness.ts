@@ -11,6 +11,8 @@ interface AtSlot<Value> {
   readonly value: Value
 }
 
+type Block = object | null
+
 const TIMEOUT_MS = 3 * SECOND_MS
 const BLOCK_HEADER_ONLY = { commitment: 'finalized', transactionDetails: 'none', rewards: false }
 
@@ -19,11 +21,11 @@ const BLOCK_HEADER_ONLY = { commitment: 'finalized', transactionDetails: 'none',
  * has lapsed only if it was seen valid at some slot, and is invalid at a finalized slot no earlier than that one.
  */
 export function solanaWitness(nodes: SolanaNodes): LapseWitness {
-  /** One request, and so one server, even where the URL fronts several. */
+  /** One request, and so one server, even where the URL fronts several. A call that it refuses has no result. */
   async function ask<Results extends unknown[]>(
     network: Network,
     ...calls: [method: string, ...params: unknown[]][]
-  ): Promise<Results> {
+  ): Promise<Partial<Results>> {
     const url = nodes[network.id as keyof SolanaNodes]
     if (!url) throw new Error('No node is named for this network.')
     const body = JSON.stringify(calls.map(([method, ...params], id) => ({ jsonrpc: '2.0', id, method, params })))
@@ -34,14 +36,13 @@ export function solanaWitness(nodes: SolanaNodes): LapseWitness {
         result?: unknown
       }[]
     })
-    const results = calls.map((_, id) => replies.find((reply) => reply.id === id)?.result)
-    if (results.includes(undefined)) throw new Error('The node refused a call.')
-    return results as Results
+    return calls.map((_, id) => replies.find((reply) => reply.id === id)?.result) as Partial<Results>
   }
 
   async function askIsValid(network: Network, unsigned: string, commitment: string): Promise<AtSlot<boolean>> {
     const blockhash = readTransaction(unsigned).message.lifetimeToken
     const [validity] = await ask<[AtSlot<boolean>]>(network, ['isBlockhashValid', blockhash, { commitment }])
+    if (!validity) throw new Error('The node refused the call.')
     return validity
   }
 
@@ -59,17 +60,18 @@ export function solanaWitness(nodes: SolanaNodes): LapseWitness {
     const final = await askIsValid(network, unsigned, 'finalized')
     const hasLapsed = final.value === false && final.context.slot >= aliveAtSlot
     if (!hasLapsed) return 'pending'
-    // It was not handed over before `aliveAtSlot`, so history from there on would show it. The block itself is asked
-    // for, since a node's first available block hides a restart from a snapshot.
-    const [statuses, block, genesisHash] = await ask<[AtSlot<unknown[]>, object | null, string]>(
+    // It could land only between `aliveAtSlot` and the final slot, so this server must serve both blocks. Its first
+    // available block would hide a restart from a snapshot, and the statuses' slot runs ahead of its index.
+    const [lastBlock, statuses, firstBlock, genesisHash] = await ask<[Block, AtSlot<unknown[]>, Block, string]>(
       network,
+      ['getBlock', final.context.slot, BLOCK_HEADER_ONLY],
       ['getSignatureStatuses', hashes, { searchTransactionHistory: true }],
       ['getBlock', aliveAtSlot, BLOCK_HEADER_ONLY],
       ['getGenesisHash'],
     )
-    const hasHistory = genesisHash === (network as SolanaNetwork).genesisHash && block !== null
-    if (!hasHistory || !hashes.every((_, index) => statuses.value[index] === null)) return 'unproved'
-    return statuses.context.slot >= final.context.slot ? 'dead' : 'pending'
+    const hasHistory = genesisHash === (network as SolanaNetwork).genesisHash && Boolean(firstBlock)
+    if (!hasHistory || !statuses || !hashes.every((_, index) => statuses.value[index] === null)) return 'unproved'
+    return lastBlock && statuses.context.slot >= final.context.slot ? 'dead' : 'pending'
   }
 
   // A node that fails proves nothing, and must not hold up a first signature.

@@ -14,6 +14,7 @@ const PROOF = {
   isBlockhashValid: at(1200, false),
   getSignatureStatuses: at(1230, [null, null]),
   getBlock: {},
+  finalBlock: {},
   getGenesisHash: devnet.genesisHash,
 }
 
@@ -24,6 +25,7 @@ it.each([
   ['pending', 'a blockhash that is still valid', { isBlockhashValid: at(1100, true) }],
   ['pending', 'a blockhash that is only too new to be finalized', { isBlockhashValid: at(990, false) }],
   ['pending', 'statuses from a node that lags', { getSignatureStatuses: at(1100, [null, null]) }],
+  ['pending', 'a server that has not indexed the final block', { finalBlock: undefined }],
   ['unproved', 'one signature that landed', { getSignatureStatuses: at(1230, [null, { err: {} }]) }],
   ['unproved', 'a short answer', { getSignatureStatuses: at(1230, []) }],
   ['unproved', 'history that starts too late', { getBlock: undefined }],
@@ -34,7 +36,10 @@ it.each([
   const results: Record<string, unknown> = { ...PROOF, ...changes }
   vi.stubGlobal('fetch', async (_url: string, { body }: { body: string }) =>
     Response.json(
-      JSON.parse(body).map(({ id, method }: { id: number; method: string }) => ({ id, result: results[method] })),
+      JSON.parse(body).map(({ id, method, params }: { id: number; method: string; params: unknown[] }) => ({
+        id,
+        result: results[params[0] === PROOF.isBlockhashValid.context.slot ? 'finalBlock' : method],
+      })),
     ),
   )
   const witness = solanaWitness({ 'solana-devnet': 'stubbed' })

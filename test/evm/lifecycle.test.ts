@@ -1,5 +1,6 @@
 import { type Hex, parseTransaction, zeroAddress, zeroHash } from 'viem'
 import { describe, expect, test } from 'vitest'
+import { checkNode } from '../../chains/evm/doctor.ts'
 import { readUnsigned } from '../../chains/evm/envelope.ts'
 import {
   chainOn,
@@ -319,6 +320,36 @@ describe('observing', () => {
     expect(await wallet.settle([entry])).toMatchObject([{ state: 'pending' }])
     entry.releasedAtMs -= 60_000
     expect(await wallet.observe([entry])).toMatchObject([{ state: 'landed', final: true }])
+  })
+
+  test('a balance from a stale server is not taken to show a payment that the count shows', async () => {
+    const wallet = await TestWallet.funded(local)
+    const stale = `0x${(await headOf(local)).toString(16)}`
+    const { entries } = await wallet.release(wallet.transfer('USDC', 70_000n * USD))
+    await wallet.submit(entries)
+    const gateway = await proxy(local.url, ({ method, params: [call, block] }, forward) =>
+      method === 'eth_call' && block === 'latest' ? forward({ params: [call, stale] }) : undefined,
+    )
+    wallet.chain = chainOn(local.network, [gateway.url])
+    await wallet.prepare(wallet.transfer('USDC', USD))
+    expect(gateway.requests.flat()).not.toContain('eth_blockNumber')
+    expect((await wallet.prepare(wallet.transfer('USDC', 70_000n * USD))).funds.balances.USDC).toBe(30_000n * USD)
+  })
+
+  test('a node whose latest block is minutes old is passed over, and the doctor names it', async () => {
+    const timestamp = `0x${Math.floor(Date.now() / 1000 - 600).toString(16)}`
+    const stale = await proxy(local.url, ({ method, params }) => {
+      if (method === 'eth_getBalance') return { result: '0x0' }
+      return method === 'eth_getBlockByNumber' && params[0] === 'latest' ? { result: { timestamp } } : undefined
+    })
+    const wallet = await walletBehind(stale.url, local.url)
+    const order = wallet.transfer('USDC', USD)
+    expect((await wallet.prepare(order)).funds.balances.ETH).toBe(10n ** 19n)
+    await expect(chainOn(local.network, [stale.url]).prepare(order, [])).rejects.toMatchObject({
+      code: 'chain_unavailable',
+    })
+    const endpoint = { url: stale.url, timeoutMs: 5000, maxBatchCalls: 10 }
+    expect(await checkNode(local.network, endpoint)).toEqual([expect.stringContaining('seconds behind')])
   })
 
   test('a pruned node follows a sighting to finality', async () => {

@@ -65,8 +65,8 @@ test('a token transfer takes one round trip to prepare and one to land', async (
   expect(await wallet.submit(entries)).toMatchObject([
     { accepted: true, fate: { state: 'landed', succeeded: true, final: false } },
   ])
-  // The first also checks the chain id, which takes a second request beside it.
-  expect(requests.flat()).toHaveLength(12)
+  // The first also checks the chain id and the lag, which takes a second request beside it.
+  expect(requests.flat()).toHaveLength(13)
   expect(requests).toHaveLength(3)
 })
 

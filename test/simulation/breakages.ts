@@ -46,6 +46,12 @@ export const BREAKAGES = {
     broken: 'await journal.amend(entry, (latest) => ({ ...latest, isAcceptanceStanding: true }))',
     caughtAs: ['broken word'],
   },
+  'sui-trusts-stale-coins': {
+    file: 'chains/sui/fate.ts',
+    sound: 'coins.height < notes.builtAtHeight',
+    broken: 'status.height < notes.builtAtHeight',
+    caughtAs: ['false status'],
+  },
 } satisfies Record<string, Breakage>
 
 /** Must be called before the product is imported. */

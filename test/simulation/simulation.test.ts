@@ -33,6 +33,7 @@ const DEPTH = {
   restart: 800,
   'node reply lost': 700,
   'node lags': 150,
+  'stale server': 8,
   'node down': 80,
   'wallet: late': 100,
   'wallet: twice': 60,

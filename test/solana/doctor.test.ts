@@ -1,4 +1,5 @@
-import { afterAll, expect, it } from 'vitest'
+import { afterAll, expect, it, onTestFinished } from 'vitest'
+import { createSolanaChain } from '../../chains/solana/chain.ts'
 import { checkNode } from '../../chains/solana/doctor.ts'
 import { usdt } from '../../intents/catalogue/assets.ts'
 import { SOLANA_NETWORKS } from '../../intents/catalogue/solana.ts'
@@ -35,6 +36,26 @@ it('names a missing method, a short history and an old simulator', async () => {
     simulateTransaction: { result: { context: { slot: 1 }, value: { err: null } } },
   })
   expect(await check(devnet, url)).toEqual(saying('getSignaturesForAddress', 'history', 'simulations'))
+})
+
+it('names a node that is minutes behind the clock, which the host does not use', async () => {
+  const stale = await startSolana()
+  onTestFinished(stale.stop)
+  await stale.advance(-360)
+  const chain = createSolanaChain({
+    network: devnet,
+    nodes: [{ url: stale.url, timeoutMs: 5000, maxBatchCalls: 10 }],
+    jupiter: { url: '', apiKey: undefined },
+    now: Date.now,
+  })
+  expect(await check(devnet, stale.url)).toEqual(saying('seconds behind'))
+  await expect(chain.funds(newAddress(), [], [])).rejects.toMatchObject({ code: 'chain_unavailable' })
+})
+
+it('names a node that cannot take a proof in one request', async () => {
+  expect(await checkNode(devnet, { url: local.url, timeoutMs: 5000, maxBatchCalls: 2 })).toEqual(
+    saying('maxBatchCalls'),
+  )
 })
 
 it('names wrong tokens and pools', async () => {

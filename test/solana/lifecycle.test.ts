@@ -163,6 +163,18 @@ describe('an unreliable node', () => {
     expect(await fateThrough([url, local.url], entry)).toMatchObject({ state: 'landed' })
   })
 
+  it('does not call a landed payment dead when one server has the last final block and another does the search', async () => {
+    const { wallet, entry } = await released()
+    await sendItself(wallet.sign(entry.unsigned))
+    await local.advance(PAST_BLOCKHASH_SECONDS)
+    const isSearching = (): boolean => gateway.requests.at(-1)?.includes('getSignaturesForAddress') === true
+    const gateway = await nodeInFrontOf(local.url, {
+      getSignaturesForAddress: { result: [] },
+      getBlock: (slot: number) => isSearching() && slot > entry.notes.builtAtSlot && rpcError(-32014),
+    })
+    expect(await fateThrough([gateway.url], entry)).toBeNull()
+  })
+
   it('proves no death of a transaction that it shows but does not list', async () => {
     const { wallet, entry } = await released()
     const submitted = await wallet.submit(entry)

@@ -1,6 +1,6 @@
 import { SuiGrpcClient } from '@mysten/sui/grpc'
 import { Transaction } from '@mysten/sui/transactions'
-import { afterEach, beforeEach, expect, test } from 'vitest'
+import { afterEach, beforeEach, expect, onTestFinished, test, vi } from 'vitest'
 import { assertIsVoid } from '../../chains/codec.ts'
 import { coinsOwnedBy } from '../../scripts/sandbox/sui/ledger.ts'
 import { type LocalSui, startSui } from '../../scripts/sandbox/sui/start.ts'
@@ -116,6 +116,8 @@ test('a coin that was merged away is proof only after checkpoints have caught up
   const wallet = new Wallet(node, { SUI: [5n * SUI, SUI] })
   const entry = await wallet.release(wallet.transfer('SUI', SUI))
   await spendElsewhere(wallet)
+  expect(await wallet.observe(entry)).toMatchObject({ state: 'pending' })
+  await node.advance(15)
   expect(await wallet.observe(entry)).toMatchObject({ state: 'displaced' })
   await node.advance(15)
   expect(await wallet.observe(entry)).toMatchObject({ state: 'dead' })
@@ -158,12 +160,66 @@ test('a node that is stuck does not hide a landing that another has', async () =
   const stuck = await startSui()
   stuck.setLagging(true)
   const wallet = new Wallet(node)
-  await node.advance(60)
+  await node.advance(20)
   const entry = await wallet.release(wallet.transfer('SUI', SUI))
   await wallet.submit(entry)
   expect(await chainOn(node, [stuck.url]).observe(wallet.address, [entry])).toMatchObject([{ state: 'pending' }])
   expect(await chainOn(node, [stuck.url, node.url]).observe(wallet.address, [entry])).toMatchObject([{ final: true }])
   await stuck.stop()
+})
+
+test('a coin is not called deleted by a server that is past a stale status, but not past the listing', async () => {
+  const before = await startSui()
+  onTestFinished(before.stop)
+  await before.advance(15)
+  before.setLagging(true)
+  node.setLagging((method) => method === 'GetServiceInfo')
+  await node.advance(30)
+  const wallet = new Wallet(node)
+  const entry = await wallet.release(wallet.transfer('SUI', SUI))
+  wallet.chain = chainOn(node, [before.url])
+  expect(await wallet.observe(entry)).toMatchObject({ state: 'pending' })
+})
+
+test('a landing is not called dead by a lookup from before it', async () => {
+  const wallet = new Wallet(node)
+  await node.advance(DAY_SECONDS - 10)
+  const entry = await wallet.release(wallet.transfer('SUI', SUI))
+  await node.advance(DAY_SECONDS)
+  node.setLagging((method) => method === 'BatchGetTransactions')
+  expect(await wallet.submit(entry)).toBe(true)
+  await node.advance(20)
+  expect(await wallet.observe(entry)).toBeNull()
+})
+
+test('an address balance from before a landing is not taken for what is left', async () => {
+  const wallet = new Wallet(node, {})
+  node.fundAddressBalance(wallet.address, 'SUI', 5n * SUI)
+  node.setLagging((method) => method === 'GetBalance')
+  await wallet.settle(wallet.transfer('SUI', 4n * SUI))
+  await expect(wallet.prepare(wallet.transfer('SUI', 4n * SUI))).rejects.toMatchObject({ code: 'chain_unavailable' })
+})
+
+test('a reply from far behind the clock is asked for again', async () => {
+  const asked = new Set<string>()
+  node.setLagging((method) => !asked.has(method) && Boolean(asked.add(method)))
+  await node.advance(600)
+  const wallet = new Wallet(node)
+  expect((await wallet.settle(wallet.transfer('USDC', USDC))).succeeded).toBe(true)
+})
+
+test('a node that is far behind the clock is passed over, and then asked last', async () => {
+  const stale = await startSui()
+  onTestFinished(stale.stop)
+  const staleServer = vi.fn(() => true)
+  stale.setLagging(staleServer)
+  await node.advance(600)
+  const wallet = new Wallet(node)
+  wallet.chain = chainOn(node, [stale.url, node.url])
+  expect((await wallet.prepare(wallet.transfer('USDC', USDC))).failure).toBeNull()
+  staleServer.mockClear()
+  expect((await wallet.settle(wallet.transfer('USDC', USDC))).succeeded).toBe(true)
+  expect(staleServer).not.toHaveBeenCalled()
 })
 
 test('a lagging node neither undoes a landing nor offers its coins again', async () => {

@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest'
+import { expect, onTestFinished, test } from 'vitest'
 import type { Intent } from '../../src/protocol/intents.ts'
 import { swap, type TestUser, transfer, useSandbox } from '../support/index.ts'
 import { SUI, USDC } from './wallet.ts'
@@ -126,6 +126,29 @@ test('a price that moves after signing ends failed, with only the fee spent', as
   await node.setNativePrice(2)
   expect([status, await user.balance(NETWORK, 'USDC')]).toEqual(['failed', 100_000n * USDC])
   expect(await user.balance(NETWORK, 'SUI')).toBe(1000n * SUI - BigInt(outcome?.fee ?? 0))
+})
+
+test('a live payment is not called dead by a stale server that has never seen its coins', async () => {
+  onTestFinished(() => node.setLagging(false))
+  node.setLagging((method) => method === 'BatchGetObjects')
+  const user = await sandbox.user()
+  const released = await user.release(transfer(NETWORK, '5', 'USDC'))
+  // At first the server is only seconds behind, and then minutes.
+  for (const seconds of [12, 12, 12, 12, 300, 300]) {
+    await sandbox.controls.advance(seconds)
+    expect(['awaiting_signature', 'abandoned']).toContain((await user.get(released)).status)
+    expect(Number((await user.call('getLimits')).testnet.day.heldUsd)).toBeGreaterThanOrEqual(5)
+  }
+  expect((await user.finish(released)).status).toBe('confirmed')
+  expect(await user.balance(NETWORK, 'USDC', 'Alice')).toBe(5n * USDC)
+})
+
+test('a node that is minutes behind is called unavailable, and not believed about the balance', async () => {
+  onTestFinished(() => node.setLagging(false))
+  node.setLagging(true)
+  const user = await sandbox.user()
+  await sandbox.controls.advance(300)
+  expect((await user.refused('proposeIntent', { body: transfer(NETWORK, '5', 'USDC') })).code).toBe('chain_unavailable')
 })
 
 test('an unsigned payment holds its budget until its epoch ends, and then expires', async () => {

@@ -67,7 +67,7 @@ export class DeepBook implements Venue {
   async #sharedRef(node: SuiNode, { address }: Pool): Promise<SharedRef> {
     const known = this.#sharedRefs.get(address)
     if (known) return known
-    const [state] = await node.objects([address])
+    const state = (await node.objects([address])).found.get(address)
     if (!state?.initialSharedVersion) {
       throw noPool(`The pool that is set for this pair is not on ${this.#network.name}.`)
     }

@@ -5,7 +5,7 @@ import { wrappedNative } from '../../../chains/evm/tokens.ts'
 import { EVM_NETWORKS } from '../../../intents/catalogue/evm.ts'
 import type { NetworkId } from '../../../intents/catalogue/index.ts'
 import { type EvmNetwork, nativeAsset, requireAsset } from '../../../intents/network.ts'
-import { SECOND_MS } from '../../../intents/time.ts'
+import { MINUTE_MS, SECOND_MS } from '../../../intents/time.ts'
 import type { LocalChain } from '../local-chain.ts'
 import { Anvil } from './anvil.ts'
 import { LocalTokens } from './tokens.ts'
@@ -28,6 +28,8 @@ type Mining = 'automatic' | 'unfinalized' | 'manual'
 /** With one slot in an epoch, anvil calls a block final when two more follow it. */
 const BLOCKS_TO_FINALITY = 2
 const FINALITY_TICK_MS = SECOND_MS
+/** The host passes over a node whose latest block is minutes old. */
+const IDLE_BLOCK_MS = MINUTE_MS
 const POOL_DEPTH_USD = 200_000_000
 const STARTING_PRICES_USD: Readonly<Record<string, number>> = { ETH: 2000, POL: 0.5 }
 
@@ -50,6 +52,9 @@ export async function startEvm(networkId: NetworkId = 'base-sepolia'): Promise<L
     // A tick can only fail because anvil has stopped, which every other call reports.
     if (mining === 'automatic') mineTowardFinality(anvil).catch(() => {})
   }, FINALITY_TICK_MS).unref()
+  const idleTicker = setInterval(() => {
+    if (mining === 'automatic') anvil.node.call('evm_mine').catch(() => {})
+  }, IDLE_BLOCK_MS).unref()
 
   return {
     networkId,
@@ -76,6 +81,7 @@ export async function startEvm(networkId: NetworkId = 'base-sepolia'): Promise<L
     },
     stop() {
       clearInterval(ticker)
+      clearInterval(idleTicker)
       return anvil.stop()
     },
   }
@@ -106,7 +112,7 @@ function nativePool(network: EvmNetwork, priceUsd: number): PoolSeed {
   }
 }
 
-/** Mines only while a transaction waits or is not final, so that an idle node's history does not grow. */
+/** Mines only while a transaction waits or is not final, so that an idle node's history grows slowly. */
 async function mineTowardFinality({ node }: Anvil): Promise<void> {
   const [history, pool] = await Promise.all([
     node.call<{ gasUsedRatio: number[] }>('eth_feeHistory', toHex(BLOCKS_TO_FINALITY), 'latest', []),

@@ -53,6 +53,13 @@ export class Bank {
     return account.exists && account.lamports > 0n ? account : null
   }
 
+  /** LiteSVM's clock does not run by itself. */
+  setTime(nowMs: number): void {
+    const clock = this.svm.getClock()
+    clock.unixTimestamp = BigInt(Math.floor(nowMs / 1000))
+    this.svm.setClock(clock)
+  }
+
   /** Writes a rent-exempt account, unless `balance` says otherwise. */
   write(address: string, owner: string, data: ReadonlyUint8Array, balance: bigint = this.rentFor(data.length)): void {
     this.svm.setAccount({

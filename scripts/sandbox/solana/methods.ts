@@ -2,6 +2,7 @@ import { base58, base64 } from '@scure/base'
 import { isAddress } from '@solana/kit'
 import { RpcError } from '../../../chains/nodes/json-rpc.ts'
 import { isOversized, type ReadTransaction, readTransaction } from '../../../chains/solana/message.ts'
+import { CLOCK_SYSVAR } from '../../../chains/solana/rpc.ts'
 import { formatAmount } from '../../../intents/amount.ts'
 import type { SolanaNetwork } from '../../../intents/network.ts'
 import type { Bank } from './bank.ts'
@@ -59,6 +60,7 @@ export function createMethods(node: NodeParts): Methods {
     return { context: { slot: tip.slot }, value: read(tip) }
   }
   const describeAccount = (address: string): unknown => {
+    if (address === CLOCK_SYSVAR) bank.setTime(clock.nowMs)
     const account = bank.account(requireAddress(address))
     if (!account) return null
     const { lamports, programAddress: owner, executable, space } = account

@@ -8,7 +8,7 @@ import { CallError } from './faults.ts'
 import type { Handlers } from './grpc-web.ts'
 import { addressBalanceOf, type CoinObject, coinsOwnedBy } from './ledger.ts'
 import { applyMask } from './read-mask.ts'
-import type { World } from './world.ts'
+import type { View, World } from './world.ts'
 
 type ReadMask = { paths: string[] } | undefined
 
@@ -26,14 +26,14 @@ export function timestampOf(timeMs: number): { seconds: bigint; nanos: number } 
   return { seconds: BigInt(Math.floor(timeMs / SECOND_MS)), nanos: (timeMs % SECOND_MS) * 1_000_000 }
 }
 
-export function ledgerService(world: World): Handlers {
+export function ledgerService(world: World, view: View): Handlers {
   function findObject(id: string | undefined, readMask: ReadMask): object | undefined {
-    const object = objectAt(world, normalizeSuiAddress(id ?? ''))
+    const object = objectAt(world, view, normalizeSuiAddress(id ?? ''))
     return object && applyMask(GrpcTypes.Object, object, readMask?.paths ?? OBJECT_FIELDS)
   }
 
   function findTransaction(digest: string | undefined, readMask: ReadMask): object | undefined {
-    const executed = world.view.ledger.transactions.get(digest ?? '')
+    const executed = view.ledger.transactions.get(digest ?? '')
     const { checkpoints, objects } = world.lowestHeights
     if (!executed || (executed.checkpoint ?? 0n) < max(checkpoints, objects)) return undefined
     return applyMask(GrpcTypes.ExecutedTransaction, executed, readMask?.paths ?? ['digest'])
@@ -41,7 +41,7 @@ export function ledgerService(world: World): Handlers {
 
   return {
     GetServiceInfo(): GrpcTypes.GetServiceInfoResponse {
-      const { epoch, height, timeMs } = world.view.tip
+      const { epoch, height, timeMs } = view.tip
       return {
         chainId: world.network.chainIdentifier,
         chain: world.network.realm,
@@ -53,7 +53,7 @@ export function ledgerService(world: World): Handlers {
       }
     },
     GetEpoch({ readMask }: GrpcTypes.GetEpochRequest) {
-      const { epoch, epochStartMs } = world.view.tip
+      const { epoch, epochStartMs } = view.tip
       const current = { epoch, start: timestampOf(epochStartMs), referenceGasPrice: world.gasPrice }
       return { epoch: applyMask(GrpcTypes.Epoch, current, readMask?.paths ?? ['epoch']) }
     },
@@ -79,9 +79,9 @@ export function ledgerService(world: World): Handlers {
   }
 }
 
-export function stateService(world: World): Handlers {
+export function stateService(world: World, view: View): Handlers {
   function balanceOf(owner: string, coinType: string): GrpcTypes.Balance {
-    const { ledger } = world.view
+    const { ledger } = view
     const coinBalance = sum(coinsOwnedBy(ledger, owner, coinType).map((coin) => coin.balance))
     const addressBalance = addressBalanceOf(ledger, owner, coinType)
     const parts = { coinBalance: coinBalance || undefined, addressBalance: addressBalance || undefined }
@@ -99,7 +99,7 @@ export function stateService(world: World): Handlers {
     }),
     ListOwnedObjects({ owner = '', objectType, pageSize, pageToken, readMask }: GrpcTypes.ListOwnedObjectsRequest) {
       const [coinType] = objectType ? parseStructTag(objectType).typeParams.map(normalizeStructTag) : []
-      const coins = coinsOwnedBy(world.view.ledger, normalizeSuiAddress(owner), coinType)
+      const coins = coinsOwnedBy(view.ledger, normalizeSuiAddress(owner), coinType)
       const start = Number(Buffer.from(pageToken ?? []).toString())
       const end = start + Math.min(pageSize ?? DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE)
       const paths = readMask?.paths ?? ['object_id', 'version', 'object_type']
@@ -118,7 +118,7 @@ export function stateService(world: World): Handlers {
   }
 }
 
-function objectAt({ view, books, network }: World, objectId: string): GrpcTypes.Object | undefined {
+function objectAt({ books, network }: World, view: View, objectId: string): GrpcTypes.Object | undefined {
   const coin = view.ledger.coins.get(objectId)
   if (coin) return coinMessage(coin)
   const basics = { objectId, digest: GENESIS_DIGEST, previousTransaction: GENESIS_DIGEST }

@@ -12,15 +12,18 @@ import { executionService } from './execution-service.ts'
 import { answerCall } from './grpc-web.ts'
 import { addressBalanceOf, addToAddressBalance, coinsOwnedBy, putCoin, sealCoin } from './ledger.ts'
 import { GENESIS_DIGEST, ledgerService, stateService } from './read-services.ts'
-import { World } from './world.ts'
+import { type View, World } from './world.ts'
 
 export interface LocalSui extends LocalChain {
   /** The stand-in's state, for tests: its gas price, deny list, order books and ledger. */
   readonly world: World
   /** As `fund`, which makes one new coin a call, but into the address balance. */
   fundAddressBalance(address: string, symbol: string, amount: bigint): void
-  /** While it lags, read calls see the chain as it was when the lag began. Transactions still run. */
-  setLagging(isLagging: boolean): void
+  /**
+   * While it lags, read calls see the chain as it was when the lag began. Transactions still run. Given a function, the
+   * URL fronts two servers, and the function says for each request whether the stale one answers it.
+   */
+  setLagging(isLagging: boolean | ((method: string) => boolean)): void
   /** Forgets every transaction so far. A real node usually prunes objects first. */
   prune(what?: keyof World['lowestHeights']): void
 }
@@ -51,10 +54,17 @@ export async function startSui(networkId: 'sui' | 'sui-testnet' = 'sui-testnet')
     })
   }
 
-  const handlers = { ...ledgerService(world), ...stateService(world), ...executionService(world) }
+  let staleServer: { readonly view: View; readonly answers: (method: string) => boolean } | null = null
   const server = await serve(async (request) => {
+    const method = request.url.slice(request.url.lastIndexOf('/') + 1)
+    const view: View = staleServer?.answers(method) ? staleServer.view : world
+    const handlers = { ...ledgerService(world, view), ...stateService(world, view), ...executionService(world) }
     const response = await answerCall(handlers, request)
-    response.headers.set('x-sui-checkpoint-height', String(world.view.tip.height))
+    // As a full node does, it reads these after it has made the body.
+    const { epoch, height, timeMs } = view.tip
+    response.headers.set('x-sui-epoch', String(epoch))
+    response.headers.set('x-sui-checkpoint-height', String(height))
+    response.headers.set('x-sui-timestamp-ms', String(timeMs))
     response.headers.set('x-sui-lowest-available-checkpoint', String(world.lowestHeights.checkpoints))
     response.headers.set('x-sui-lowest-available-checkpoint-objects', String(world.lowestHeights.objects))
     return response
@@ -84,7 +94,8 @@ export async function startSui(networkId: 'sui' | 'sui-testnet' = 'sui-testnet')
       for (const book of world.books.values()) book.midPrice = BigInt(Math.round(usd * DOLLAR_UNITS))
     },
     setLagging(isLagging) {
-      world.frozen = isLagging ? { ledger: structuredClone(ledger), tip: world.tip } : null
+      const answers = typeof isLagging === 'function' ? isLagging : () => true
+      staleServer = isLagging ? { view: { ledger: structuredClone(ledger), tip: world.tip }, answers } : null
     },
     prune(what = 'objects') {
       world.lowestHeights[what] = world.sealCheckpoint().height

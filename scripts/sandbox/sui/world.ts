@@ -12,6 +12,12 @@ export interface Tip {
   readonly timeMs: number
 }
 
+/** The chain as one server has it. */
+export interface View {
+  readonly ledger: Ledger
+  readonly tip: Tip
+}
+
 const FIRST_EPOCH = 1000n
 const FIRST_HEIGHT = 1_000_000n
 const CHECKPOINT_MS = 250
@@ -27,8 +33,6 @@ export class World {
   gasPrice = 1000n
   /** A node prunes checkpoints and old object versions on separate schedules, and needs both to show a transaction. */
   readonly lowestHeights = { checkpoints: 0n, objects: 0n }
-  /** What read calls see while the node lags. */
-  frozen: { readonly ledger: Ledger; readonly tip: Tip } | null = null
   readonly #startMs = Date.now()
   #advancedMs = 0
   #extraCheckpoints = 0n
@@ -48,10 +52,6 @@ export class World {
       height: FIRST_HEIGHT + BigInt(Math.floor(elapsedMs / CHECKPOINT_MS)) + this.#extraCheckpoints,
       timeMs,
     }
-  }
-
-  get view(): { readonly ledger: Ledger; readonly tip: Tip } {
-    return this.frozen ?? { ledger: this.ledger, tip: this.tip }
   }
 
   advance(durationMs: number): void {

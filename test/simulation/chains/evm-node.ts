@@ -18,6 +18,13 @@ export function answerEvm(chain: SimulatedEvm, node: SimulatedNode, method: stri
   const head = chain.heightAt(node.seesMs)
   const landingsUpTo = (height: number): Landed<EvmTransaction>[] =>
     chain.landings.filter((landed) => landed.height <= height)
+  const heightOf = (block: unknown): number => (block === 'latest' ? head : Number(block))
+  const stateHeightOf = (block: unknown): number => {
+    const height = heightOf(block)
+    if (height > head) throw new RpcFault('header not found')
+    if (height < chain.heightAt(node.remembersMs)) throw new RpcFault('missing trie node')
+    return height
+  }
   const [first, second] = params
   const { to = '', data = '0x' } = (first ?? {}) as { to?: string; data?: Hex }
 
@@ -34,14 +41,10 @@ export function answerEvm(chain: SimulatedEvm, node: SimulatedNode, method: stri
       return toHex(WALLET_WEI)
     case 'eth_getCode':
       return chain.hasCode && first === chain.wallet ? `0xef0100${'7'.repeat(40)}` : '0x'
-    case 'eth_getTransactionCount': {
-      const height = second === 'latest' ? head : Number(second)
-      if (height > head) throw new RpcFault('header not found')
-      if (height < chain.heightAt(node.remembersMs)) throw new RpcFault('missing trie node')
-      return toHex(landingsUpTo(height).length)
-    }
+    case 'eth_getTransactionCount':
+      return toHex(landingsUpTo(stateHeightOf(second)).length)
     case 'eth_getBlockByNumber': {
-      const height = first === 'finalized' ? head - chain.pace.blocksToFinality : Number(first)
+      const height = first === 'finalized' ? head - chain.pace.blocksToFinality : heightOf(first)
       return height > head ? null : blockAt(chain, height, second === true)
     }
     case 'eth_getTransactionReceipt': {
@@ -62,8 +65,8 @@ export function answerEvm(chain: SimulatedEvm, node: SimulatedNode, method: stri
     case 'eth_call':
       if (data.startsWith(SELECTORS.tryEach)) return quoteFirstRoute(chain, data)
       if (to.toLowerCase() !== chain.token.toLowerCase()) return data.startsWith(SELECTORS.balanceOf) ? word(0n) : '0x'
-      if (data.startsWith(SELECTORS.allowance)) return word(chain.allowanceAfter(landingsUpTo(head)))
-      return word(data.startsWith(SELECTORS.balanceOf) ? chain.balanceAt(head) : 1n)
+      if (data.startsWith(SELECTORS.allowance)) return word(chain.allowanceAfter(landingsUpTo(stateHeightOf(second))))
+      return word(data.startsWith(SELECTORS.balanceOf) ? chain.balanceAt(stateHeightOf(second)) : 1n)
     default:
       throw new Error(`${method} is not simulated.`)
   }

@@ -1,4 +1,5 @@
 import { base58 } from '@scure/base'
+import { CLOCK_SYSVAR } from '../../../chains/solana/rpc.ts'
 import { SECOND_MS } from '../../../intents/time.ts'
 import type { SimulatedNode } from '../world/node.ts'
 import { type Landed, RpcFault, type Signed } from './chain.ts'
@@ -49,10 +50,10 @@ export function answerSolana(
       return { absoluteSlot: finalSlot, blockHeight: finalSlot }
     case 'getMultipleAccounts':
       return atSlot(
-        (first as string[]).map(() => ({
+        (first as string[]).map((address) => ({
           lamports: Number(chain.balanceAt(slot)),
           owner: SYSTEM_PROGRAM,
-          data: ['', 'base64'],
+          data: [address === CLOCK_SYSVAR ? clockAt(chain.timeOf(slot)) : '', 'base64'],
         })),
       )
     case 'getTokenAccountsByOwner':
@@ -93,6 +94,11 @@ export function answerSolana(
     default:
       throw new Error(`${method} is not simulated.`)
   }
+}
+
+function clockAt(timeMs: number): string {
+  const seconds = BigInt(Math.floor(timeMs / SECOND_MS))
+  return Buffer.from(BigInt64Array.of(0n, 0n, 0n, 0n, seconds).buffer).toString('base64')
 }
 
 function execution(succeeded: boolean, lamports: bigint): object {

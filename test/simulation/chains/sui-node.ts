@@ -1,6 +1,6 @@
 import { base58, base64 } from '@scure/base'
 import { Rejection, type SuiNode } from '../../../chains/sui/node.ts'
-import type { Execution } from '../../../chains/sui/replies.ts'
+import type { Execution, Progress } from '../../../chains/sui/replies.ts'
 import { DAY_MS } from '../../../intents/time.ts'
 import type { SimulatedNode } from '../world/node.ts'
 import { type Landed, RpcFault, type Signed } from './chain.ts'
@@ -12,11 +12,12 @@ type StandIn = Pick<SuiNode, (typeof SUI_NODE_METHODS)[number]>
 const GAS = { computation: SUI_FEE_MIST / 2n, storage: SUI_FEE_MIST, rebate: SUI_FEE_MIST / 2n }
 const OBJECT_DIGEST = base58.encode(new Uint8Array(32).fill(7))
 
-/** Answers in place of the gRPC client. */
+/** Answers in place of the gRPC client. It passes on replies of any age, so the proofs must stand without the clock. */
 export function suiStandIn(chain: SimulatedSui, node: SimulatedNode): StandIn {
   const height = (): number => chain.heightAt(node.seesMs)
   const lowestHeight = (): number => chain.heightAt(node.remembersMs)
   const epoch = (): number => chain.epochAt(chain.timeOf(height()))
+  const progress = (): Progress => ({ height: height(), timeMs: chain.timeOf(height()), lowestHeight: lowestHeight() })
   const executionOf = (landed: Landed<SuiTransaction>): Execution => ({
     digest: landed.transaction.hash,
     succeeded: landed.succeeded,
@@ -27,13 +28,7 @@ export function suiStandIn(chain: SimulatedSui, node: SimulatedNode): StandIn {
   })
 
   return {
-    status: () =>
-      node.ask(() => ({
-        epoch: epoch(),
-        height: height(),
-        timeMs: chain.timeOf(height()),
-        lowestHeight: lowestHeight(),
-      })),
+    status: () => node.ask(() => ({ ...progress(), epoch: epoch() })),
     epoch: () =>
       node.ask(() => ({ epoch: epoch(), startMs: chain.firstEpochStartMs + epoch() * DAY_MS, gasPrice: 1000n })),
     holding: (_owner, type) =>
@@ -49,21 +44,21 @@ export function suiStandIn(chain: SimulatedSui, node: SimulatedNode): StandIn {
           })),
         addressBalance: chain.addressBalance,
         unlisted: 0n,
+        heights: [height()],
       })),
     objects: (ids) =>
-      node.ask(() =>
-        ids.map((id) => {
-          const coin = chain.coinsAt(height()).find(({ objectId }) => objectId === id)
-          return coin ? { ...coin, type: coin.coinType, initialSharedVersion: null } : null
-        }),
-      ),
+      node.ask(() => {
+        const coins = chain.coinsAt(height()).filter(({ objectId }) => ids.includes(objectId))
+        const states = coins.map((coin) => ({ ...coin, type: coin.coinType, initialSharedVersion: null }))
+        return { ...progress(), found: new Map(states.map((state) => [state.objectId, state])) }
+      }),
     lookUp: (digests) =>
       node.ask(() => {
         const known = chain.landings.filter(
           (landed) => lowestHeight() <= landed.height && landed.height <= height() + 1,
         )
         const found = known.filter(({ transaction }) => digests.includes(transaction.hash)).map(executionOf)
-        return { found: new Map(found.map((one) => [one.digest, one])), height: height(), lowestHeight: lowestHeight() }
+        return { ...progress(), found: new Map(found.map((one) => [one.digest, one])) }
       }),
     simulate: () => node.ask(() => ({ gas: GAS, fault: null, returned: [] })),
     execute: (_bytes, signature) =>

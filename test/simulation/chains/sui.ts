@@ -7,7 +7,7 @@ import { readDraft } from '../../../chains/sui/read-draft.ts'
 import { transactionDigest } from '../../../chains/sui/signature.ts'
 import { BUILT_IN_CATALOGUE, requireNetwork } from '../../../intents/catalogue/index.ts'
 import { requireAsset, type SuiNetwork } from '../../../intents/network.ts'
-import { DAY_MS } from '../../../intents/time.ts'
+import { DAY_MS, MINUTE_MS, SECOND_MS } from '../../../intents/time.ts'
 import type { SimulatedNode } from '../world/node.ts'
 import { START_MS, type World } from '../world/world.ts'
 import { RpcFault, type Signed, SimulatedChain, type Transaction } from './chain.ts'
@@ -47,15 +47,25 @@ export class SimulatedSui extends SimulatedChain<SuiTransaction, SuiNetwork> {
   constructor(world: World, nodes: readonly SimulatedNode[]) {
     super(world, nodes, { blockMs: 250, blocksToFinality: 0 })
     const { random } = world
-    const coinsOf = (symbol: string, unit: bigint): SuiCoin[] =>
-      Array.from({ length: random.between(1, 4) }, () => ({
-        objectId: `0x${random.bytes(32).toString('hex')}`,
-        version: 1n,
-        coinType: coinTypeOf(requireAsset(this.network, symbol)),
-        balance: BigInt(random.between(40, 400)) * unit,
-        lastTransaction: 'genesis',
-      })).sort((a, b) => Number(b.balance - a.balance))
-    this.#states = [{ height: 0, coins: [...coinsOf('SUI', 10n ** 9n), ...coinsOf('USDC', 10n ** 6n)] }]
+    const coinsOf = (symbol: string): SuiCoin[] =>
+      Array.from({ length: random.between(1, 4) }, () => {
+        const asset = requireAsset(this.network, symbol)
+        return {
+          objectId: `0x${random.bytes(32).toString('hex')}`,
+          version: 1n,
+          coinType: coinTypeOf(asset),
+          balance: BigInt(random.between(40, 400)) * 10n ** BigInt(asset.decimals),
+          lastTransaction: 'deposit',
+        }
+      }).sort((a, b) => Number(b.balance - a.balance))
+    // The USDC has only just arrived, so a stale server has never seen those coins.
+    const gasCoins = coinsOf('SUI')
+    this.#states = [
+      { height: 0, coins: gasCoins },
+      { height: this.head, coins: [...gasCoins, ...coinsOf('USDC')] },
+    ]
+    // As the public full node does, for hours on end.
+    if (random.chance(0.3)) nodes[0]?.frontStaleServer(random.between(SECOND_MS, random.pick([MINUTE_MS, 2 * DAY_MS])))
     this.addressBalance = random.chance(0.25) ? 10n ** 15n : 0n
     this.firstEpochStartMs = START_MS - DAY_MS - random.pick([1000, DAY_MS / 2, DAY_MS - 120_000])
   }

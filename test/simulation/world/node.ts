@@ -24,12 +24,14 @@ export class SimulatedNode {
   #downUntilMs = 0
   #hasRegainedHistory = false
   #isServedByLaggard = true
+  #isBalanced: boolean
   #lag = { behindMs: 0, untilMs: 0 }
 
   constructor(world: World, process: Process, traits: NodeTraits) {
     this.#world = world
     this.#process = process
     this.traits = traits
+    this.#isBalanced = traits.isBalanced
     this.endpoint = { url: traits.url, timeoutMs: TIMEOUT_MS, maxBatchCalls: 50 }
   }
 
@@ -59,6 +61,18 @@ export class SimulatedNode {
     this.#lag = { behindMs, untilMs: this.#world.nowMs + forMs }
   }
 
+  /** From now on, one of the servers behind the URL is this far behind the others. */
+  frontStaleServer(behindMs: number): void {
+    this.#world.note('stale server', `${this.traits.url} by ${behindMs}`)
+    this.#isBalanced = true
+    this.#lag = { behindMs, untilMs: Infinity }
+  }
+
+  /** Hands what is asked next to one of the servers behind the URL. */
+  pickServer(): void {
+    this.#isServedByLaggard = !this.#isBalanced || this.#world.random.chance(0.5)
+  }
+
   /** One round trip. The account may die before the request leaves, or between its effect and its reply. */
   ask<Reply>(serve: () => Reply): Promise<Reply> {
     const world = this.#world
@@ -69,7 +83,7 @@ export class SimulatedNode {
       this.#process.resumeAfter(TIMEOUT_MS, () => reject(new DOMException('Timed out.', 'TimeoutError')))
     this.#process.resumeAfter(travelMs(), () => {
       if ((!world.isCalm && world.nowMs < this.#downUntilMs) || world.mishap(this.traits.lossRate)) return timeOut()
-      this.#isServedByLaggard = !this.traits.isBalanced || random.chance(0.5)
+      this.pickServer()
       let deliver: () => void
       try {
         const reply = serve()

@@ -75,6 +75,8 @@ function answerBatch(world: World, chain: SimulatedChain, node: SimulatedNode, r
   if (requests.length > node.traits.maxBatchCalls) return respond(413, '')
   if (world.mishap(node.traits.lossRate)) return respond(429, '')
   const replies = requests.map(({ id, method, params }) => {
+    // Some EVM gateways take a batch apart.
+    if (chain instanceof SimulatedEvm) node.pickServer()
     try {
       return { id, result: answer(chain, node, method, params) }
     } catch (error) {

@@ -1,0 +1,72 @@
+import { toHex } from 'viem'
+import { max, sum } from '../../intents/amount.ts'
+import { type EvmNetwork, nativeAsset } from '../../intents/network.ts'
+import type { Order } from '../chain.ts'
+import { RpcError } from '../nodes/json-rpc.ts'
+import type { NodeLine } from '../nodes/line.ts'
+import { isOver } from '../transaction.ts'
+import type { Allowance } from './allowance.ts'
+import { readAction } from './codec.ts'
+import { readUnsigned } from './envelope.ts'
+import type { EvmEntry, EvmLane } from './notes.ts'
+import { askQuantity, type Reading, read } from './reading.ts'
+import type { Wallet } from './wallet.ts'
+
+/** The server that gets the request may be a moment short of the block that another has named. */
+const ATTEMPTS = 3
+
+/**
+ * A gateway may hand each call of a batch to another server, and an answer about the `latest` block does not say which
+ * block that was. So the count can show a recent payment that the balance or the allowance does not. True if the order
+ * would then fail, which an ordinary payment would not.
+ */
+export function needsOneBlock(
+  network: EvmNetwork,
+  order: Order,
+  lane: EvmLane,
+  wallet: Wallet,
+  allowance: Allowance | null = null,
+): boolean {
+  const recent = lane.filter(({ fate }) => !isOver(fate))
+  const counted = recent.filter(({ notes }) => notes.nonce < wallet.count)
+  if (counted.length === 0) return false
+  if (allowance?.granted && counted.some(({ purpose }) => purpose === 'swap')) return true
+
+  const coin = nativeAsset(network).symbol
+  const sent = (order.kind === 'transfer' ? order.asset : order.sell).symbol
+  const ownFee = order.maxFee ?? max(0n, ...recent.map(({ maxFee }) => maxFee))
+  const fees = ownFee + sum(recent.map(({ maxFee }) => maxFee))
+  return Object.entries(wallet.funds.balances).some(([symbol, balance]) => {
+    const earlier = sum(recent.map((entry) => amountSentBy(network, order.from, entry, symbol)))
+    return balance < earlier + (symbol === sent ? order.amount : 0n) + (symbol === coin ? fees : 0n)
+  })
+}
+
+/** Names a block in place of `latest`. A server that has not reached it gives an error, and never an older answer. */
+export async function readAtOneBlock<Value>(node: NodeLine, { calls, parse }: Reading<Value>): Promise<Value> {
+  const block = toHex(await read(node, askQuantity('eth_blockNumber')))
+  const pinned = calls.map(({ method, params }) => ({
+    method,
+    params: params.map((param) => (param === 'latest' ? block : param)),
+  }))
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await read(node, { calls: pinned, parse })
+    } catch (error) {
+      if (!(error instanceof RpcError) || attempt === ATTEMPTS) throw error
+    }
+  }
+}
+
+function amountSentBy(network: EvmNetwork, from: string, { purpose, unsigned }: EvmEntry, symbol: string): bigint {
+  if (purpose === 'allowance') return 0n
+  const call = readUnsigned(unsigned)
+  try {
+    const action = readAction(network, from, [], call)
+    if (action.kind === 'void') return 0n
+    return (action.kind === 'swap' ? action.sell : action.asset) === symbol ? action.amount : 0n
+  } catch {
+    // Its token has left the catalogue, so it is not this order's. It can still have sent the coin.
+    return symbol === nativeAsset(network).symbol ? call.value : 0n
+  }
+}
