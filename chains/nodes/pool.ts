@@ -92,8 +92,10 @@ export class NodePool<Node> {
 
   /** The node's chain and its lag are asked alongside the read, and no answer counts until both are right. */
   async #readVerified<Result>(node: Node, work: (node: Node) => Promise<Result>): Promise<Result> {
+    // The work starts first, so that the checks can join its request.
+    const working = work(node)
     const checks = Promise.all([this.#verify(node), this.#requireInStep(node)])
-    const [verdict, result] = await Promise.allSettled([checks, work(node)])
+    const [verdict, result] = await Promise.allSettled([checks, working])
     if (verdict.status === 'rejected') throw verdict.reason
     if (result.status === 'rejected') throw result.reason
     return result.value
