@@ -48,8 +48,8 @@ export const BREAKAGES = {
   },
   'sui-trusts-stale-coins': {
     file: 'chains/sui/fate.ts',
-    sound: 'coins.height < notes.builtAtHeight',
-    broken: 'status.height < notes.builtAtHeight',
+    sound: ' || coins.height < notes.builtAtHeight + SETTLING_CHECKPOINTS',
+    broken: '',
     caughtAs: ['false status'],
   },
 } satisfies Record<string, Breakage>
