@@ -14,7 +14,7 @@ import { type Asset, nativeAsset, type SolanaNetwork } from '../../intents/netwo
 import { Problem } from '../../intents/problem.ts'
 import type { Terms } from '../../intents/terms.ts'
 import { type Codec, type Effects, mismatch } from '../codec.ts'
-import { mintOf, parseAddress, tokenAccountOf } from './addresses.ts'
+import { mintOf, parseAddress, tokenAccountOf, WRAPPED_SOL_MINT } from './addresses.ts'
 import { type ComputeBudget, HIGHEST_RENT_FLOOR_LAMPORTS, keptOpen, networkFee, tokenAccountRent } from './fees.ts'
 import {
   isOversized,
@@ -152,7 +152,9 @@ function readSwap(
   if ([sell, buy].some((asset) => asset.address === null && !opens.includes(asset))) {
     throw mismatch('it leaves SOL wrapped')
   }
-  const { before, after } = swapFrame({ from, sell, buy }, amount, opens)
+  const rewrap = body.slice(body.indexOf(swap)).find(({ program }) => program === SYSTEM_PROGRAM_ADDRESS)
+  const alreadyWrapped = rewrap ? getTransferSolInstructionDataDecoder().decode(rewrap.data).amount : 0n
+  const { before, after } = swapFrame({ from, sell, buy }, amount, opens, alreadyWrapped)
   return {
     action: { kind: 'swap', sell: sell.symbol, buy: buy.symbol, amount, minReceived, to: from },
     opens,
@@ -163,5 +165,9 @@ function readSwap(
 /** The catalogue's assets for which these instructions open a token account, in the catalogue's order. */
 export function assetsOpenedBy(network: SolanaNetwork, instructions: readonly VisibleInstruction[]): Asset[] {
   const openings = instructions.filter(({ program }) => program === ASSOCIATED_TOKEN_PROGRAM_ADDRESS)
-  return network.assets.filter((asset) => openings.some(({ accounts: [, , , mint] }) => mint === mintOf(asset)))
+  // Wrapped SOL may be listed as a token too. Its account counts once, as SOL's.
+  return network.assets.filter(
+    (asset) =>
+      asset.address !== WRAPPED_SOL_MINT && openings.some(({ accounts: [, , , mint] }) => mint === mintOf(asset)),
+  )
 }

@@ -25,7 +25,44 @@ export interface Trade {
 /** The only instructions that a transfer is made of. The builder writes them and the decoder demands them. */
 export function transferInstructions({ from, to, asset, amount }: Transfer, opensAccount: boolean): Instruction[] {
   if (asset.address === null) return [sendLamports(from, to, amount)]
-  const transfer = getTransferCheckedInstruction(
+  const transfer = sendTokens({ from, to, asset, amount })
+  return opensAccount ? [openTokenAccount(from, to, asset), transfer] : [transfer]
+}
+
+/**
+ * What stands around a venue's instruction. `opens` are the assets whose token account the sender may lack. SOL among
+ * them is wrapped for the swap alone: its account is closed again, which returns its rent and its balance.
+ * Closing unwraps everything, so the `alreadyWrapped` lamports that the wallet had there are then wrapped again.
+ */
+export function swapFrame(
+  { from, sell }: Trade,
+  amount: bigint,
+  opens: readonly Asset[],
+  alreadyWrapped = 0n,
+): { readonly before: Instruction[]; readonly after: Instruction[] } {
+  const before = opens.map((asset) => openTokenAccount(from, from, asset))
+  const sol = opens.find((asset) => asset.address === null)
+  if (!sol) return { before, after: [] }
+
+  const account = tokenAccountOf(from, sol)
+  const wrap = (lamports: bigint): Instruction[] => [
+    sendLamports(from, account, lamports),
+    getSyncNativeInstruction({ account }),
+  ]
+  const owner = createNoopSigner(from as Address)
+  const after: Instruction[] = [getCloseAccountInstruction({ account, destination: owner.address, owner })]
+  if (alreadyWrapped > 0n) {
+    // The device cannot look this figure up. A transfer to oneself moves nothing, but fails unless that much is
+    // there, so an overstated figure cannot wrap the wallet's plain SOL.
+    before.push(sendTokens({ from, to: from, asset: sol, amount: alreadyWrapped }))
+    after.push(openTokenAccount(from, from, sol), ...wrap(alreadyWrapped))
+  }
+  if (sell.address === null) before.push(...wrap(amount))
+  return { before, after }
+}
+
+function sendTokens({ from, to, asset, amount }: Transfer): Instruction {
+  return getTransferCheckedInstruction(
     {
       source: tokenAccountOf(from, asset),
       mint: mintOf(asset),
@@ -36,26 +73,6 @@ export function transferInstructions({ from, to, asset, amount }: Transfer, open
     },
     { programAddress: tokenProgramOf(asset) },
   )
-  return opensAccount ? [openTokenAccount(from, to, asset), transfer] : [transfer]
-}
-
-/**
- * What stands around a venue's instruction. `opens` are the assets whose token account the sender may lack. SOL among
- * them is wrapped for the swap alone: its account is closed again, which returns its rent and its balance.
- */
-export function swapFrame(
-  { from, sell }: Trade,
-  amount: bigint,
-  opens: readonly Asset[],
-): { readonly before: Instruction[]; readonly after: Instruction[] } {
-  const before = opens.map((asset) => openTokenAccount(from, from, asset))
-  const sol = opens.find((asset) => asset.address === null)
-  if (!sol) return { before, after: [] }
-
-  const account = tokenAccountOf(from, sol)
-  if (sell.address === null) before.push(sendLamports(from, account, amount), getSyncNativeInstruction({ account }))
-  const owner = createNoopSigner(from as Address)
-  return { before, after: [getCloseAccountInstruction({ account, destination: owner.address, owner })] }
 }
 
 function sendLamports(from: string, to: string, amount: bigint): Instruction {

@@ -19,7 +19,7 @@ export function receiptOf(execution: Execution, keys: readonly string[], account
     const at = keys.indexOf(account ?? '')
     return BigInt(execution.postBalances[at] ?? 0) - BigInt(execution.preBalances[at] ?? 0)
   }
-  // SOL that was wrapped beforehand was the sender's already, so unwrapping it is no gain.
+  // SOL that was wrapped beforehand was the sender's already, so moving it either way is no gain or loss.
   const gained = lamportsGained(keys[0]) + lamportsGained(wrapped)
   if (wrapped !== null && credited === wrapped) {
     const fee = networkFee + sum(opened.map(lamportsGained))

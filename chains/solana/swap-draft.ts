@@ -1,5 +1,5 @@
 import { type Address, type AddressesByLookupTableAddress, isSignerRole } from '@solana/kit'
-import type { Asset, SolanaNetwork } from '../../intents/network.ts'
+import { type Asset, nativeAsset, type SolanaNetwork } from '../../intents/network.ts'
 import { mintOf, tokenAccountOf } from './addresses.ts'
 import type { Draft } from './encode.ts'
 import { keptOpen, rentInHand } from './fees.ts'
@@ -17,26 +17,29 @@ export interface SwapPlan {
   readonly amount: bigint
   readonly route: Route
   readonly opens: readonly Asset[]
+  /** The lamports that the sender holds as wrapped SOL, and must still hold afterwards. */
+  readonly alreadyWrapped: bigint
 }
 
-/** `isOpen` says which of the sender's token accounts are known to exist. */
+/** `heldIn` gives the balance of the sender's token account, or null if that is not known to exist. */
 export function planSwap(
   network: SolanaNetwork,
   trade: Trade,
   amount: bigint,
   route: Route,
-  isOpen: (asset: Asset) => boolean,
+  heldIn: (asset: Asset) => bigint | null,
 ): SwapPlan {
   const used = [trade.sell, trade.buy, ...route.via].map(({ symbol }) => symbol)
   const opens = network.assets.filter(
     (asset) =>
-      used.includes(asset.symbol) && (asset.address === null || !(asset.symbol === trade.sell.symbol || isOpen(asset))),
+      used.includes(asset.symbol) &&
+      (asset.address === null || !(asset.symbol === trade.sell.symbol || heldIn(asset) !== null)),
   )
-  return { trade, amount, route, opens }
+  return { trade, amount, route, opens, alreadyWrapped: heldIn(nativeAsset(network)) ?? 0n }
 }
 
-export function draftSwap({ trade, amount, route, opens }: SwapPlan, minReceived: bigint): Draft {
-  const { before, after } = swapFrame(trade, amount, opens)
+export function draftSwap({ trade, amount, route, opens, alreadyWrapped }: SwapPlan, minReceived: bigint): Draft {
+  const { before, after } = swapFrame(trade, amount, opens, alreadyWrapped)
   const checked = [
     ...[trade.sell, trade.buy].flatMap((asset) => [mintOf(asset), tokenAccountOf(trade.from, asset)]),
     ...[...before, ...after].flatMap(({ accounts = [] }) => accounts.map(({ address }) => address)),

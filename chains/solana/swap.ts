@@ -4,7 +4,7 @@ import type { Prepared, SwapOrder } from '../chain.ts'
 import { sizeSwap } from '../swap-size.ts'
 import { readTokenAccount, whyNotMovable } from './accounts.ts'
 import { mintOf, tokenAccountOf, WRAPPED_SOL_MINT } from './addresses.ts'
-import { amountAfterFee, formatSol, isFeeStillInAmount, requireU64 } from './amounts.ts'
+import { amountAfterFee, isFeeStillInAmount, requireU64 } from './amounts.ts'
 import { HIGHEST_RENT_FLOOR_LAMPORTS, keptOpen, planFee, rentInHand, SIGNATURE_FEE_LAMPORTS } from './fees.ts'
 import { withLockedIfShort } from './locked-funds.ts'
 import type { SolanaNotes } from './notes.ts'
@@ -72,11 +72,14 @@ export async function prepareSwap(session: Session, venue: Venue, order: SwapOrd
   }
 
   // An account that was handed to another owner does not count: opening it then fails the simulation.
-  const isOpen = (asset: Asset): boolean => readTokenAccount(accounts.get(tokenAccountOf(from, asset)))?.owner === from
+  const heldIn = (asset: Asset): bigint | null => {
+    const account = readTokenAccount(accounts.get(tokenAccountOf(from, asset)))
+    return account?.owner === from ? account.amount : null
+  }
   const feeCap = order.maxFee ?? reserve
   // Routes change from one request to the next, and a new one may be longer or open more than was approved.
   const planOn = async (route: Route, amount: bigint): Promise<SwapPlan> => {
-    const plan = planSwap(network, order, amount, route, isOpen)
+    const plan = planSwap(network, order, amount, route, heldIn)
     assertRouteIsTrade(network, plan)
     const leastFee = SIGNATURE_FEE_LAMPORTS + rentInHand(plan.opens, rates.rentFloor)
     const isUsable = leastFee <= (feeCap ?? leastFee) && fitsInTransaction(draftSwap(plan, 1n))
@@ -96,8 +99,6 @@ export async function prepareSwap(session: Session, venue: Venue, order: SwapOrd
 
   const { plan, simulation, received } = quote
   const accounting = accountingOf(plan)
-  const wrappedBefore = readTokenAccount(accounts.get(accounting.wrapped ?? ''))?.amount ?? 0n
-  const detail = `This also unwraps the ${formatSol(wrappedBefore)} that the wallet holds as wrapped SOL. It stays in the wallet, as plain SOL.`
   const fee = planFee(wantedBudget(simulation, rates), rentInHand(plan.opens, rates.rentFloor), feeCap)
   return {
     amount,
@@ -106,7 +107,7 @@ export async function prepareSwap(session: Session, venue: Venue, order: SwapOrd
     swap: { minReceived, expectedReceived: received, receivedAtPoolPrice: plan.route.receivedAtPoolPrice },
     funds: await withLockedIfShort(session.rpc, funds, from, sell, amount),
     failure: failureOf(simulation),
-    warnings: wrappedBefore > 0n ? [{ code: 'unwraps_sol', detail }] : [],
+    warnings: [],
     build: builderOf('swap', draftSwap(plan, minReceived), accounting, fee, simulation, session.now),
   }
 }

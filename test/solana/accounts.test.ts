@@ -13,7 +13,7 @@ const NETWORK = 'solana-devnet'
 const sandbox = await useSandbox({ networks: [NETWORK] })
 const local = sandbox.chains[NETWORK]
 const { bank, clock, ledger, network } = local.node
-const [sol, usdc, pyusd] = ['SOL', 'USDC', 'PYUSD'].map((symbol) => requireAsset(network, symbol))
+const [usdc, pyusd] = ['USDC', 'PYUSD'].map((symbol) => requireAsset(network, symbol))
 
 const carolAt = (address: string) => ({ body: { name: 'Carol', addresses: { [NETWORK]: address } } })
 const newVault = () =>
@@ -165,14 +165,4 @@ describe('a refusal names its cause', () => {
     const { params } = await user.refused('proposeIntent', { body: swap(NETWORK, '0.1', 'SOL', 'USDC') })
     expect(params.reason).toBe('token_blocked')
   })
-})
-
-it('a swap says when it unwraps SOL that was wrapped before', async () => {
-  const user = await sandbox.user()
-  const owner = user.address(NETWORK)
-  bank.addTokens(tokenAccountOf(owner, sol), owner, sol, 3n * SOL)
-  const { warnings } = await user.run(swap(NETWORK, '10', 'USDC', 'SOL'))
-  expect(warnings).toEqual([{ code: 'unwraps_sol', detail: expect.stringContaining('3 SOL') }])
-  expect(await user.balance(NETWORK, 'SOL')).toBeGreaterThan(103n * SOL)
-  expect((await user.propose(swap(NETWORK, '11', 'USDC', 'SOL'))).warnings).toEqual([])
 })

@@ -28,12 +28,20 @@ const { network } = local.node
 const wallet = await Wallet.holding(local, { SOL: 10n * SOL, USDC: 100n * USD, PYUSD: 100n * USD })
 const payerKey = wallet.keypair.publicKey
 const stranger = new PublicKey(newAddress())
+const sol = requireAsset(network, 'SOL')
 const releases = {
   'a SOL transfer': await wallet.release(wallet.transfer('SOL', SOL)),
   'a token transfer': await wallet.release(wallet.transfer('USDC', USD)),
   'a Token-2022 transfer': await wallet.release(wallet.transfer('PYUSD', USD)),
   'a sale of SOL': await wallet.release(wallet.swap('SOL', 'USDC', SOL)),
   'a purchase of SOL': await wallet.release(wallet.swap('USDC', 'SOL', USD)),
+  'a sale of SOL that keeps wrapped SOL': await releaseHoldingWrapped(wallet.swap('SOL', 'USDC', 2n * SOL)),
+  'a purchase of SOL that keeps wrapped SOL': await releaseHoldingWrapped(wallet.swap('USDC', 'SOL', 2n * USD)),
+}
+
+function releaseHoldingWrapped(order: ReturnType<typeof wallet.swap>) {
+  local.node.bank.addTokens(tokenAccountOf(wallet.address, sol), wallet.address, sol, 3n * SOL)
+  return wallet.release(order)
 }
 afterAll(() => local.stop())
 

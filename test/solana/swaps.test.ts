@@ -58,6 +58,7 @@ describe.each([
     wallet.local.node.bank.addTokens(tokenAccountOf(wallet.address, sol), wallet.address, sol, 3n * SOL)
     const { landing } = await wallet.pay(wallet.swap('USDC', 'SOL', 100n * USD))
     expect(Number(landing.received) / 1e9).toBeCloseTo(0.9995, 4)
+    expect(wallet.local.node.bank.token(tokenAccountOf(wallet.address, sol))?.amount).toBe(3n * SOL)
   })
 
   it('buys at least a stated amount', async () => {

@@ -1,5 +1,7 @@
 import { Connection } from '@solana/web3.js'
 import { afterEach, describe, expect, it } from 'vitest'
+import { tokenAccountOf } from '../../chains/solana/addresses.ts'
+import { requireAsset } from '../../intents/network.ts'
 import { swap, transfer, useSandbox } from '../support/index.ts'
 import { SOL, USD } from './harness.ts'
 
@@ -132,5 +134,55 @@ describe('a swap through the Worker', () => {
     const { status, outcome } = await user.finish(intent)
     expect(status).toBe('failed')
     expect(await user.balance(NETWORK, 'SOL')).toBe(100n * SOL - BigInt(outcome?.fee ?? 0))
+  })
+})
+
+describe.each([NETWORK, 'solana'] as const)('a wallet that holds wrapped SOL on %s', (network) => {
+  const { node } = sandbox.chains[network]
+  const sol = requireAsset(node.network, 'SOL')
+  const HELD = 3n * SOL + 1n
+
+  async function holder() {
+    const user = await trader()
+    const account = tokenAccountOf(user.address(network), sol)
+    node.bank.addTokens(account, user.address(network), sol, HELD)
+    return { user, account, wrapped: () => node.bank.token(account)?.amount }
+  }
+
+  it('keeps it in both directions, with exact figures', async () => {
+    const { user, wrapped } = await holder()
+    const sale = await user.run(swap(network, '1', 'SOL', 'USDC'))
+    const afterSale = 99n * SOL - BigInt(sale.outcome?.fee ?? 0)
+    expect([wrapped(), await user.balance(network, 'SOL'), sale.warnings]).toEqual([HELD, afterSale, []])
+    expect(await user.balance(network, 'USDC')).toBe(100_000n * USD + BigInt(sale.outcome?.received ?? 0))
+    const { outcome } = await user.run(swap(network, '100', 'USDC', 'SOL'))
+    const afterPurchase = afterSale + BigInt(outcome?.received ?? 0) - BigInt(outcome?.fee ?? 0)
+    expect([outcome?.received, wrapped(), await user.balance(network, 'SOL')]).toEqual([
+      expect.stringMatching(/^99\d{7}$/),
+      HELD,
+      afterPurchase,
+    ])
+  })
+
+  it('keeps it when all of the SOL is sold', async () => {
+    const { user, wrapped } = await holder()
+    node.bank.addLamports(user.address(network), -99n * SOL)
+    const { status, terms, outcome } = await user.run(swap(network, '100%', 'SOL', 'USDC'))
+    const left = await user.balance(network, 'SOL')
+    expect([status, wrapped(), left]).toEqual([
+      'confirmed',
+      HELD,
+      SOL - BigInt(terms.amount) - BigInt(outcome?.fee ?? 0),
+    ])
+    expect(left).toBeLessThan(SOL / 200n)
+  })
+
+  it('never has plain SOL wrapped in place of wrapped SOL that has left', async () => {
+    const { user, account, wrapped } = await holder()
+    const intent = await user.release(swap(network, '1', 'SOL', 'USDC'))
+    node.bank.addTokens(account, user.address(network), sol, -1n)
+    const { status, outcome } = await user.finish(intent)
+    expect([status, wrapped()]).toEqual(['failed', HELD - 1n])
+    expect(await user.balance(network, 'SOL')).toBe(100n * SOL - BigInt(outcome?.fee ?? 0))
   })
 })
