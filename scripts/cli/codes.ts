@@ -21,6 +21,8 @@ export async function withCode<Result>(
 ): Promise<Result | null> {
   if (!owner) return null
   if (options.codeStdin) {
+    // It holds one code, and an earlier step has used that.
+    if (process.stdin.readableEnded) return null
     const code = (await text(process.stdin)).trim()
     const fault = whyNotCode(code)
     if (fault) throw usageFailure(`Standard input held no code. ${fault}`)

@@ -1,65 +1,70 @@
-import { OPEN_STATUSES } from '../../intents/lifecycle.ts'
-import type { FlowOptions, Intent, Review, Status } from '../../src/client/index.ts'
+import { withOutlook } from '../../src/client/errors.ts'
+import type { Intent, Review } from '../../src/client/index.ts'
+import { hasWarning } from '../../src/client/review.ts'
 import { withCode } from './codes.ts'
-import { kindOf } from './explain.ts'
-import { EXIT_CODES } from './failure.ts'
+import { outlookOf } from './explain.ts'
+import { showTerms } from './intent-report.ts'
+import { saysYes } from './prompts.ts'
 import type { Session } from './session.ts'
-import { field, paint, plain, progress } from './terminal.ts'
+import { hasPerson, progress } from './terminal.ts'
+import { watch } from './watch.ts'
 
-const WAITING_WORDS: Partial<Record<Status, string>> = {
-  approved: 'Approved. Waiting for its turn…',
-  awaiting_signature: 'Checking and signing…',
-  submitted: 'Waiting for the chain…',
-}
-
-export const WITH_PROGRESS: FlowOptions = {
-  onUpdate({ id, status }) {
-    if (WAITING_WORDS[status]) progress(`${id}: ${WAITING_WORDS[status]}`)
-  },
-}
-
-/** What a person must see before giving a code, in this machine's own words. */
-export function showTerms({ summary, recipient, intent }: Review): void {
-  const lines = [
-    paint('bold', summary, process.stderr),
-    ...(recipient ? [plain(`  To ${recipient.address}`)] : []),
-    ...intent.warnings.map(({ detail }) => paint('yellow', `  Warning: ${detail}`, process.stderr)),
-  ]
-  process.stderr.write(`${lines.join('\n')}\n`)
-}
-
-/** Takes an intent as far as this seat can: through the code if there is someone to ask, and on to the chain. */
+/** Accepts an intent's terms, and takes the payment as far as this seat can. */
 export async function finishIntent(session: Session, intent: Intent): Promise<Intent> {
-  const { proviso } = session
-  if (intent.next === 'none') return intent
-  const review = await proviso.review(intent)
-  if (intent.next !== 'approve') return proviso.complete(review, WITH_PROGRESS)
+  const review = await session.proviso.review(intent)
+  return carryOn(session, intent.next === 'approve' ? intent : await complete(session, review))
+}
+
+/**
+ * Goes on with what the SDK has handed back for a code, or for a yes to a retry's higher fee. `maxFee`, in base units,
+ * answers for the person where they gave one.
+ */
+export async function carryOn(session: Session, returned: Intent, maxFee?: bigint): Promise<Intent> {
+  const askedTurns = new Set<string>()
+  let intent = returned
+  while (waitsForYes(intent) && !askedTurns.has(`${intent.id} ${intent.next}`)) {
+    askedTurns.add(`${intent.id} ${intent.next}`)
+    const review = await session.proviso.review(intent)
+    intent = await withDefaultOutlook(hasEarlierAttempt(intent), () => askAndComplete(session, review, maxFee))
+  }
+  return intent
+}
+
+/** Says of a failure whether the payment may still be made, unless the SDK has. */
+export async function withDefaultOutlook<Result>(
+  mayStillBePaid: boolean,
+  step: () => Promise<Result>,
+): Promise<Result> {
+  try {
+    return await step()
+  } catch (error) {
+    throw outlookOf(error) === null ? withOutlook(error, mayStillBePaid) : error
+  }
+}
+
+export function hasEarlierAttempt(intent: Intent): boolean {
+  return hasWarning(intent, 'earlier_attempt_open')
+}
+
+function waitsForYes({ status, next }: Intent): boolean {
+  return next === 'approve' || next === 'release' || (next === 'sign' && status === 'awaiting_signature')
+}
+
+async function askAndComplete(session: Session, review: Review, maxFee?: bigint): Promise<Intent> {
+  const { intent } = review
   showTerms(review)
-  const finished = await withCode(session, (code) => proviso.complete(review, { ...WITH_PROGRESS, code }))
-  // Without a code it is still noted, so that `intents resume` signs it once the owner has approved.
-  return finished ?? proviso.complete(review)
+  if (maxFee !== undefined && BigInt(review.terms.maxFee) > maxFee) {
+    progress('That fee is above --max-fee, so it was not accepted.')
+    return intent
+  }
+  if (intent.next === 'approve') {
+    // Without a code it is still noted, so that `intents resume` signs it once the owner has approved.
+    return (await withCode(session, (code) => complete(session, review, code))) ?? complete(session, review)
+  }
+  const isAccepted = maxFee !== undefined || (hasPerson() && (await saysYes(`Pay a fee of up to ${review.maxFee}?`)))
+  return isAccepted ? complete(session, review) : intent
 }
 
-export function describeIntent({ id, status, next, summary, refusal, outcome, warnings }: Intent): string[] {
-  return [
-    `${paint(status === 'confirmed' ? 'green' : 'yellow', status)} ${plain(summary)}`,
-    field('Intent', id),
-    ...warnings.map(({ detail }) => field('Warning', detail)),
-    ...(refusal ? [field('Refusal', `${refusal.detail} (${refusal.code})`)] : []),
-    ...(outcome?.failure ? [field('Cause', outcome.failure.detail)] : []),
-    ...(outcome ? [field('Hash', outcome.hash), field('Explorer', outcome.explorerUrl)] : []),
-    ...(next === 'approve' ? [field('Next', `The owner runs: proviso approve ${id}`)] : []),
-    ...(status === 'abandoned' ? [field('Next', `It could still land. To void it: proviso intents cancel ${id}`)] : []),
-  ]
-}
-
-/** Only `confirmed` is success. */
-export function exitCodeOf({ status, refusal }: Intent): number {
-  if (status === 'confirmed') return 0
-  if (status === 'refused' && refusal) return EXIT_CODES[kindOf(refusal.code)]
-  return OPEN_STATUSES.includes(status) ? EXIT_CODES.waiting : EXIT_CODES.failed
-}
-
-export function exitWithFirstFault(exitCodes: readonly number[]): void {
-  process.exitCode = exitCodes.find((code) => code !== 0) ?? 0
+function complete({ proviso }: Session, review: Review, code?: string): Promise<Intent> {
+  return watch((options) => proviso.complete(review, { ...options, code }))
 }

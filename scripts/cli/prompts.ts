@@ -1,8 +1,13 @@
-import { isCancel } from '@clack/prompts'
+import { confirm, isCancel } from '@clack/prompts'
 import { Failure } from './failure.ts'
 
 /** Questions go to standard error, so that a result can be piped while a person answers. */
 export const ON_STDERR = { output: process.stderr } as const
+
+/** Enter alone, or Ctrl-C, is a no. */
+export async function saysYes(message: string): Promise<boolean> {
+  return (await confirm({ ...ON_STDERR, message, initialValue: false })) === true
+}
 
 export async function answerTo<Answer>(question: Promise<Answer>): Promise<Exclude<Answer, symbol>> {
   const answer = await question

@@ -1,16 +1,17 @@
 import type { Catalogue, NetworkId } from '../../intents/catalogue/index.ts'
 import { type Family, type Network, nativeAsset } from '../../intents/network.ts'
 import { MINUTE_MS } from '../../intents/time.ts'
-import { type Contact, hasCode, type Intent } from '../../src/client/index.ts'
+import { type Contact, type FlowOptions, hasCode, type Intent } from '../../src/client/index.ts'
 import type { Finding } from '../doctor/finding.ts'
 import { withCode } from './codes.ts'
 import { explain } from './explain.ts'
 import { usageFailure } from './failure.ts'
-import { showTerms, WITH_PROGRESS } from './intent-flow.ts'
+import { showTerms } from './intent-report.ts'
 import type { GlobalOptions } from './options.ts'
 import { readAll } from './pages.ts'
 import { pick } from './pick.ts'
 import { openSession, type Session } from './session.ts'
+import { showProgress } from './watch.ts'
 
 /** Solana's is just above what a new account must hold. */
 const TINY_AMOUNTS: Readonly<Record<Family, string>> = { evm: '0.000001', solana: '0.001', sui: '0.001' }
@@ -61,19 +62,19 @@ async function finish({ proviso }: Session, proposed: Intent): Promise<string[]>
   const review = await proviso.review(proposed)
   const { status, next, refusal } = proposed.next === 'none' ? proposed : await proviso.complete(review, patiently())
   if (status === 'confirmed') return []
-  if (next !== 'approve') return [refusal?.detail ?? `It ended ${status}.`]
+  if (next !== 'approve') return [refusal?.detail ?? `It is ${status}.`]
   await proviso.cancel(review)
   return ["It needs the owner's code. Run this on a terminal, or with --code-stdin, or with --bot."]
 }
 
-function patiently(): typeof WITH_PROGRESS {
-  return { ...WITH_PROGRESS, signal: AbortSignal.timeout(PATIENCE_MS) }
+function patiently(): FlowOptions {
+  return { onUpdate: showProgress, signal: AbortSignal.timeout(PATIENCE_MS) }
 }
 
 function problemsOf(error: unknown): string[] {
   return [
     hasCode(error, 'aborted')
-      ? 'It did not confirm in time. `proviso intents` shows where it is.'
+      ? 'It did not confirm in time, and may still be paid. `proviso intents resume` carries it on.'
       : explain(error).detail,
   ]
 }

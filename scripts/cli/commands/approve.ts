@@ -1,14 +1,26 @@
 import { multiselect } from '@clack/prompts'
+import { withOutlook } from '../../../src/client/errors.ts'
 import { type Change, hasCode, type Intent, type Review } from '../../../src/client/index.ts'
 import { describeChange } from '../change-flow.ts'
 import { withCode } from '../codes.ts'
+import { explain } from '../explain.ts'
 import { usageFailure } from '../failure.ts'
-import { describeIntent, exitCodeOf, exitWithFirstFault, showTerms, WITH_PROGRESS } from '../intent-flow.ts'
+import { carryOn, hasEarlierAttempt } from '../intent-flow.ts'
+import {
+  describeError,
+  describeIntent,
+  exitCodeOf,
+  exitWithFirstFault,
+  type PaymentError,
+  paymentError,
+  showTerms,
+} from '../intent-report.ts'
 import type { GlobalOptions } from '../options.ts'
 import { readAll } from '../pages.ts'
 import { answerTo, ON_STDERR } from '../prompts.ts'
 import { openSession, type Session } from '../session.ts'
 import { hasPerson, plain, progress, report } from '../terminal.ts'
+import { watch } from '../watch.ts'
 
 type Item = Review | Change
 
@@ -22,17 +34,43 @@ export async function approve(ids: string[], options: GlobalOptions): Promise<vo
     if ('terms' in item) showTerms(item)
     else progress(item.summary)
   }
-  const approved = await withCode(session, (code) => session.proviso.approve(code, chosen))
+  const approved = await withCode(session, (code) => approveWith(session, code, chosen))
   if (!approved) throw usageFailure('There is no terminal to ask for the code. Pipe it in, with --code-stdin.')
 
-  const items = await Promise.all(approved.map((item) => ('terms' in item ? signIfOurs(session, item, chosen) : item)))
-  const ended = items.filter((item): item is Intent => 'terms' in item && item.next === 'none')
-  exitWithFirstFault(ended.map(exitCodeOf))
-  report(
-    options,
-    { items },
-    items.flatMap((item) => ('terms' in item ? describeIntent(item) : describeChange(item))),
-  )
+  // They are all signed at once, since each has only a short turn. Questions about retries come one by one.
+  const signing = await Promise.allSettled(approved.map((item) => signIfOurs(session, item, chosen)))
+  const items: (Intent | Change)[] = []
+  const errors: PaymentError[] = []
+  const exitCodes: number[] = []
+  for (const [index, item] of approved.entries()) {
+    try {
+      const signed = signing[index]
+      if (signed?.status === 'rejected') throw signed.reason
+      const ours = signed?.value ? await carryOn(session, signed.value) : null
+      items.push(ours ?? item)
+      if (ours) exitCodes.push(exitCodeOf(ours))
+      else if ('terms' in item && item.next === 'none') exitCodes.push(exitCodeOf(item))
+    } catch (error) {
+      errors.push(paymentError(item.id, error))
+    }
+  }
+  exitWithFirstFault([...errors.map(exitCodeOf), ...exitCodes])
+  report(options, { items, errors }, [
+    ...items.flatMap((item) => ('terms' in item ? describeIntent(item) : describeChange(item))),
+    ...errors.map(describeError),
+  ])
+}
+
+async function approveWith({ proviso }: Session, code: string, chosen: readonly Item[]): Promise<(Intent | Change)[]> {
+  try {
+    return await watch(({ signal, patienceMs }) => proviso.approve(code, chosen, { signal, patienceMs }))
+  } catch (error) {
+    const intents = chosen.flatMap((item) => ('terms' in item ? [item.intent] : []))
+    if (intents.length === 0) throw error
+    // Unless the host said no, the approval may have counted, and whoever waits for it will then sign.
+    const wasTurnedDown = ['refused', 'usage'].includes(explain(error).kind)
+    throw withOutlook(error, !wasTurnedDown || intents.some(hasEarlierAttempt))
+  }
 }
 
 async function readWaiting({ proviso }: Session): Promise<Item[]> {
@@ -62,13 +100,14 @@ async function askWhich(waiting: readonly Item[]): Promise<Item[]> {
   return findAll(waiting, await answerTo(multiselect({ ...ON_STDERR, message: 'Approve which?', options })))
 }
 
-/** A bot signs its own intents, and an app those of a wallet whose key is not here. */
-async function signIfOurs({ proviso }: Session, intent: Intent, shown: readonly Item[]): Promise<Intent> {
-  const review = shown.find((item): item is Review => item.id === intent.id)
-  if (!review || intent.key !== null || intent.next === 'none') return intent
-  return proviso.complete(review, WITH_PROGRESS).catch((error: unknown) => {
+/** Null if it is not signed here: a bot signs its own intents, and an app those of a wallet whose key is elsewhere. */
+async function signIfOurs({ proviso }: Session, item: Intent | Change, shown: readonly Item[]): Promise<Intent | null> {
+  const review = shown.find((one): one is Review => one.id === item.id)
+  if (!review || !('terms' in item) || item.key !== null || item.next === 'none') return null
+  return watch((flow) => proviso.complete(review, flow)).catch((error: unknown) => {
     if (!hasCode(error, 'no_signer', 'contact_not_pinned')) throw error
-    progress(`${intent.id} is approved, but not signed here. ${error.message}`)
-    return intent
+    const reason = error.code === 'no_signer' ? "its wallet's key is not here" : 'its recipient is not pinned here'
+    progress(`${item.id} is approved, but not signed, since ${reason}. Another device may still pay it.`)
+    return null
   })
 }

@@ -2,15 +2,28 @@ import { createInterface } from 'node:readline'
 import type { Intent, MessageReply, Reply } from '../../../src/client/index.ts'
 import { explain } from '../explain.ts'
 import { EXIT_CODES, usageFailure } from '../failure.ts'
-import { describeIntent, exitCodeOf, exitWithFirstFault, finishIntent } from '../intent-flow.ts'
+import { finishIntent, withDefaultOutlook } from '../intent-flow.ts'
+import {
+  describeError,
+  describeIntent,
+  exitCodeOf,
+  exitWithFirstFault,
+  type PaymentError,
+  paymentError,
+  showTerms,
+} from '../intent-report.ts'
 import type { GlobalOptions } from '../options.ts'
+import { saysYes } from '../prompts.ts'
 import { openSession, type Session } from '../session.ts'
 import { hasPerson, plain, plainLines, print, progress, report } from '../terminal.ts'
+import { watch } from '../watch.ts'
 
 interface ChatOptions extends GlobalOptions {
   readonly conversation?: string
   readonly locale?: string
 }
+
+type Turn = MessageReply & { readonly errors: readonly PaymentError[] }
 
 const EXIT_CODE_OF_REPLY: Partial<Record<Reply['kind'], number>> = {
   refusal: EXIT_CODES.refused,
@@ -23,7 +36,7 @@ export async function chat(words: string[], options: ChatOptions): Promise<void>
   const isLive = words.length === 0 && hasPerson()
   if (isLive) progress('Try "send Alice 25 USDC on Base" or "what are my limits?". Ctrl-D ends the chat.')
 
-  let last: MessageReply | undefined
+  let last: Turn | undefined
   const exitCodes: number[] = []
   const lines = words.length > 0 ? [words.join(' ')] : isLive ? typedLines() : createInterface({ input: process.stdin })
   for await (const line of lines) {
@@ -33,7 +46,8 @@ export async function chat(words: string[], options: ChatOptions): Promise<void>
       // A question that the next line answers is no fault.
       if (last?.reply.kind === 'question') exitCodes.pop()
       last = await takeTurn(session, text, { ...options, conversation: last?.conversation ?? options.conversation })
-      exitCodes.push(...last.intents.map(exitCodeOf), EXIT_CODE_OF_REPLY[last.reply.kind] ?? 0)
+      exitCodes.push(...[...last.errors, ...last.intents].map(exitCodeOf), EXIT_CODE_OF_REPLY[last.reply.kind] ?? 0)
+      if (!isLive && exitCodes.includes(EXIT_CODES.interrupted)) break
     } catch (error) {
       if (!isLive) throw error
       progress(explain(error).detail)
@@ -44,11 +58,14 @@ export async function chat(words: string[], options: ChatOptions): Promise<void>
   exitWithFirstFault(exitCodes)
 }
 
-async function takeTurn(session: Session, text: string, options: ChatOptions): Promise<MessageReply> {
+async function takeTurn(session: Session, text: string, options: ChatOptions): Promise<Turn> {
   const { conversation, locale } = options
-  const answer = await session.proviso.chat(
-    { text, conversation, locale },
-    { onProgress: ({ tool }) => progress(tool ? `Running ${tool}…` : 'Thinking…') },
+  // What a message proposes is signed only below, so a message that fails has paid nothing.
+  const answer = await withDefaultOutlook(false, () =>
+    session.proviso.chat(
+      { text, conversation, locale },
+      { onProgress: ({ tool }) => progress(tool ? `Running ${tool}…` : 'Thinking…') },
+    ),
   )
   const { reply } = answer
   const choices = reply.choices.map(({ label }, index) => `  ${index + 1}. ${plain(label)}`)
@@ -56,10 +73,33 @@ async function takeTurn(session: Session, text: string, options: ChatOptions): P
   if (!options.json) print([...plainLines(reply.text), ...choices, ...support])
 
   const intents: Intent[] = []
-  for (const intent of answer.intents) intents.push(await finishIntent(session, intent))
-  const finished = { ...answer, intents }
-  report(options, finished, intents.filter(({ status }) => status !== 'refused').flatMap(describeIntent))
-  return finished
+  const errors: PaymentError[] = []
+  for (const intent of answer.intents) {
+    try {
+      const isInterrupted = errors.some(({ kind }) => kind === 'interrupted')
+      intents.push(intent.next === 'none' || isInterrupted ? intent : await decide(session, intent))
+    } catch (error) {
+      errors.push(paymentError(intent.id, error))
+    }
+  }
+  const turn = { ...answer, intents, errors }
+  const shown = intents.filter(({ id, status }) => status !== 'refused' || !isRefusedInReply(answer, id))
+  report(options, turn, [...shown.flatMap(describeIntent), ...errors.map(describeError)])
+  return turn
+}
+
+function isRefusedInReply({ intents }: MessageReply, id: string): boolean {
+  return intents.some((intent) => intent.id === id && intent.status === 'refused')
+}
+
+/** A proposal that needs no code is still only the agent's reading, so a person who is there is asked. */
+async function decide(session: Session, intent: Intent): Promise<Intent> {
+  if (intent.status === 'approved' && hasPerson()) {
+    const review = await session.proviso.review(intent)
+    showTerms(review)
+    if (!(await saysYes('Go ahead?'))) return watch((flow) => session.proviso.cancel(review, flow))
+  }
+  return finishIntent(session, intent)
 }
 
 /** Lets go of the terminal between lines, so that a code can be asked for. */

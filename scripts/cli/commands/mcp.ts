@@ -20,7 +20,7 @@ export async function mcp(options: GlobalOptions): Promise<void> {
   const runner = new ToolRunner(proviso, await readOwnCatalogue(chooseProfile(options)))
   // Standard input keeps this alive, and nothing else should: what is left open is resumed at the next start.
   process.stdin.once('end', () => runner.stop())
-  runner.resume()
+  void runner.resume()
   serveStdio(() => createServer(items, runner))
 }
 
@@ -46,6 +46,6 @@ function toContent(result: Record<string, unknown>): CallToolResult {
 }
 
 function toRefusal(error: unknown): CallToolResult {
-  const { kind, code, detail } = explain(error)
-  return toContent({ status: kind === 'refused' ? 'refused' : 'error', code, detail })
+  const { kind, code, detail, mayStillBePaid } = explain(error)
+  return toContent({ status: kind === 'refused' ? 'refused' : 'error', code, detail, mayStillBePaid })
 }

@@ -1,19 +1,21 @@
-import type { IntentRequest, NetworkId } from '../../../src/client/index.ts'
+import { boundRequest } from '../../../src/client/bounds.ts'
+import type { Bounds, IntentRequest, NetworkId } from '../../../src/client/index.ts'
 import { isSameName } from '../../../src/client/pins.ts'
 import { HOST_FIGURES, readAmount } from '../amounts.ts'
 import { usageFailure } from '../failure.ts'
-import { describeIntent, exitCodeOf, finishIntent, WITH_PROGRESS } from '../intent-flow.ts'
+import { carryOn, withDefaultOutlook } from '../intent-flow.ts'
+import { describeIntent, exitCodeOf } from '../intent-report.ts'
 import type { GlobalOptions } from '../options.ts'
 import { readAll } from '../pages.ts'
 import { openSession, type Session } from '../session.ts'
 import { field, plain, report } from '../terminal.ts'
+import { watch } from '../watch.ts'
+import { readOwnCatalogue } from '../worker-config.ts'
 
-interface PaymentOptions extends GlobalOptions {
+interface PaymentOptions extends GlobalOptions, Bounds {
   readonly network?: NetworkId
   readonly dryRun?: boolean
   readonly idempotencyKey?: string
-  readonly maxAmount?: string
-  readonly minReceived?: string
 }
 
 interface SwapOptions extends PaymentOptions {
@@ -21,39 +23,44 @@ interface SwapOptions extends PaymentOptions {
   readonly slippageBps?: number
 }
 
-export async function send(
-  typedAmount: string,
-  asset: string,
-  words: string[],
-  options: PaymentOptions,
-): Promise<void> {
-  const amount = readAmount(typedAmount)
-  const to = withoutLeading('to', words).join(' ')
-  const session = await openSession(options, { willSign: !options.dryRun, network: options.network })
-  const network = options.network ?? (await onlyNetwork(session, [asset], to))
-  await pay(session, { kind: 'transfer', network, asset, to, amount }, options)
+export function send(typedAmount: string, asset: string, words: string[], options: PaymentOptions): Promise<void> {
+  return asPayment(options, async () => {
+    const amount = readAmount(typedAmount)
+    const to = withoutLeading('to', words).join(' ')
+    const session = await openSession(options, { willSign: !options.dryRun, network: options.network })
+    const network = options.network ?? (await onlyNetwork(session, [asset], to))
+    await pay(session, { kind: 'transfer', network, asset, to, amount }, options)
+  })
 }
 
-export async function swap(typedAmount: string, sell: string, words: string[], options: SwapOptions): Promise<void> {
-  const amount = { ...readAmount(typedAmount), of: options.of }
-  const [buy, ...surplus] = withoutLeading('for|to|into', words)
-  if (!buy || surplus.length > 0) throw usageFailure('Expected one asset to buy. Name a network with --network.')
-  const session = await openSession(options, { willSign: !options.dryRun, network: options.network })
-  const network = options.network ?? (await onlyNetwork(session, [sell, buy]))
-  await pay(session, { kind: 'swap', network, sell, buy, amount, slippageBps: options.slippageBps }, options)
+export function swap(typedAmount: string, sell: string, words: string[], options: SwapOptions): Promise<void> {
+  return asPayment(options, async () => {
+    const amount = { ...readAmount(typedAmount), of: options.of }
+    const [buy, ...surplus] = withoutLeading('for|to|into', words)
+    if (!buy || surplus.length > 0) throw usageFailure('Expected one asset to buy. Name a network with --network.')
+    const session = await openSession(options, { willSign: !options.dryRun, network: options.network })
+    const network = options.network ?? (await onlyNetwork(session, [sell, buy]))
+    await pay(session, { kind: 'swap', network, sell, buy, amount, slippageBps: options.slippageBps }, options)
+  })
 }
 
-async function pay(session: Session, request: IntentRequest, options: PaymentOptions): Promise<void> {
-  const { proviso } = session
+/** A failure before the SDK is called has paid nothing, but says nothing of an earlier run under the same key. */
+function asPayment({ dryRun, idempotencyKey }: PaymentOptions, command: () => Promise<void>): Promise<void> {
+  return dryRun || idempotencyKey !== undefined ? command() : withDefaultOutlook(false, command)
+}
+
+async function pay(session: Session, typed: IntentRequest, options: PaymentOptions): Promise<void> {
+  const { proviso, profile } = session
+  const { idempotencyKey, maxFee, maxAmount = HOST_FIGURES.maxAmount, minReceived = HOST_FIGURES.minReceived } = options
+  const bounded = boundRequest(await readOwnCatalogue(profile), typed, { maxAmount, minReceived, maxFee })
   if (options.dryRun) {
-    const quote = await proviso.api.proposeIntent({ body: request, query: { dryRun: true } })
+    const quote = await proviso.api.proposeIntent({ body: bounded.request, query: { dryRun: true } })
     const code = quote.status === 'awaiting_approval' ? 'It would need a code.' : 'It would need no code.'
     const warnings = quote.warnings.map(({ detail }) => field('Warning', detail))
     return report(options, quote, [plain(quote.summary), ...warnings, field('Dry run', code)])
   }
-  const { idempotencyKey, maxAmount = HOST_FIGURES.maxAmount, minReceived = HOST_FIGURES.minReceived } = options
-  const proposed = await proviso.execute(request, { ...WITH_PROGRESS, idempotencyKey, maxAmount, minReceived })
-  const intent = proposed.next === 'approve' ? await finishIntent(session, proposed) : proposed
+  const proposed = await watch((flow) => proviso.execute(bounded.request, { ...flow, idempotencyKey }))
+  const intent = await carryOn(session, proposed, maxFee === undefined ? undefined : BigInt(bounded.maxFee))
   process.exitCode = exitCodeOf(intent)
   report(options, intent, describeIntent(intent))
 }

@@ -9,7 +9,8 @@ function addPaymentCommand(program: Command, name: string): Command {
     .command(name)
     .addOption(networkOption())
     .option('--dry-run', 'check and quote it, and store nothing')
-    .option('--max-amount <coins>', 'sign for no more than this, when the host works the amount out')
+    .option('--max-amount <coins>', 'refuse to move more than this, when the host works the amount out')
+    .option('--max-fee <coins>', "refuse a fee above this, in the network's coin, for a retry too")
     .option('--idempotency-key <key>', 'makes the command safe to run again: the same key is the same intent')
 }
 
@@ -38,7 +39,7 @@ export function addMoneyCommands(program: Command): void {
     .argument('<buy...>')
     .usage('[options] <amount> <sell> [for] <buy>')
     .option('--of <side>', 'which side the amount fixes: sell, or the least to buy', oneOf('sell', 'buy'))
-    .option('--min-received <coins>', 'sign for no smaller return than this')
+    .option('--min-received <coins>', 'refuse a smaller return than this')
     .option('--slippage-bps <bps>', 'how far the price may move, in hundredths of a percent', wholeNumber)
     .addHelpText('after', examples('proviso swap 25 USDC for ETH', 'proviso swap 1 USDC SOL --of buy --dry-run'))
     .action(lazy(() => import('../commands/pay.ts'), 'swap'))
@@ -53,8 +54,8 @@ export function addMoneyCommands(program: Command): void {
   const loadIntents = () => import('../commands/intents.ts')
   const intents = program
     .command('intents')
-    .description('list, show, finish or cancel intents')
-    .addHelpText('after', examples('proviso intents --open', 'proviso intents cancel in_123', 'proviso intents resume'))
+    .description('list, show, finish, retry, cancel or write off intents')
+    .addHelpText('after', examples('proviso intents --open', 'proviso intents resume', 'proviso intents retry in_123'))
   intents
     .command('list', { isDefault: true })
     .description('list intents, newest first')
@@ -63,14 +64,28 @@ export function addMoneyCommands(program: Command): void {
     .option('--limit <count>', 'how many', wholeNumber, 20)
     .option('--cursor <next>', 'go on from an earlier page')
     .action(lazy(loadIntents, 'list'))
-  intents.command('show').description('show one intent').argument('<id>').action(lazy(loadIntents, 'show'))
+  intents
+    .command('show')
+    .description('show one intent, and the ways out that are open')
+    .argument('<id>')
+    .action(lazy(loadIntents, 'show'))
   intents
     .command('resume')
-    .description('sign and follow approved intents that were left unfinished')
+    .description('finish the payments that were interrupted, and list those that need a look')
     .action(lazy(loadIntents, 'resume'))
+  intents
+    .command('retry')
+    .description('accept a payment again and carry it on, if it timed out, is underpriced or was left waiting')
+    .argument('<id>')
+    .action(lazy(loadIntents, 'retry'))
   intents
     .command('cancel')
     .description('cancel an intent, and void its transactions if they were released')
     .argument('<id>')
     .action(lazy(loadIntents, 'cancel'))
+  intents
+    .command('write-off')
+    .description('count the hold of an abandoned intent that cannot be voided as spent; needs a code')
+    .argument('<id>')
+    .action(lazy(loadIntents, 'writeOff'))
 }
