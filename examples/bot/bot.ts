@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { connectBot } from 'proviso/bot'
-import { type Balances, type NetworkId, ProvisoError, type SwapRequest } from 'proviso/client'
+import { type Balances, type Intent, type NetworkId, ProvisoError, type SwapRequest } from 'proviso/client'
 
 const ROUND_MS = Number(process.env.ROUND_SECONDS ?? 10) * 1000
 const LONGEST_TIMER_MS = 2 ** 31 - 1
@@ -32,35 +32,56 @@ async function plan(network: NetworkId, pair: readonly string[]): Promise<Trade 
   return { request, idempotencyKey: randomUUID(), minReceived: (Number(quote.display.minReceived) * 0.99).toFixed(6) }
 }
 
-async function rebalance(network: NetworkId, pair: readonly string[]): Promise<void> {
+/** Makes the network's next trade, or goes on with its last. Gives the budget's `retryAt`, if one refused it. */
+async function rebalance(network: NetworkId, pair: readonly string[]): Promise<unknown> {
   const unfinished = await store.getItem(network)
   const trade: Trade | null = unfinished ? JSON.parse(unfinished) : await plan(network, pair)
-  if (!trade) return
+  if (!trade) return null
 
-  // Saved before it is sent. If the bot is killed, it asks again with the same key, and gets the same intent.
+  // Saved before it is sent. After a kill, an outage or a wait for budget, the same key carries the same trade on.
   await store.setItem(network, JSON.stringify(trade))
   const { request, ...terms } = trade
-  const intent = await proviso.execute(request, { ...terms, waitForApproval: true })
-  await store.removeItem(network)
-  console.log(`${network}: ${intent.status}: ${intent.summary}`)
+  let latest: Intent | undefined
+  const onUpdate = (intent: Intent): void => {
+    latest = intent
+  }
+  try {
+    const intent = await proviso.execute(request, { ...terms, waitForApproval: true, onUpdate })
+    const retryAt = intent.status === 'refused' ? intent.refusal?.params.retryAt : null
+    // An abandoned trade has not ended: it could still land.
+    if (intent.next === 'none' && intent.status !== 'abandoned' && !retryAt) await store.removeItem(network)
+    console.log(`${network}: ${intent.status}: ${intent.summary} ${intent.refusal?.detail ?? ''}`.trimEnd())
+    return retryAt
+  } catch (error) {
+    if (!isRefusedForGood(error)) throw error
+    // What was released holds its budget until it is cancelled.
+    if (latest?.actions.includes('cancel')) await proviso.cancel(await proviso.review(latest))
+    await store.removeItem(network)
+    throw error
+  }
+}
+
+function isRefusedForGood(error: unknown): boolean {
+  if (!(error instanceof ProvisoError) || error.mayStillBePaid !== false) return false
+  return error.status === 422 ? !error.params.retryAt : error.code === 'transaction_mismatch'
 }
 
 async function run(network: NetworkId, pair: readonly string[]): Promise<never> {
   console.log(`${network}: watching ${pair.join(' and ')}.`)
   for (;;) {
-    let waitMs = ROUND_MS
-    try {
-      await rebalance(network, pair)
-    } catch (error) {
+    const retryAt = await rebalance(network, pair).catch((error: unknown) => {
       if (!(error instanceof ProvisoError)) throw error
-      // Only a refusal proves that the trade is off. After any other error, it is asked for again.
-      if (error.status === 422 || error.code === 'transaction_mismatch') await store.removeItem(network)
-      const { retryAt } = error.params
-      if (typeof retryAt === 'string') waitMs = Math.max(waitMs, Date.parse(retryAt) - Date.now())
-      console.log(`${network}: ${error.code}: ${error.message} Next try in ${Math.ceil(waitMs / 1000)} s.`)
-    }
-    await sleep(Math.min(waitMs, LONGEST_TIMER_MS))
+      const waitSeconds = Math.ceil(msUntilNextTry(error.params.retryAt) / 1000)
+      console.log(`${network}: ${error.code}: ${error.message} Next try in ${waitSeconds} s.`)
+      return error.params.retryAt
+    })
+    await sleep(msUntilNextTry(retryAt))
   }
+}
+
+function msUntilNextTry(retryAt: unknown): number {
+  const untilBudgetMs = typeof retryAt === 'string' ? Date.parse(retryAt) - Date.now() : 0
+  return Math.min(Math.max(ROUND_MS, untilBudgetMs), LONGEST_TIMER_MS)
 }
 
 function worth({ usd }: Holding): number {

@@ -2,6 +2,7 @@ import type { VNode } from 'preact'
 import { useLayoutEffect, useRef } from 'preact/hooks'
 import type { Intent, Review } from 'proviso/client'
 import { dollars } from './format.ts'
+import { isMyTurn } from './intent-card.tsx'
 import { CodeField, Failure } from './parts.tsx'
 import { useTask } from './task.ts'
 import type { Question, Wallet } from './wallet.ts'
@@ -14,6 +15,7 @@ export function ApprovalSheet({ wallet, question }: { wallet: Wallet; question: 
 
   const accept = task.onSubmit(async (field) => {
     const code = field('code')
+    let returned: Review | undefined
     try {
       if ('change' in question) {
         await wallet.proviso.approve(code, [question.change])
@@ -22,7 +24,7 @@ export function ApprovalSheet({ wallet, question }: { wallet: Wallet; question: 
           close()
           wallet.track(intent)
         }
-        await wallet.proviso.complete(question.review, { code, onUpdate })
+        returned = await wallet.track(await wallet.proviso.complete(question.review, { code, onUpdate }))
       }
     } catch (error) {
       if (dialog.current?.open) throw error
@@ -30,6 +32,8 @@ export function ApprovalSheet({ wallet, question }: { wallet: Wallet; question: 
     }
     close()
     await wallet.refresh()
+    // A retry that needs a higher fee or a new code comes back for another look.
+    if (returned && isMyTurn(returned)) wallet.ask({ review: returned })
   })
 
   const needsCode = 'change' in question || question.review.intent.next === 'approve'

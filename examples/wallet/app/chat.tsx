@@ -48,8 +48,8 @@ export function Chat({ wallet }: { wallet: Wallet }): VNode {
           <>
             <p class="bubble mine">{said}</p>
             {answer && <p class={`bubble ${answer.reply.kind}`}>{answer.reply.text}</p>}
-            {wallet.reviews
-              .filter(({ id }) => answer?.intents.some((intent) => intent.id === id))
+            {answer?.intents
+              .flatMap(({ id }) => wallet.leading(id) ?? [])
               .map((review) => (
                 <IntentCard key={review.id} wallet={wallet} review={review} />
               ))}

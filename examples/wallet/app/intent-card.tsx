@@ -22,10 +22,16 @@ export function isMyTurn({ intent }: Review): boolean {
   return ['awaiting_approval', 'approved', 'awaiting_signature'].includes(intent.status)
 }
 
+/** A dismissed payment can be accepted again even where the host has no retry to offer yet. */
+function canRetry({ intent }: Review): boolean {
+  return intent.actions.includes('retry') || intent.warnings.some(({ code }) => code === 'declined')
+}
+
 export function IntentCard({ wallet, review }: { wallet: Wallet; review: Review }): VNode {
   const { terms } = review
-  const { status, outcome } = review.intent
+  const { status, outcome, actions, warnings } = review.intent
   const [label, tone] = LOOKS[status]
+  const underpriced = warnings.find(({ code }) => code === 'underpriced')
   const task = useTask()
   const cancel = (): Promise<void> => wallet.proviso.cancel(review, { onUpdate: wallet.track }).then(wallet.refresh)
   return (
@@ -45,14 +51,17 @@ export function IntentCard({ wallet, review }: { wallet: Wallet; review: Review 
         </span>
       </div>
       {outcome?.failure && <small>{outcome.failure.detail}</small>}
-      {tone === 'waiting' && (
+      {underpriced && <p class="warning">{underpriced.detail}</p>}
+      {actions.length > 0 && (
         <div class="actions">
-          <button type="button" disabled={task.isBusy} onClick={() => task.run(cancel)}>
-            Cancel
-          </button>
-          {isMyTurn(review) && (
+          {actions.includes('cancel') && (
+            <button type="button" disabled={task.isBusy} onClick={() => task.run(cancel)}>
+              Cancel
+            </button>
+          )}
+          {(isMyTurn(review) || canRetry(review)) && (
             <button type="button" class="primary" onClick={() => wallet.ask({ review })}>
-              Review
+              {isMyTurn(review) ? 'Review' : 'Retry'}
             </button>
           )}
         </div>

@@ -17,12 +17,14 @@ export type Question = { readonly review: Review } | { readonly change: Change }
 export interface Wallet {
   readonly proviso: Proviso
   readonly snapshot: Snapshot | null
-  /** Newest first. */
+  /** Newest first, and one for each payment however often it was retried. */
   readonly reviews: readonly Review[]
   readonly question: Question | null
   readonly notice: string | null
   refresh(): Promise<void>
   track(intent: Intent): Promise<Review>
+  /** The attempt that now stands for this intent's payment. */
+  leading(id: string): Review | undefined
   ask(question: Question | null): void
   /** Opens the sheet if the change needs a code. */
   settle(change: Change): Promise<void>
@@ -72,7 +74,9 @@ export function useWallet(proviso: Proviso): Wallet {
   useEffect(() => {
     refresh().catch(report)
     proviso.resume({ onUpdate: track }).then((resumed) => {
-      for (const result of resumed) if ('error' in result) report(result.error)
+      for (const result of resumed) if ('error' in result && !result.review) report(result.error)
+      const review = resumed.find((result) => result.review)?.review
+      if (review) ask({ review })
     }, report)
     const timer = setInterval(() => refresh().catch(report), REFRESH_MS)
     return () => clearInterval(timer)
@@ -83,6 +87,12 @@ export function useWallet(proviso: Proviso): Wallet {
     await refresh()
   }
 
-  const newestFirst = Object.values(reviews).sort((a, b) => b.intent.createdAt.localeCompare(a.intent.createdAt))
-  return { proviso, snapshot, reviews: newestFirst, question, notice, refresh, track, ask, settle, report }
+  function leading(id: string): Review | undefined {
+    return reviews[reviews[id]?.intent.continuesAs ?? id] ?? reviews[id]
+  }
+
+  const newestFirst = Object.values(reviews)
+    .filter((review) => leading(review.id) === review)
+    .sort((a, b) => b.intent.createdAt.localeCompare(a.intent.createdAt))
+  return { proviso, snapshot, reviews: newestFirst, question, notice, refresh, track, leading, ask, settle, report }
 }
