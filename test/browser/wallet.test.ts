@@ -116,6 +116,25 @@ it('keeps the sheet open after a wrong code, and cancels', async () => {
   await expect.poll(() => log.getByRole('status').last().textContent()).toBe('Cancelled')
 })
 
+it('retries a payment that timed out while the page was closed', async () => {
+  await say('send Bob 7 USDC on Base')
+  const address = await shownAddress()
+  await page.route('**/submit*', (route) => route.abort())
+  const submitting = page.waitForRequest('**/submit*')
+  await approve()
+  await submitting
+  await page.goto('about:blank')
+  await page.unroute('**/submit*')
+  await sandbox.controls.advance(900)
+  await page.goto(wallet.url)
+  await expect
+    .poll(async () => {
+      if (await sheet.isVisible()) await approve()
+      return sandbox.controls.balance('base-sepolia', 'USDC', address)
+    })
+    .toBe(7_000_000n)
+})
+
 it('keeps a contact named like an HTML tag as text', async () => {
   await button('Contacts').click()
   await page.getByLabel('Name').fill(TAG_NAME)

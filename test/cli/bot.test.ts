@@ -1,11 +1,9 @@
 import { once } from 'node:events'
-import { createServer } from 'node:http'
-import type { AddressInfo } from 'node:net'
 import { join } from 'node:path'
-import { buffer } from 'node:stream/consumers'
-import { expect, onTestFinished, test } from 'vitest'
+import { expect, test } from 'vitest'
 import type { Intent } from '../../src/client/index.ts'
-import { ROOT, scratchFolder, start, startCliSandbox, stop } from './harness.ts'
+import { cliIn, ROOT, scratchFolder, start, startCliSandbox, stop } from './harness.ts'
+import { relay } from './relay.ts'
 
 const { cli, control, envOf, folder, urls } = await startCliSandbox()
 const BOT = [process.execPath, '--conditions=proviso-source', join(ROOT, 'examples/bot/bot.ts')]
@@ -15,27 +13,14 @@ async function intentsOf(key: string): Promise<Intent[]> {
   return items.filter((intent: Intent) => intent.key === key)
 }
 
-/** Passes calls on to the host, and tells a listener of each reply before the caller has it. */
-async function relay(onReply: (path: string) => Promise<void>): Promise<string> {
-  const server = createServer(async (request, response) => {
-    const { url = '', method, headers } = request
-    const body = method === 'POST' ? await buffer(request) : undefined
-    const reply = await fetch(urls.api + url, { method, headers: headers as Record<string, string>, body })
-    const text = await reply.text()
-    if (method === 'POST') await onReply(url)
-    response.writeHead(reply.status, { 'content-type': 'application/json' }).end(text)
-  })
-  await once(server.listen(0, '127.0.0.1'), 'listening')
-  onTestFinished(() => server.close().closeAllConnections())
-  return `http://127.0.0.1:${(server.address() as AddressInfo).port}`
-}
-
 test('killed as each reply is on its way, it still makes the trade once', async () => {
   const key = (await cli('keys create one --allowance 500 --networks base-sepolia --json')).json.result
   const home = scratchFolder()
   let killAt = /^$/
   let bot: ReturnType<typeof start>
-  const url = await relay(async (path) => (killAt.test(path) ? stop(bot.child, 'SIGKILL') : undefined))
+  const url = await relay(urls.api, {
+    onReply: async (path) => (killAt.test(path) ? stop(bot.child, 'SIGKILL') : undefined),
+  })
   const env = { ...envOf(`${key.id}.env`), PROVISO_URL: url, ROUND_SECONDS: '3600' }
 
   for (killAt of [/^\/v1\/intents$/, /\/submit/]) {
@@ -71,4 +56,27 @@ test('it rebalances on three networks as prices move, until the daily limit stop
   // It sleeps until the first trade leaves the 24-hour window.
   for (const line of stops) expect(Number(/Next try in (\d+) s/.exec(line)?.[1])).toBeGreaterThan(80_000)
   await stop(second.child)
+})
+
+test('a trade that has to wait for budget keeps its key', async () => {
+  const key = (await cli('keys create two --allowance 60 --per-day 60 --networks solana-devnet --json')).json.result
+  const home = scratchFolder()
+  const keys: unknown[] = []
+  // It is killed with a trade saved, and another trade then takes the budget.
+  const url = await relay(urls.api, {
+    drops: (path, idempotencyKey) =>
+      path === '/v1/intents' && keys.push(idempotencyKey) === 1 && bot.child.kill('SIGKILL'),
+  })
+  const env = { ...envOf(`${key.id}.env`), PROVISO_URL: url, ROUND_SECONDS: '3600' }
+  let bot = start(home, BOT, { env })
+  await once(bot.child, 'exit')
+  expect((await cliIn(home)('swap 40 USDC SOL', { env: envOf(`${key.id}.env`) })).exitCode).toBe(0)
+
+  for (const ending of ['over_daily_limit', 'confirmed']) {
+    bot = start(home, BOT, { env })
+    await bot.line(new RegExp(`^solana-devnet: ${ending}`))
+    await stop(bot.child)
+    await control.advance(25 * 3600)
+  }
+  expect(keys).toEqual([keys[0], keys[0], keys[0]])
 })

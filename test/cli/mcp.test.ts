@@ -3,9 +3,11 @@ import { join } from 'node:path'
 import { Client } from '@modelcontextprotocol/client'
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio'
 import { afterAll, expect, test } from 'vitest'
+import { raiseBaseFee } from './base-fee.ts'
 import { CLEAN_ENV, MAIN, scratchFolder, startCliSandbox } from './harness.ts'
+import { relay } from './relay.ts'
 
-const { cli, control, envOf, folder } = await startCliSandbox()
+const { cli, control, envOf, folder, urls } = await startCliSandbox()
 const alice = (await cli('contacts --json')).json.items.find(({ name }: { name: string }) => name === 'Alice')
 
 async function connect(home = folder, env: Record<string, string> = {}) {
@@ -61,7 +63,11 @@ test("past its allowance a trade waits for the owner's code, and then finishes b
 
     // Its folder has no pins, so what it cannot sign is called off.
     const unpinned = await careful.callTool({ name: 'propose_transfer', arguments: { ...usdc('1'), recipient: 'Bob' } })
-    expect(unpinned.structuredContent).toMatchObject({ status: 'refused', code: 'contact_not_pinned' })
+    expect(unpinned.structuredContent).toMatchObject({
+      status: 'refused',
+      code: 'contact_not_pinned',
+      mayStillBePaid: false,
+    })
 
     const [{ id }, ...others] = (await cli('intents --status awaiting_approval --json')).json.items
     expect(others).toEqual([])
@@ -81,6 +87,24 @@ test('a call that the client cancels is not paid', async () => {
   const newest = async () => (await cli('intents --json')).json.items[0]
   await expect.poll(newest, { timeout: 30_000 }).toMatchObject({ status: 'cancelled', terms: { amount: '3000000' } })
   expect(await control.balance('base-sepolia', 'USDC', alice.addresses['base-sepolia'])).toBe(0n)
+})
+
+test('a trade that fees outrun is retried, and answers for the attempt that landed', async () => {
+  let submissions = 0
+  const drops = async (path: string) => {
+    if (path.includes('/submit') && submissions++ === 0) await raiseBaseFee(urls.rpc['base-sepolia'], 3)
+    return false
+  }
+  const outrun = await connect(scratchFolder(), { ...envOf('bot.env'), PROVISO_URL: await relay(urls.api, { drops }) })
+  try {
+    const input = { sell: 'USDC', buy: 'ETH', amount: { value: '6', unit: 'asset' } }
+    const reply = await outrun.callTool({ name: 'propose_swap', arguments: input })
+    const [landed] = (await cli('intents --json')).json.items
+    expect(landed).toMatchObject({ status: 'confirmed', replaces: expect.any(String) })
+    expect(reply.structuredContent).toMatchObject({ status: 'confirmed', summary: landed.summary })
+  } finally {
+    await outrun.close()
+  }
 })
 
 test("it needs nothing of the owner's", async () => {
