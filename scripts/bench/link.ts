@@ -1,6 +1,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { listen } from '../sandbox/loopback.ts'
+import { listen } from '../../src/sandbox/loopback.ts'
 import { type Reply, readBody, send } from './http.ts'
 
 export interface Conditions {

@@ -1,6 +1,6 @@
 import { availableParallelism, cpus } from 'node:os'
 import { Argument, Command, InvalidArgumentError } from 'commander'
-import { exitOnSignals } from '../cli/signals.ts'
+import { exitOnSignals } from '../../src/cli/signals.ts'
 import { type Options, render, type Section } from './report.ts'
 import { burst } from './sections/burst.ts'
 import { cost } from './sections/cost.ts'

@@ -1,6 +1,6 @@
 import type { NetworkId } from '../../intents/catalogue/index.ts'
-import { callJson } from '../sandbox/json-call.ts'
-import { bundleWorker } from '../sandbox/worker.bundle.ts'
+import { callJson } from '../../src/sandbox/json-call.ts'
+import { bundleWorker } from '../../src/sandbox/worker.bundle.ts'
 import { type Rig, withRig } from './rig.ts'
 import type { User } from './user.ts'
 import type { MeterCommand, Usage } from './worker/meter.ts'

@@ -1,4 +1,4 @@
-import { type LoopbackServer, serve } from '../sandbox/loopback.ts'
+import { type LoopbackServer, serve } from '../../src/sandbox/loopback.ts'
 
 /** The grammar passes on this, and the stand-in answers it as Claude would. */
 export const MESSAGE_FOR_THE_MODEL = 'Alice got the pizza last night, so settle up with her: 1 USDC over Base should do'

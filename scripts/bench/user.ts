@@ -1,13 +1,13 @@
 import assert from 'node:assert/strict'
 import { randomUUID } from 'node:crypto'
 import { BUILT_IN_CATALOGUE, type NetworkId, requireNetwork } from '../../intents/catalogue/index.ts'
+import { signersOf } from '../../src/cli/signers.ts'
 import { type Api, type Intent, type IntentRequest, memoryStore, Proviso, type Signer } from '../../src/client/index.ts'
 import { signerFor } from '../../src/client/signer.ts'
 import type { ApprovalItem } from '../../src/protocol/changes.ts'
-import { signersOf } from '../cli/signers.ts'
-import { familyOf } from '../sandbox/chains.ts'
-import type { ControlClient } from '../sandbox/control-client.ts'
-import type { SandboxUser } from '../sandbox/control-schemas.ts'
+import { familyOf } from '../../src/sandbox/chains.ts'
+import type { ControlClient } from '../../src/sandbox/control-client.ts'
+import type { SandboxUser } from '../../src/sandbox/control-schemas.ts'
 import { httpApi } from './http.ts'
 
 const WAIT_SECONDS = 30

@@ -3,8 +3,8 @@ import { globSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { build } from 'esbuild'
-import { packagePath } from '../cli/manifest.ts'
-import { WORKERD_BUILD } from '../sandbox/workerd-build.ts'
+import { packagePath } from '../../src/cli/manifest.ts'
+import { WORKERD_BUILD } from '../../src/sandbox/workerd-build.ts'
 import { compile } from './compile.ts'
 
 const ROOT = packagePath('.')

@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process'
 import { join } from 'node:path'
-import { packagePath } from '../cli/manifest.ts'
+import { packagePath } from '../../src/cli/manifest.ts'
 
 /** Writes JavaScript and declarations, file for file, for all that a tsconfig in this folder reaches. */
 export function compile(tsconfig: string, outDir: string): void {

@@ -1,8 +1,8 @@
 // Packs the SDK alone, as proviso-client, into the current folder or the one given.
 import { cpSync, globSync, readFileSync } from 'node:fs'
 import { join, resolve } from 'node:path'
-import { packagePath, readManifest } from '../cli/manifest.ts'
-import { packTo } from '../cli/npm-pack.ts'
+import { packagePath, readManifest } from '../../src/cli/manifest.ts'
+import { packTo } from '../../src/cli/npm-pack.ts'
 import { compile } from './compile.ts'
 
 const NAME = 'proviso-client'

@@ -5,7 +5,7 @@ import { expect, test } from 'vitest'
 import { formatAmount } from '../../intents/amount.ts'
 import { FixedConversation } from '../../scripts/eval/account.ts'
 import { labelOf } from '../../scripts/eval/score.ts'
-import { WORKERD_BUILD } from '../../scripts/sandbox/workerd-build.ts'
+import { WORKERD_BUILD } from '../../src/sandbox/workerd-build.ts'
 import { type Probe, probe } from './figure-probe.ts'
 
 const LETTERS = [...'abcdefghijklmnopqrstuvwxyz']

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto'
 import { afterAll, expect, test } from 'vitest'
-import { serve } from '../../scripts/sandbox/loopback.ts'
+import { serve } from '../../src/sandbox/loopback.ts'
 import { approval, NETWORK, pay, wrongCode } from '../seat/helpers.ts'
 import { useSandbox } from '../support/index.ts'
 

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process'
 import path from 'node:path'
 import { chromium } from 'playwright-core'
 import { afterAll, afterEach, expect, it } from 'vitest'
-import { serveWallet } from '../../scripts/sandbox/wallet.ts'
+import { serveWallet } from '../../src/sandbox/wallet.ts'
 import { useSandbox } from '../support/index.ts'
 
 // One person's visit, in order. SCREENSHOTS names a folder for pictures of it.

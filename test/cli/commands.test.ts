@@ -1,9 +1,9 @@
 import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
-import { addressesOf, newWalletKeys } from '../../scripts/cli/wallets.ts'
-import { callJson } from '../../scripts/sandbox/json-call.ts'
+import { addressesOf, newWalletKeys } from '../../src/cli/wallets.ts'
 import type { Intent } from '../../src/client/index.ts'
+import { callJson } from '../../src/sandbox/json-call.ts'
 import { transfer } from '../support/index.ts'
 import { cliIn, scratchFolder, startCliSandbox, stop } from './harness.ts'
 

@@ -7,10 +7,10 @@ import { createInterface } from 'node:readline'
 import { text } from 'node:stream/consumers'
 import { parseEnv } from 'node:util'
 import { afterAll } from 'vitest'
-import { ControlClient } from '../../scripts/sandbox/control-client.ts'
+import { ControlClient } from '../../src/sandbox/control-client.ts'
 
 export const ROOT = join(import.meta.dirname, '../..')
-export const MAIN = join(ROOT, 'scripts/cli/main.ts')
+export const MAIN = join(ROOT, 'src/cli/main.ts')
 
 /** Without the developer's own credentials, model or colours. */
 export const CLEAN_ENV = Object.fromEntries(

@@ -3,11 +3,11 @@ import { globSync, readFileSync } from 'node:fs'
 import type { Command } from 'commander'
 import { expect, onTestFinished, test } from 'vitest'
 import { readEvent } from '../../examples/webhook/read-event.ts'
-import { createProgram } from '../../scripts/cli/program/index.ts'
-import { serve } from '../../scripts/sandbox/loopback.ts'
 import { sendWebhook } from '../../src/account/send-webhook.ts'
+import { createProgram } from '../../src/cli/program/index.ts'
 import { CONTRACTS, type Contract } from '../../src/protocol/contracts.ts'
 import { ROUTES, type RouteName } from '../../src/protocol/routes.ts'
+import { serve } from '../../src/sandbox/loopback.ts'
 import { blocksIn, captures, PAGES } from './pages.ts'
 
 function withoutActions(command: Command): Command {

@@ -9,7 +9,7 @@ import type { BuiltTransaction } from '../../chains/transaction.ts'
 import type { NetworkId } from '../../intents/catalogue/index.ts'
 import { type EvmNetwork, requireAsset } from '../../intents/network.ts'
 import type { Terms } from '../../intents/terms.ts'
-import { type LocalEvm, startEvm } from '../../scripts/sandbox/evm/start.ts'
+import { type LocalEvm, startEvm } from '../../src/sandbox/evm/start.ts'
 
 export const ETH = 10n ** 18n
 export const USD = 10n ** 6n

@@ -1,6 +1,6 @@
 import { generatePrivateKey, privateKeyToAccount } from 'viem/accounts'
 import { expect, onTestFinished, test } from 'vitest'
-import { startEvm } from '../../scripts/sandbox/evm/start.ts'
+import { startEvm } from '../../src/sandbox/evm/start.ts'
 
 test('transactions that anvil leaves in its queue when their turn has come are mined', async () => {
   const local = await startEvm()

@@ -2,9 +2,9 @@ import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from '
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { beforeAll, describe, expect, test } from 'vitest'
-import { readWorkerEnv } from '../../scripts/cli/worker-config.ts'
-import { generateIssuerKeys } from '../../scripts/sandbox/issuer.ts'
+import { readWorkerEnv } from '../../src/cli/worker-config.ts'
 import { readConfig } from '../../src/config.ts'
+import { generateIssuerKeys } from '../../src/sandbox/issuer.ts'
 import { ROOT, run, scratchFolder, start, startCliSandbox, stop } from '../cli/harness.ts'
 
 const QUIET_WRANGLER = {
@@ -56,7 +56,7 @@ describe.each([
   ['a git URL', async () => `git+${pathToFileURL(ROOT).href}`],
 ])('installed from %s', (_, specOf) => {
   const folder = scratchFolder()
-  const bin = join(folder, 'node_modules/proviso/scripts/package/bin.js')
+  const bin = join(folder, 'node_modules/proviso/src/cli/bin.js')
   beforeAll(async () => install(folder, await specOf()))
 
   test('the demo runs, with no GPL package', async () => {
@@ -66,6 +66,13 @@ describe.each([
   })
 
   test('the SDK imports with its types', () => expectSdk(folder, 'proviso/client'))
+
+  test("the manual's sandbox example runs", async () => {
+    const [, example] =
+      /```ts\n(import [^\n]*'proviso\/sandbox'.*?)```/s.exec(readFileSync(join(ROOT, 'docs/sandbox.md'), 'utf8')) ?? []
+    writeFileSync(join(folder, 'sandbox.ts'), `${example}console.log(reply.status)`)
+    expect((await succeed(folder, process.execPath, 'sandbox.ts')).stdout).toBe('200\n')
+  })
 
   test('a Node that is too old is told which to install', async () => {
     const old = 'data:text/javascript,Object.defineProperty(process.versions,"node",{value:"22.9.0"})'

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest'
 import { BUILT_IN_CATALOGUE, NETWORK_IDS } from '../../intents/catalogue/index.ts'
-import { diagnose } from '../../scripts/doctor/diagnose.ts'
 import { readConfig } from '../../src/config.ts'
+import { diagnose } from '../../src/doctor/diagnose.ts'
 import { transfer, useSandbox } from '../support/index.ts'
 
 const sandbox = await useSandbox({

@@ -6,9 +6,9 @@ import { describe, expect, test } from 'vitest'
 import { withBuiltInSources } from '../../chains/prices/sources.ts'
 import { BUILT_IN_CATALOGUE } from '../../intents/catalogue/index.ts'
 import { Problem } from '../../intents/problem.ts'
-import { generateIssuerKeys } from '../../scripts/sandbox/issuer.ts'
 import { isAllowedOrigin } from '../../src/config/origins.ts'
 import { readConfig } from '../../src/config.ts'
+import { generateIssuerKeys } from '../../src/sandbox/issuer.ts'
 
 const { verificationKey, signingKey } = generateIssuerKeys()
 const totpKey = randomBytes(32)

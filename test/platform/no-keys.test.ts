@@ -1,6 +1,6 @@
 import { globSync, readFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
-import { bundleWorker } from '../../scripts/sandbox/worker.bundle.ts'
+import { bundleWorker } from '../../src/sandbox/worker.bundle.ts'
 
 const SIGNERS = [
   'privateKeyToAccount',

@@ -3,8 +3,8 @@ import { createPriceFeed } from '../../chains/prices/feed.ts'
 import type { PriceSource } from '../../chains/prices/price-feed.ts'
 import { withBuiltInSources } from '../../chains/prices/sources.ts'
 import { parseDecimal } from '../../intents/amount.ts'
-import { type PriceFaults, startPrices } from '../../scripts/sandbox/prices.ts'
-import { startProxy } from '../../scripts/sandbox/proxy.ts'
+import { type PriceFaults, startPrices } from '../../src/sandbox/prices.ts'
+import { startProxy } from '../../src/sandbox/proxy.ts'
 
 let nowMs = Date.UTC(2027, 0, 1)
 const now = () => nowMs

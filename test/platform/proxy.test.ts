@@ -1,6 +1,6 @@
 import { afterAll, expect, test } from 'vitest'
-import { serve } from '../../scripts/sandbox/loopback.ts'
-import { startProxy } from '../../scripts/sandbox/proxy.ts'
+import { serve } from '../../src/sandbox/loopback.ts'
+import { startProxy } from '../../src/sandbox/proxy.ts'
 
 const received: string[] = []
 const node = await serve(async (request) => {

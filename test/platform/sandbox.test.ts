@@ -2,8 +2,8 @@ import { randomBytes } from 'node:crypto'
 import { readFileSync } from 'node:fs'
 import { verifyAccessToken, verifyIdentityToken } from '@privy-io/node'
 import { describe, expect, test } from 'vitest'
-import { DEFAULT_NETWORKS } from '../../scripts/sandbox/sandbox.ts'
 import { readConfig } from '../../src/config.ts'
+import { DEFAULT_NETWORKS } from '../../src/sandbox/sandbox.ts'
 import { swap, transfer, useSandbox } from '../support/index.ts'
 
 const sandbox = await useSandbox({ networks: DEFAULT_NETWORKS })

@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto'
 import { decodeJwt, type JWTPayload, SignJWT, UnsecuredJWT } from 'jose'
 import { describe, expect, test } from 'vitest'
-import { createIssuer, generateIssuerKeys } from '../../scripts/sandbox/issuer.ts'
-import { APP_ID } from '../../scripts/sandbox/settings.ts'
+import { createIssuer, generateIssuerKeys } from '../../src/sandbox/issuer.ts'
+import { APP_ID } from '../../src/sandbox/settings.ts'
 import { type Caller, useSandbox } from '../support/index.ts'
 import { approval, auditOf, newContact, pay } from './helpers.ts'
 

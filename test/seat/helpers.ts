@@ -1,9 +1,9 @@
 import { randomBytes } from 'node:crypto'
 import { getAddress } from 'viem'
-import { codeAt } from '../../scripts/sandbox/codes.ts'
-import type { ControlClient } from '../../scripts/sandbox/control-client.ts'
 import type { AuditEntry } from '../../src/protocol/audit.ts'
 import type { ApprovalItem } from '../../src/protocol/changes.ts'
+import { codeAt } from '../../src/sandbox/codes.ts'
+import type { ControlClient } from '../../src/sandbox/control-client.ts'
 import type { Caller } from '../support/caller.ts'
 import { transfer } from '../support/requests.ts'
 

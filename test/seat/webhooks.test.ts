@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto'
 import { Webhook } from 'standardwebhooks'
 import { afterAll, afterEach, describe, expect, test, vi } from 'vitest'
-import { serve } from '../../scripts/sandbox/loopback.ts'
+import { serve } from '../../src/sandbox/loopback.ts'
 import { type TestUser, useSandbox } from '../support/index.ts'
 import { auditOf, DAY, pay, policyPatch } from './helpers.ts'
 

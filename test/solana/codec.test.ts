@@ -19,7 +19,7 @@ import { tokensGained } from '../../chains/solana/receipt.ts'
 import { requireAsset } from '../../intents/network.ts'
 import { Problem } from '../../intents/problem.ts'
 import type { Terms } from '../../intents/terms.ts'
-import { startSolana } from '../../scripts/sandbox/solana/start.ts'
+import { startSolana } from '../../src/sandbox/solana/start.ts'
 import { newAddress, SOL, USD, Wallet } from './harness.ts'
 
 const SEED = 20_270_102

@@ -8,7 +8,7 @@ import type { Landing } from '../../chains/transaction.ts'
 import { extendNetwork } from '../../intents/catalogue/index.ts'
 import { requireAsset } from '../../intents/network.ts'
 import type { Terms } from '../../intents/terms.ts'
-import type { LocalSolana } from '../../scripts/sandbox/solana/start.ts'
+import type { LocalSolana } from '../../src/sandbox/solana/start.ts'
 
 export const SOL = 1_000_000_000n
 export const USD = 1_000_000n

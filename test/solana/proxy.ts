@@ -1,7 +1,7 @@
 import type { RequestListener } from 'node:http'
 import { json } from 'node:stream/consumers'
 import { onTestFinished } from 'vitest'
-import { listen } from '../../scripts/sandbox/loopback.ts'
+import { listen } from '../../src/sandbox/loopback.ts'
 
 export interface Call {
   id: number

@@ -4,8 +4,8 @@ import type { ExtensionArgs } from '@solana-program/token-2022'
 import { afterAll, afterEach, describe, expect, it } from 'vitest'
 import { mintOf, tokenAccountOf, tokenProgramOf } from '../../chains/solana/addresses.ts'
 import { requireAsset } from '../../intents/network.ts'
-import { POOL } from '../../scripts/sandbox/solana/market.ts'
-import { startSolana } from '../../scripts/sandbox/solana/start.ts'
+import { POOL } from '../../src/sandbox/solana/market.ts'
+import { startSolana } from '../../src/sandbox/solana/start.ts'
 import { chainOn, newAddress, RENT_FLOOR, SOL, TOKEN_ACCOUNT_RENT, USD, Wallet } from './harness.ts'
 
 const local = await startSolana('solana')

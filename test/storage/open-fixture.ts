@@ -1,11 +1,11 @@
 import { readFileSync } from 'node:fs'
 import path from 'node:path'
 import { DatabaseSync } from 'node:sqlite'
-import { generateIssuerKeys } from '../../scripts/sandbox/issuer.ts'
-import { DEFAULT_NETWORKS } from '../../scripts/sandbox/sandbox.ts'
 import { Account, type Call } from '../../src/account/account.ts'
 import type { OperationInput, OperationName } from '../../src/account/operations.ts'
 import { readConfig } from '../../src/config.ts'
+import { generateIssuerKeys } from '../../src/sandbox/issuer.ts'
+import { DEFAULT_NETWORKS } from '../../src/sandbox/sandbox.ts'
 import { sqlOn } from '../support/sqlite.ts'
 import { FIXTURES_DIR, type Recording, TOTP_ENCRYPTION_KEYS } from './fixture.ts'
 

@@ -1,5 +1,5 @@
-import type { ControlClient } from '../../scripts/sandbox/control-client.ts'
-import { DEFAULT_NETWORKS } from '../../scripts/sandbox/sandbox.ts'
+import type { ControlClient } from '../../src/sandbox/control-client.ts'
+import { DEFAULT_NETWORKS } from '../../src/sandbox/sandbox.ts'
 import { approval, DAY, NETWORK, newAddress, newContact, pay, policyPatch, wrongCode } from '../seat/helpers.ts'
 import { swap, transfer } from '../support/requests.ts'
 import type { TestUser } from '../support/user.ts'

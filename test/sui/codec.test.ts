@@ -11,7 +11,7 @@ import { suiCodec } from '../../chains/sui/codec.ts'
 import { SUI_NETWORKS } from '../../intents/catalogue/sui.ts'
 import { Problem } from '../../intents/problem.ts'
 import type { Terms } from '../../intents/terms.ts'
-import { startSui } from '../../scripts/sandbox/sui/start.ts'
+import { startSui } from '../../src/sandbox/sui/start.ts'
 import { newAddress, SUI, USDC, Wallet } from './wallet.ts'
 
 type Data = typeof bcs.TransactionDataV1.$inferType

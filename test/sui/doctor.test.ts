@@ -4,8 +4,8 @@ import { usdt } from '../../intents/catalogue/assets.ts'
 import { extendNetwork } from '../../intents/catalogue/index.ts'
 import { SUI_NETWORKS } from '../../intents/catalogue/sui.ts'
 import { requireAsset, type SuiNetwork } from '../../intents/network.ts'
-import { serve } from '../../scripts/sandbox/loopback.ts'
-import { type LocalSui, startSui } from '../../scripts/sandbox/sui/start.ts'
+import { serve } from '../../src/sandbox/loopback.ts'
+import { type LocalSui, startSui } from '../../src/sandbox/sui/start.ts'
 import { networkOf, newAddress } from './wallet.ts'
 
 let node: LocalSui

@@ -2,8 +2,8 @@ import { SuiGrpcClient } from '@mysten/sui/grpc'
 import { Transaction } from '@mysten/sui/transactions'
 import { afterEach, beforeEach, expect, onTestFinished, test, vi } from 'vitest'
 import { assertIsVoid } from '../../chains/codec.ts'
-import { coinsOwnedBy } from '../../scripts/sandbox/sui/ledger.ts'
-import { type LocalSui, startSui } from '../../scripts/sandbox/sui/start.ts'
+import { coinsOwnedBy } from '../../src/sandbox/sui/ledger.ts'
+import { type LocalSui, startSui } from '../../src/sandbox/sui/start.ts'
 import { chainOn, SUI, USDC, Wallet } from './wallet.ts'
 
 const DAY_SECONDS = 86_400

@@ -4,7 +4,7 @@ import { Ed25519Keypair } from '@mysten/sui/keypairs/ed25519'
 import { Transaction } from '@mysten/sui/transactions'
 import { afterAll, beforeAll, expect, test } from 'vitest'
 import { SUI_NETWORKS } from '../../intents/catalogue/sui.ts'
-import { type LocalSui, startSui } from '../../scripts/sandbox/sui/start.ts'
+import { type LocalSui, startSui } from '../../src/sandbox/sui/start.ts'
 import { SUI, Wallet } from './wallet.ts'
 
 type Data = typeof bcs.TransactionDataV1.$inferType

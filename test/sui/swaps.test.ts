@@ -3,7 +3,7 @@ import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest'
 import { encodeDraft } from '../../chains/sui/draft.ts'
 import { buildTransaction } from '../../chains/sui/notes.ts'
 import { readDraft } from '../../chains/sui/read-draft.ts'
-import { type LocalSui, startSui } from '../../scripts/sandbox/sui/start.ts'
+import { type LocalSui, startSui } from '../../src/sandbox/sui/start.ts'
 import { networkOf, SUI, USDC, Wallet } from './wallet.ts'
 
 describe.each([

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest'
-import { type LocalSui, startSui } from '../../scripts/sandbox/sui/start.ts'
+import { type LocalSui, startSui } from '../../src/sandbox/sui/start.ts'
 import { newAddress, SUI, USDC, Wallet } from './wallet.ts'
 
 describe.each(['sui', 'sui-testnet'] as const)('transfers on %s', (networkId) => {

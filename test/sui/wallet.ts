@@ -8,7 +8,7 @@ import type { BuiltTransaction, Fate } from '../../chains/transaction.ts'
 import { extendNetwork } from '../../intents/catalogue/index.ts'
 import { requireAsset, type SuiNetwork } from '../../intents/network.ts'
 import type { Terms } from '../../intents/terms.ts'
-import type { LocalSui } from '../../scripts/sandbox/sui/start.ts'
+import type { LocalSui } from '../../src/sandbox/sui/start.ts'
 
 export const SUI = 1_000_000_000n
 export const USDC = 1_000_000n

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs'
 import { readFile, rename, writeFile } from 'node:fs/promises'
 import path from 'node:path'
 import { inject } from 'vitest'
-import { bundleWorker, type WorkerBundle } from '../../scripts/sandbox/worker.bundle.ts'
+import { bundleWorker, type WorkerBundle } from '../../src/sandbox/worker.bundle.ts'
 import type {} from './global-setup.ts'
 
 /** The first test file that needs the Worker bundles it for the rest of the run. */

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { MINUTE_MS, SECOND_MS } from '../../../intents/time.ts'
 import type { Intent } from '../../../src/client/index.ts'
-import { DEFAULT_NETWORKS, type DefaultNetwork } from '../../sandbox/sandbox.ts'
+import { DEFAULT_NETWORKS, type DefaultNetwork } from '../../../src/sandbox/sandbox.ts'
 import { DISTANT, NOTHING_FINAL } from '../link.ts'
 import { inSequence, spreadOf } from '../measure.ts'
 import { type Meter, withMeter } from '../meter.ts'

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { SECOND_MS } from '../../../intents/time.ts'
 import type { Intent } from '../../../src/client/index.ts'
-import { DEFAULT_NETWORKS, type DefaultNetwork } from '../../sandbox/sandbox.ts'
+import { DEFAULT_NETWORKS, type DefaultNetwork } from '../../../src/sandbox/sandbox.ts'
 import { DISTANT } from '../link.ts'
 import { inSequence, quantile, spreadOf, timed } from '../measure.ts'
 import { figure, type Options, type Table, verdict, withSpread } from '../report.ts'

@@ -1,5 +1,5 @@
 import type { IntentRequest } from '../../../src/client/index.ts'
-import { DEFAULT_NETWORKS, type DefaultNetwork } from '../../sandbox/sandbox.ts'
+import { DEFAULT_NETWORKS, type DefaultNetwork } from '../../../src/sandbox/sandbox.ts'
 import { send } from '../http.ts'
 import { DISTANT, type Traffic } from '../link.ts'
 import { interleave, type Summary } from '../measure.ts'

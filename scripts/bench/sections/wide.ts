@@ -3,12 +3,12 @@ import { execFile } from 'node:child_process'
 import { promisify } from 'node:util'
 import { Client } from '@modelcontextprotocol/client'
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio'
+import { packagePath } from '../../../src/cli/manifest.ts'
+import { saveSandboxProfile } from '../../../src/cli/sandbox-profile.ts'
 import type { IntentRequest } from '../../../src/client/index.ts'
 import { MAX_PAGE_SIZE } from '../../../src/protocol/common.ts'
 import { MAX_MESSAGE_LENGTH } from '../../../src/protocol/messages.ts'
-import { packagePath } from '../../cli/manifest.ts'
-import { saveSandboxProfile } from '../../cli/sandbox-profile.ts'
-import { DEFAULT_NETWORKS } from '../../sandbox/sandbox.ts'
+import { DEFAULT_NETWORKS } from '../../../src/sandbox/sandbox.ts'
 import { addContacts, askForContact, CHANGES_A_CODE } from '../contacts.ts'
 import { inSequence, interleave, timed } from '../measure.ts'
 import { type Options, type Row, type Table, withSpread } from '../report.ts'
@@ -21,7 +21,7 @@ type Doors = Partial<Record<Door, Work>>
 
 const DOORS: readonly Door[] = ['HTTP', 'SDK', 'CLI', 'MCP']
 /** What an installed copy runs. */
-const BIN = packagePath('scripts/package/bin.js')
+const BIN = packagePath('src/cli/bin.js')
 const CONTACTS = 1000
 const OPEN_INTENTS = 150
 

@@ -1,6 +1,6 @@
 // The sandbox's Worker, with a meter on all that Cloudflare bills.
 import { env } from 'cloudflare:workers'
-import worker, { AccountObject as SandboxAccountObject } from '../../sandbox/worker/entry.ts'
+import worker, { AccountObject as SandboxAccountObject } from '../../../src/sandbox/worker/entry.ts'
 import { copyHistory } from './copy-history.ts'
 import type { MeterCommand, Usage } from './meter.ts'
 

@@ -1,0 +1,25 @@
+import type { Change, ChangeOf } from '../client/index.ts'
+import { withCode } from './codes.ts'
+import { EXIT_CODES } from './failure.ts'
+import type { Session } from './session.ts'
+import { field, paint, plain, progress, report } from './terminal.ts'
+
+/** Gets a change its code, if it needs one and there is someone to ask, and reports where it stands. */
+export async function finishChange(session: Session, asked: Change): Promise<void> {
+  let change = asked
+  if (asked.status === 'awaiting_approval') {
+    progress(asked.summary)
+    const approved = await withCode(session, (code) => session.proviso.approve(code, [asked]))
+    change = (approved?.[0] as Change | undefined) ?? asked
+  }
+  if (change.status === 'awaiting_approval') process.exitCode = EXIT_CODES.waiting
+  report(session.options, change, describeChange(change))
+}
+
+export function describeChange({ id, status, summary, effectiveAt }: ChangeOf<unknown>): string[] {
+  return [
+    `${paint(status === 'applied' ? 'green' : 'yellow', status)} ${plain(summary)}`,
+    ...(status === 'awaiting_approval' ? [field('Next', `The owner runs: proviso approve ${id}`)] : []),
+    ...(status === 'scheduled' ? [field('From', `${effectiveAt}, unless: proviso changes cancel ${id}`)] : []),
+  ]
+}

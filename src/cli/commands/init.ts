@@ -1,0 +1,153 @@
+import { existsSync } from 'node:fs'
+import { appendFile, writeFile } from 'node:fs/promises'
+import { join } from 'node:path'
+import { BUILT_IN_CATALOGUE, type NetworkId, requireNetwork } from '../../../intents/catalogue/index.ts'
+import { VerificationKeySchema } from '../../config/issuer-key.ts'
+import type { SettingsInput } from '../../config/settings.ts'
+import { readDollars } from '../amounts.ts'
+import { type BotCredentials, readBotCredentials } from '../credentials.ts'
+import { explain } from '../explain.ts'
+import { Failure, usageFailure } from '../failure.ts'
+import { OWNER_ONLY_FILE, readText } from '../files.ts'
+import { packagePath } from '../manifest.ts'
+import type { GlobalOptions } from '../options.ts'
+import { newOwner } from '../own-issuer.ts'
+import { chooseProfile, PROJECT_PROFILE, prepareProfile } from '../profile.ts'
+import { describeEnrolment, type Enrolment, enrolOwner } from '../project/enrolment.ts'
+import {
+  BOT_SCRIPT,
+  IGNORED,
+  LOCAL_URL,
+  type ProjectPlan,
+  projectFiles,
+  projectManifest,
+  projectName,
+} from '../project/files.ts'
+import { withLocalWorker } from '../project/local-worker.ts'
+import { builtWorkerPath, vendoredTarball, vendorPackage } from '../project/vendor.ts'
+import { sandboxControl } from '../sandbox-control.ts'
+import { paint, plain, progress, report, table } from '../terminal.ts'
+import { newWalletKeys, walletKeysOf } from '../wallets.ts'
+import { readVariables } from '../worker-config.ts'
+
+interface InitOptions extends GlobalOptions {
+  readonly allowance: string
+  readonly privyAppId?: string
+  readonly privyKeyFile?: string
+}
+
+/** The chains that a project starts on, and wallets for them. */
+interface Ground {
+  readonly settings: Omit<SettingsInput, 'issuer'>
+  readonly wallets: BotCredentials
+}
+
+const SOLANA_NODE_ADVICE = [
+  "Solana is off, since its public nodes turn Workers away. To turn it on, put a provider's devnet URL in .dev.vars",
+  'as SOLANA_NODE_URL, and this in wrangler.toml:',
+  '  [vars.PROVISO.networks.solana-devnet]',
+  '  nodes = ["{SOLANA_NODE_URL}"]',
+]
+
+export async function init(folder: string, options: InitOptions): Promise<void> {
+  const allowanceUsd = readDollars(options.allowance)
+  const plan = await planProject(projectName(folder), options)
+  const hadManifest = existsSync(join(folder, 'package.json'))
+  await writeProject(folder, plan, hadManifest)
+  process.chdir(folder)
+  const enrolment = plan.account && (await openAccount(allowanceUsd, options))
+
+  const faucets = enrolment && !options.sandbox ? faucetsFor(plan.settings, enrolment) : []
+  const faucetRows = faucets.map(({ network, address, urls }) => [network, address, urls.join('  ')])
+  const next = [
+    ...(folder === '.' ? [] : [`cd ${/^[\w./-]+$/.test(folder) ? folder : JSON.stringify(folder)}`]),
+    hadManifest ? `npm install ./${vendoredTarball()}` : 'npm install',
+    'npx wrangler dev',
+    ...(enrolment ? [`node ${BOT_SCRIPT}   # in another terminal`] : []),
+  ]
+  report(options, { folder: process.cwd(), ...enrolment, faucets, next }, [
+    paint('green', `Made ${plan.name} in ${process.cwd()}`),
+    ...(enrolment ? describeEnrolment(enrolment) : []),
+    ...(faucets.length > 0 ? ['', 'Fund the wallets:', ...table(['NETWORK', 'ADDRESS', 'FAUCETS'], faucetRows)] : []),
+    ...(options.sandbox ? [] : ['', ...SOLANA_NODE_ADVICE]),
+    '',
+    'Next:',
+    ...next.map((line) => plain(`  ${line}`)),
+  ])
+}
+
+async function planProject(name: string, options: InitOptions): Promise<ProjectPlan> {
+  const privy = await readPrivyIssuer(options)
+  const { settings, wallets } = options.sandbox ? await sandboxGround(options) : await testnetGround()
+  if (privy) return { name, settings: { ...settings, issuer: privy }, account: null }
+  const { owner, verificationKey } = newOwner(name)
+  return {
+    name,
+    settings: { ...settings, appName: name, issuer: { appId: name, verificationKey } },
+    account: { owner, bot: { PROVISO_URL: LOCAL_URL, ...wallets } },
+  }
+}
+
+async function readPrivyIssuer({ privyAppId, privyKeyFile }: InitOptions): Promise<SettingsInput['issuer'] | null> {
+  if (privyAppId === undefined && privyKeyFile === undefined) return null
+  if (!privyAppId?.trim() || !privyKeyFile) throw usageFailure('Privy needs both --privy-app-id and --privy-key-file.')
+  const { data, error } = VerificationKeySchema.safeParse(await readText(privyKeyFile))
+  if (error) throw usageFailure(`${privyKeyFile}: ${error.issues[0]?.message}`)
+  return { appId: privyAppId.trim(), verificationKey: data }
+}
+
+async function testnetGround(): Promise<Ground> {
+  const { networks } = (await readVariables(packagePath('.'))).PROVISO as SettingsInput
+  const [solanaNode] = requireNetwork(BUILT_IN_CATALOGUE, 'solana-devnet').publicNodeUrls
+  return { settings: { networks }, wallets: { ...newWalletKeys(), PROVISO_SOLANA_NODE: solanaNode } }
+}
+
+async function sandboxGround(options: InitOptions): Promise<Ground> {
+  const profile = chooseProfile(options)
+  const { networks, prices, jupiterUrl } = (await readVariables(profile)).PROVISO as SettingsInput
+  const { PROVISO_SOLANA_NODE } = await readBotCredentials(profile)
+  const { wallets } = await (await sandboxControl()).createNewcomer()
+  return { settings: { networks, prices, jupiterUrl }, wallets: { ...walletKeysOf(wallets), PROVISO_SOLANA_NODE } }
+}
+
+async function writeProject(folder: string, plan: ProjectPlan, hadManifest: boolean): Promise<void> {
+  const tarball = vendoredTarball()
+  const manifest = hadManifest ? [] : [{ path: 'package.json', text: projectManifest(plan, tarball) }]
+  const files = [...(await projectFiles(plan)), ...manifest]
+  // Wrangler would read either of these in place of the new configuration.
+  const paths = [tarball, 'wrangler.json', 'wrangler.jsonc', ...files.map(({ path }) => path)]
+  const taken = paths.filter((path) => existsSync(join(folder, path)))
+  if (taken.length > 0) throw usageFailure(`Nothing was written, since ${folder} already has ${taken.join(', ')}.`)
+
+  // Throws if the package is not built, while nothing is written yet.
+  builtWorkerPath()
+  progress('Writing the project…')
+  await vendorPackage(join(folder, tarball))
+  await appendFile(join(folder, '.gitignore'), `\n${IGNORED.join('\n')}\n`)
+  if (plan.account) await prepareProfile(join(folder, PROJECT_PROFILE))
+  for (const file of files) {
+    const mode = 'isSecret' in file ? OWNER_ONLY_FILE : undefined
+    await writeFile(join(folder, file.path), file.text, { flag: 'wx', mode, flush: true })
+  }
+}
+
+async function openAccount(allowanceUsd: string, options: InitOptions): Promise<Enrolment> {
+  progress("Starting the project's Worker, to open your account…")
+  try {
+    return await withLocalWorker((url) => enrolOwner({ url, lastingUrl: LOCAL_URL, allowanceUsd, options }))
+  } catch (error) {
+    const { kind, detail } = explain(error)
+    throw new Failure(kind, `${detail}\nThe project is written. To finish, run \`proviso enrol\` in it.`)
+  }
+}
+
+function faucetsFor(
+  { networks }: SettingsInput,
+  { wallets }: Enrolment,
+): { network: NetworkId; address: string; urls: readonly string[] }[] {
+  return BUILT_IN_CATALOGUE.filter(({ id }) => networks[id]).map(({ id, family, faucets }) => ({
+    network: id,
+    address: wallets[family] ?? '',
+    urls: faucets,
+  }))
+}

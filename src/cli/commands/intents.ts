@@ -1,0 +1,128 @@
+import { OPEN_STATUSES } from '../../../intents/lifecycle.ts'
+import { withOutlook } from '../../client/errors.ts'
+import type { Intent, Resumed, Status } from '../../client/index.ts'
+import { finishChange } from '../change-flow.ts'
+import { explain } from '../explain.ts'
+import { EXIT_CODES, Failure } from '../failure.ts'
+import { finishIntent } from '../intent-flow.ts'
+import {
+  describeError,
+  describeIntent,
+  exitCodeOf,
+  exitWithFirstFault,
+  isUndecided,
+  paymentError,
+  showTerms,
+} from '../intent-report.ts'
+import type { GlobalOptions } from '../options.ts'
+import { readAll } from '../pages.ts'
+import { openSession, type Session } from '../session.ts'
+import { plain, progress, report, table } from '../terminal.ts'
+import { watch } from '../watch.ts'
+
+interface ListOptions extends GlobalOptions {
+  readonly open?: boolean
+  readonly status?: Status
+  readonly limit: number
+  readonly cursor?: string
+}
+
+export async function list(options: ListOptions): Promise<void> {
+  const { open, status, limit, cursor } = options
+  const { proviso } = await openSession(options)
+  const page = await proviso.api.listIntents({ query: { open, status, limit, cursor } })
+  const rows = page.items.map((intent) => [intent.id, intent.createdAt, intent.status, intent.summary])
+  const more = page.next ? [plain(`For older ones, add --cursor ${page.next}`)] : []
+  report(
+    options,
+    page,
+    rows.length > 0 ? [...table(['ID', 'CREATED', 'STATUS', 'TERMS'], rows), ...more] : ['No intents.'],
+  )
+}
+
+export async function show(id: string, options: GlobalOptions): Promise<void> {
+  const { proviso } = await openSession(options)
+  const intent = await proviso.api.getIntent({ params: { id } })
+  report(options, intent, describeIntent(intent))
+}
+
+export async function resume(options: GlobalOptions): Promise<void> {
+  const session = await openSession(options, { willSign: true })
+  const resumed = await watch((flow) => session.proviso.resume(flow))
+  const items = resumed.flatMap((one) => ('intent' in one && !one.review ? [one.intent] : []))
+  const errors = resumed.flatMap((one) => ('error' in one && !one.review ? [paymentError(one.id, one.error)] : []))
+  const exitCodes = [...errors, ...items].map(exitCodeOf)
+  const others = await readOtherOpen(session, resumed).catch((error: unknown) => {
+    if (resumed.length === 0) throw error
+    const { kind, detail } = explain(error)
+    progress(`There may be more: the open intents could not be listed. ${detail}`)
+    exitCodes.push(EXIT_CODES[kind])
+    return []
+  })
+  const toReview = [...resumed.flatMap(({ review }) => review?.intent ?? []), ...others]
+
+  exitWithFirstFault([...exitCodes, ...toReview.map(exitCodeOf)])
+  const lines = [
+    ...items.flatMap(describeIntent),
+    ...errors.map(describeError),
+    ...(toReview.length > 0 ? ['These were not carried on, and need a look:'] : []),
+    ...toReview.flatMap(describeIntent),
+  ]
+  report(options, { items, toReview, errors }, lines.length > 0 ? lines : ['Nothing was left unfinished.'])
+}
+
+/** This machine knows nothing of a payment that another began, or whose command died before the host had answered. */
+async function readOtherOpen({ proviso }: Session, resumed: readonly Resumed[]): Promise<Intent[]> {
+  const known = new Set(resumed.flatMap((one) => [one.id, one.review?.id, 'intent' in one && one.intent.id]))
+  const open = await readAll(({ query }) => proviso.api.listIntents({ query: { ...query, open: true } }))
+  return open.filter(({ id, actions, continuesAs }) => actions.length > 0 && !continuesAs && !known.has(id))
+}
+
+export async function retry(id: string, options: GlobalOptions): Promise<void> {
+  const session = await openSession(options, { willSign: true })
+  const named = await readPatiently(session, id)
+  const leading = named.continuesAs ? await readPatiently(session, named.continuesAs) : named
+  if (leading.status === 'confirmed') return report(options, leading, describeIntent(leading))
+  if (!canGoOn(leading)) {
+    const detail = `${leading.id} is ${leading.status}, and cannot be retried. See: proviso intents show ${leading.id}`
+    throw new Failure('refused', detail, isUndecided(leading))
+  }
+  // The terms that were named are the ones accepted, so a later attempt's higher fee is asked about.
+  const accepted = leading.terms.maxFee === named.terms.maxFee || leading.next === 'approve' ? leading : named
+  if (accepted.next !== 'approve') showTerms(await session.proviso.review(accepted))
+  const intent = await finishIntent(session, accepted)
+  process.exitCode = exitCodeOf(intent)
+  report(options, intent, describeIntent(intent))
+}
+
+function canGoOn({ status, next, actions, transactions }: Intent): boolean {
+  const isBeingVoided = transactions.some(({ purpose }) => purpose === 'void')
+  return actions.includes('retry') || (OPEN_STATUSES.includes(status) && next !== 'none' && !isBeingVoided)
+}
+
+export async function cancel(id: string, options: GlobalOptions): Promise<void> {
+  const session = await openSession(options, { willSign: true })
+  const review = await session.proviso.review(await readPatiently(session, id))
+  const intent = await watch((flow) => session.proviso.cancel(review, flow))
+  process.exitCode = exitCodeOfCancelling(intent)
+  report(options, intent, describeIntent(intent))
+}
+
+function exitCodeOfCancelling(intent: Intent): number {
+  if (isUndecided(intent)) return EXIT_CODES.waiting
+  return intent.status === 'confirmed' || intent.status === 'failed' ? EXIT_CODES.failed : 0
+}
+
+export async function writeOff(id: string, options: GlobalOptions): Promise<void> {
+  const session = await openSession(options, { mustBeOwner: true })
+  await finishChange(session, await session.proviso.api.writeOffIntent({ params: { id } }))
+}
+
+/** While the host cannot be asked, nothing says that the payment is off. */
+function readPatiently({ proviso }: Session, id: string): Promise<Intent> {
+  return watch(({ signal, patienceMs }) =>
+    proviso.api.getIntent({ params: { id }, signal, patienceMs }).catch((error: unknown) => {
+      throw explain(error).kind === 'usage' ? error : withOutlook(error, true)
+    }),
+  )
+}

@@ -1,0 +1,90 @@
+import { boundRequest } from '../../client/bounds.ts'
+import type { Bounds, IntentRequest, NetworkId } from '../../client/index.ts'
+import { isSameName } from '../../client/pins.ts'
+import { HOST_FIGURES, readAmount } from '../amounts.ts'
+import { usageFailure } from '../failure.ts'
+import { carryOn, withDefaultOutlook } from '../intent-flow.ts'
+import { describeIntent, exitCodeOf } from '../intent-report.ts'
+import type { GlobalOptions } from '../options.ts'
+import { readAll } from '../pages.ts'
+import { openSession, type Session } from '../session.ts'
+import { field, plain, report } from '../terminal.ts'
+import { watch } from '../watch.ts'
+import { readOwnCatalogue } from '../worker-config.ts'
+
+interface PaymentOptions extends GlobalOptions, Bounds {
+  readonly network?: NetworkId
+  readonly dryRun?: boolean
+  readonly idempotencyKey?: string
+}
+
+interface SwapOptions extends PaymentOptions {
+  readonly of?: 'sell' | 'buy'
+  readonly slippageBps?: number
+}
+
+export function send(typedAmount: string, asset: string, words: string[], options: PaymentOptions): Promise<void> {
+  return asPayment(options, async () => {
+    const amount = readAmount(typedAmount)
+    const to = withoutLeading('to', words).join(' ')
+    const session = await openSession(options, { willSign: !options.dryRun, network: options.network })
+    const network = options.network ?? (await onlyNetwork(session, [asset], to))
+    await pay(session, { kind: 'transfer', network, asset, to, amount }, options)
+  })
+}
+
+export function swap(typedAmount: string, sell: string, words: string[], options: SwapOptions): Promise<void> {
+  return asPayment(options, async () => {
+    const amount = { ...readAmount(typedAmount), of: options.of }
+    const [buy, ...surplus] = withoutLeading('for|to|into', words)
+    if (!buy || surplus.length > 0) throw usageFailure('Expected one asset to buy. Name a network with --network.')
+    const session = await openSession(options, { willSign: !options.dryRun, network: options.network })
+    const network = options.network ?? (await onlyNetwork(session, [sell, buy]))
+    await pay(session, { kind: 'swap', network, sell, buy, amount, slippageBps: options.slippageBps }, options)
+  })
+}
+
+/** A failure before the SDK is called has paid nothing, but says nothing of an earlier run under the same key. */
+function asPayment({ dryRun, idempotencyKey }: PaymentOptions, command: () => Promise<void>): Promise<void> {
+  return dryRun || idempotencyKey !== undefined ? command() : withDefaultOutlook(false, command)
+}
+
+async function pay(session: Session, typed: IntentRequest, options: PaymentOptions): Promise<void> {
+  const { proviso, profile } = session
+  const { idempotencyKey, maxFee, maxAmount = HOST_FIGURES.maxAmount, minReceived = HOST_FIGURES.minReceived } = options
+  const bounded = boundRequest(await readOwnCatalogue(profile), typed, { maxAmount, minReceived, maxFee })
+  if (options.dryRun) {
+    const quote = await proviso.api.proposeIntent({ body: bounded.request, query: { dryRun: true } })
+    const code = quote.status === 'awaiting_approval' ? 'It would need a code.' : 'It would need no code.'
+    const warnings = quote.warnings.map(({ detail }) => field('Warning', detail))
+    return report(options, quote, [plain(quote.summary), ...warnings, field('Dry run', code)])
+  }
+  const proposed = await watch((flow) => proviso.execute(bounded.request, { ...flow, idempotencyKey }))
+  const intent = await carryOn(session, proposed, maxFee === undefined ? undefined : BigInt(bounded.maxFee))
+  process.exitCode = exitCodeOf(intent)
+  report(options, intent, describeIntent(intent))
+}
+
+function withoutLeading(pattern: string, words: readonly string[]): readonly string[] {
+  return words.length > 1 && new RegExp(`^(${pattern})$`, 'i').test(words[0] ?? '') ? words.slice(1) : words
+}
+
+/** The only network that has these assets, and an address of the recipient's. It is never a guess. */
+async function onlyNetwork({ proviso }: Session, typedSymbols: string[], recipient?: string): Promise<NetworkId> {
+  const symbols = typedSymbols.map((symbol) => symbol.trim().toUpperCase())
+  const [networks, contacts] = await Promise.all([
+    proviso.api.getNetworks(),
+    recipient ? readAll(proviso.api.listContacts) : [],
+  ])
+  const contact = contacts.find(({ id, name }) => id === recipient || isSameName(name, recipient ?? ''))
+  const listing = networks.items.filter(({ assets }) =>
+    symbols.every((wanted) => assets.some(({ symbol }) => symbol.toUpperCase() === wanted)),
+  )
+  const reachable = listing.filter(({ id }) => contact?.addresses[id])
+  const [network, ...others] = (reachable.length > 0 ? reachable : listing).map(({ id }) => id)
+  if (!network) throw usageFailure(`No network here has ${symbols.join(' and ')}.`)
+  if (others.length > 0) {
+    throw usageFailure(`Which network? Add --network with one of: ${[network, ...others].join(', ')}.`)
+  }
+  return network
+}

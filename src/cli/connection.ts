@@ -1,0 +1,53 @@
+import { join } from 'node:path'
+import { type NetworkId, requireNetwork } from '../../intents/catalogue/index.ts'
+import { sha256Hex } from '../../intents/digest.ts'
+import { Proviso, type ProvisoOptions, type Store } from '../client/index.ts'
+import type { BotCredentials } from './credentials.ts'
+import { usageFailure } from './failure.ts'
+import { BOT_FILE, prepareProfile } from './profile.ts'
+import { signersOf } from './signers.ts'
+import { sqliteStore } from './sqlite-store.ts'
+
+export interface Connection {
+  readonly proviso: Proviso
+  /** Holds the pinned contacts and what was signed. It outlives the process. */
+  readonly store: Store
+}
+
+export interface ConnectionPlan {
+  readonly profile: string
+  readonly credentials: BotCredentials
+  readonly token: ProvisoOptions['token'] | undefined
+  /** Only then are the chains' libraries loaded. */
+  readonly willSign: boolean
+  /** Where it will sign on one network alone, only that family's are. */
+  readonly network?: NetworkId
+}
+
+export async function openConnection(plan: ConnectionPlan): Promise<Connection> {
+  const { profile, credentials, token, willSign } = plan
+  const baseUrl = credentials.PROVISO_URL
+  if (!baseUrl) {
+    throw usageFailure(
+      'There is no account in this folder. Run `proviso sandbox` here, or `proviso init`, or set PROVISO_URL and ' +
+        'PROVISO_API_KEY.',
+    )
+  }
+  if (!token) throw usageFailure(`There is no PROVISO_API_KEY in ${join(profile, BOT_FILE)} or the environment.`)
+
+  await prepareProfile(profile)
+  const store = sqliteStore(join(profile, `device-${sha256Hex(new URL(baseUrl).origin).slice(0, 12)}.sqlite`))
+  const signing = willSign ? await loadSigning(plan) : {}
+  return { proviso: new Proviso({ baseUrl, token, store, ...signing }), store }
+}
+
+async function loadSigning({
+  profile,
+  credentials,
+  network,
+}: ConnectionPlan): Promise<Pick<ProvisoOptions, 'signers' | 'catalogue'>> {
+  const { readOwnCatalogue } = await import('./worker-config.ts')
+  const catalogue = await readOwnCatalogue(profile)
+  const families = network && [requireNetwork(catalogue, network).family]
+  return { signers: await signersOf(credentials, families), catalogue }
+}

@@ -1,0 +1,79 @@
+import { CommanderError } from 'commander'
+import { Problem, type ProblemParams } from '../../intents/problem.ts'
+import { type ErrorCode, ProvisoError } from '../client/errors.ts'
+import { Failure, type FailureKind } from './failure.ts'
+
+export interface Explanation {
+  readonly kind: FailureKind
+  readonly code: string
+  readonly detail: string
+  readonly params?: ProblemParams
+  /** Only on an error about a payment. */
+  readonly mayStillBePaid?: boolean
+}
+
+/** Any other code is a refusal. */
+const KINDS: Partial<Record<ErrorCode, FailureKind>> = {
+  invalid_request: 'usage',
+  invalid_amount: 'usage',
+  invalid_address: 'usage',
+  unauthenticated: 'usage',
+  not_found: 'usage',
+  no_signer: 'usage',
+  too_large: 'usage',
+  misconfigured: 'usage',
+  aborted: 'interrupted',
+  internal_error: 'failed',
+  bad_reply: 'failed',
+  unreachable: 'unavailable',
+  rate_limited: 'unavailable',
+  chain_unavailable: 'unavailable',
+  price_unavailable: 'unavailable',
+  model_unavailable: 'unavailable',
+}
+
+const NEXT_MOVES: Partial<Record<ErrorCode, string>> = {
+  unreachable: 'Is it running at PROVISO_URL?',
+  contact_not_pinned: 'Use `proviso contacts pin`.',
+}
+
+export function kindOf(code: ErrorCode): FailureKind {
+  return KINDS[code] ?? 'refused'
+}
+
+/** Whether the payment that an error is about may still be made. Null if it is about none. */
+export function outlookOf(error: unknown): boolean | null {
+  const outlook = error instanceof Object ? Reflect.get(error, 'mayStillBePaid') : null
+  return typeof outlook === 'boolean' ? outlook : null
+}
+
+export function explain(error: unknown): Explanation {
+  const cause = explainCause(error)
+  const mayStillBePaid = outlookOf(error)
+  if (mayStillBePaid === null) return cause
+
+  // The SDK's own errors have said it already.
+  const outlook = mayStillBePaid ? 'The payment may still be made.' : 'Nothing was paid.'
+  const words = [
+    cause.detail,
+    ...(error instanceof ProvisoError ? [] : [outlook]),
+    ...(mayStillBePaid ? ['Do not pay another way: `proviso intents resume` carries it on, or says how.'] : []),
+  ]
+  // Exit codes 1 to 3 tell a script that it is over.
+  const keepsKind = !mayStillBePaid || cause.kind === 'unavailable' || cause.kind === 'interrupted'
+  return { ...cause, kind: keepsKind ? cause.kind : 'waiting', detail: words.join(' '), mayStillBePaid }
+}
+
+function explainCause(error: unknown): Explanation {
+  if (error instanceof Failure) return { kind: error.kind, code: error.kind, detail: error.message }
+  if (error instanceof CommanderError) {
+    return { kind: 'usage', code: 'usage', detail: error.message.replace(/^error: /, '') }
+  }
+  if (error instanceof ProvisoError || error instanceof Problem) {
+    const { code, message, params } = error
+    return { kind: kindOf(code), code, detail: [message, NEXT_MOVES[code]].filter(Boolean).join(' '), params }
+  }
+  const isAboutPath = error instanceof Error && 'syscall' in error && 'path' in error
+  const kind = isAboutPath ? 'usage' : 'failed'
+  return { kind, code: kind, detail: error instanceof Error ? error.message : String(error) }
+}

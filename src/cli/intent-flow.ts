@@ -1,0 +1,70 @@
+import { withOutlook } from '../client/errors.ts'
+import type { Intent, Review } from '../client/index.ts'
+import { hasWarning } from '../client/review.ts'
+import { withCode } from './codes.ts'
+import { outlookOf } from './explain.ts'
+import { showTerms } from './intent-report.ts'
+import { saysYes } from './prompts.ts'
+import type { Session } from './session.ts'
+import { hasPerson, progress } from './terminal.ts'
+import { watch } from './watch.ts'
+
+/** Accepts an intent's terms, and takes the payment as far as this seat can. */
+export async function finishIntent(session: Session, intent: Intent): Promise<Intent> {
+  const review = await session.proviso.review(intent)
+  return carryOn(session, intent.next === 'approve' ? intent : await complete(session, review))
+}
+
+/**
+ * Goes on with what the SDK has handed back for a code, or for a yes to a retry's higher fee. `maxFee`, in base units,
+ * answers for the person where they gave one.
+ */
+export async function carryOn(session: Session, returned: Intent, maxFee?: bigint): Promise<Intent> {
+  const askedTurns = new Set<string>()
+  let intent = returned
+  while (waitsForYes(intent) && !askedTurns.has(`${intent.id} ${intent.next}`)) {
+    askedTurns.add(`${intent.id} ${intent.next}`)
+    const review = await session.proviso.review(intent)
+    intent = await withDefaultOutlook(hasEarlierAttempt(intent), () => askAndComplete(session, review, maxFee))
+  }
+  return intent
+}
+
+/** Says of a failure whether the payment may still be made, unless the SDK has. */
+export async function withDefaultOutlook<Result>(
+  mayStillBePaid: boolean,
+  step: () => Promise<Result>,
+): Promise<Result> {
+  try {
+    return await step()
+  } catch (error) {
+    throw outlookOf(error) === null ? withOutlook(error, mayStillBePaid) : error
+  }
+}
+
+export function hasEarlierAttempt(intent: Intent): boolean {
+  return hasWarning(intent, 'earlier_attempt_open')
+}
+
+function waitsForYes({ status, next }: Intent): boolean {
+  return next === 'approve' || next === 'release' || (next === 'sign' && status === 'awaiting_signature')
+}
+
+async function askAndComplete(session: Session, review: Review, maxFee?: bigint): Promise<Intent> {
+  const { intent } = review
+  showTerms(review)
+  if (maxFee !== undefined && BigInt(review.terms.maxFee) > maxFee) {
+    progress('That fee is above --max-fee, so it was not accepted.')
+    return intent
+  }
+  if (intent.next === 'approve') {
+    // Without a code it is still noted, so that `intents resume` signs it once the owner has approved.
+    return (await withCode(session, (code) => complete(session, review, code))) ?? complete(session, review)
+  }
+  const isAccepted = maxFee !== undefined || (hasPerson() && (await saysYes(`Pay a fee of up to ${review.maxFee}?`)))
+  return isAccepted ? complete(session, review) : intent
+}
+
+function complete({ proviso }: Session, review: Review, code?: string): Promise<Intent> {
+  return watch((options) => proviso.complete(review, { ...options, code }))
+}

@@ -1,0 +1,54 @@
+import { rmSync } from 'node:fs'
+import { stringify } from 'smol-toml'
+import type { Change, Proviso } from '../client/index.ts'
+import { familyOf } from '../sandbox/chains.ts'
+import { ControlClient } from '../sandbox/control-client.ts'
+import { DEFAULT_NETWORKS, type Sandbox } from '../sandbox/sandbox.ts'
+import { askForBotKey } from './bot-key.ts'
+import { openConnection } from './connection.ts'
+import { formatEnv } from './files.ts'
+import { BOT_FILE, isSandboxAt, OWNER_FILE, SANDBOX_PROFILE, saveInProfile } from './profile.ts'
+import { nextSandboxCode } from './sandbox-codes.ts'
+import { addressesOf, newWalletKeys, walletKeysOf } from './wallets.ts'
+import { CONFIG_FILE, SECRETS_FILE } from './worker-config.ts'
+
+export const SANDBOX_ALLOWANCE_USD = '500'
+
+/**
+ * Opens a funded account with two contacts and a bot key, and saves it for the other commands. One code approves it
+ * all, which leaves the sandbox's clock on real time.
+ */
+export async function saveSandboxProfile(sandbox: Sandbox): Promise<void> {
+  const { token, identityToken, wallets } = await new ControlClient(sandbox.control).createNewcomer()
+  const credentials = {
+    PROVISO_URL: sandbox.api,
+    PROVISO_SOLANA_NODE: sandbox.rpc['solana-devnet'],
+    ...walletKeysOf(wallets),
+  }
+  const { proviso, store } = await openConnection({ profile: SANDBOX_PROFILE, credentials, token, willSign: false })
+  await proviso.api.startSession({ body: { identityToken } })
+  const { secret } = await proviso.api.enrolTotp()
+  const contacts = [await addStranger(proviso, 'Alice'), await addStranger(proviso, 'Bob')]
+  const key = await askForBotKey(proviso, SANDBOX_ALLOWANCE_USD)
+  await proviso.confirmTotp(await nextSandboxCode(store, sandbox.control, secret), [...contacts, key])
+
+  const owner = { PROVISO_TOKEN: token, PROVISO_SANDBOX_CONTROL: sandbox.control, PROVISO_SANDBOX_TOTP_SECRET: secret }
+  const files = {
+    [CONFIG_FILE]: stringify({ vars: { PROVISO: sandbox.settings } }),
+    [SECRETS_FILE]: formatEnv({ TOTP_ENCRYPTION_KEYS: sandbox.env.TOTP_ENCRYPTION_KEYS }),
+    [OWNER_FILE]: formatEnv(owner),
+    [BOT_FILE]: formatEnv({ ...credentials, PROVISO_API_KEY: key.result.secret }),
+  }
+  for (const [name, text] of Object.entries(files)) await saveInProfile(SANDBOX_PROFILE, name, text)
+}
+
+/** Unless a later sandbox in this folder has taken the profile over. */
+export function removeSandboxProfile({ api }: Sandbox): void {
+  if (isSandboxAt(api)) rmSync(SANDBOX_PROFILE, { recursive: true, force: true, maxRetries: 3 })
+}
+
+async function addStranger(proviso: Proviso, name: string): Promise<Change> {
+  const byFamily = await addressesOf(newWalletKeys())
+  const addresses = Object.fromEntries(DEFAULT_NETWORKS.map((network) => [network, byFamily[familyOf(network)]]))
+  return proviso.contacts.add({ name, addresses })
+}

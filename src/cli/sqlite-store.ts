@@ -1,0 +1,31 @@
+import { DatabaseSync } from 'node:sqlite'
+import { SECOND_MS } from '../../intents/time.ts'
+import type { Store } from '../client/index.ts'
+import { Turns } from '../client/turns.ts'
+
+const LOCK_TIMEOUT_MS = 10 * SECOND_MS
+
+/** SQLite waits for a lock by blocking the thread, so the stores of one process must take turns before they ask. */
+const locks = new Turns()
+
+/** A durable store that a bot and the CLI can share. A killed process leaves no lock and no half of a write. */
+export function sqliteStore(path: string): Store {
+  const database = new DatabaseSync(path, { timeout: LOCK_TIMEOUT_MS })
+  database.exec('CREATE TABLE IF NOT EXISTS items (key TEXT PRIMARY KEY, value TEXT NOT NULL)')
+
+  async function whileLocked<Result>(task: () => Promise<Result>): Promise<Result> {
+    database.exec('BEGIN IMMEDIATE')
+    try {
+      return await task()
+    } finally {
+      database.exec('COMMIT')
+    }
+  }
+
+  return {
+    getItem: (key) => database.prepare('SELECT value FROM items WHERE key = ?').get(key)?.value as string | undefined,
+    setItem: (key, value) => database.prepare('REPLACE INTO items VALUES (?, ?)').run(key, value),
+    removeItem: (key) => database.prepare('DELETE FROM items WHERE key = ?').run(key),
+    lock: (task) => locks.take('sqlite', () => whileLocked(task)),
+  }
+}

@@ -1,0 +1,47 @@
+import { SECOND_MS } from '../../intents/time.ts'
+import type { FlowOptions, Intent, Status } from '../client/index.ts'
+import { progress } from './terminal.ts'
+
+export const PATIENCE_MS = 30 * SECOND_MS
+/** A step takes less than this while the host and its nodes are well. */
+const SILENCE_MS = 3 * SECOND_MS
+
+const WAITING_WORDS: Partial<Record<Status, string>> = {
+  approved: 'Approved. Waiting for its turn…',
+  awaiting_signature: 'Checking and signing…',
+  submitted: 'Waiting for the chain…',
+}
+
+export function showProgress({ id, status, next, warnings }: Intent): void {
+  const isEnding = status === 'abandoned' && next === 'wait'
+  const words = isEnding ? 'Waiting until it can no longer land…' : WAITING_WORDS[status]
+  const underpriced = warnings.find(({ code }) => code === 'underpriced')
+  if (words) progress(`${id}: ${underpriced?.detail ?? words}`)
+}
+
+/** Runs one of the SDK's calls in front of a person: it says what it waits for, and Ctrl-C ends it with an answer. */
+export async function watch<Result>(call: (options: FlowOptions) => Promise<Result>): Promise<Result> {
+  const interruption = new AbortController()
+  const interrupt = (): void => interruption.abort()
+  let isChainsTurn = false
+  const silence = setTimeout(() => {
+    if (isChainsTurn) return
+    progress(`Waiting for the host or its nodes. If they are down, this tries for ${PATIENCE_MS / SECOND_MS} seconds…`)
+  }, SILENCE_MS)
+
+  process.once('SIGINT', interrupt)
+  try {
+    return await call({
+      signal: interruption.signal,
+      patienceMs: PATIENCE_MS,
+      onUpdate(intent) {
+        isChainsTurn = intent.next === 'wait'
+        silence.refresh()
+        showProgress(intent)
+      },
+    })
+  } finally {
+    clearTimeout(silence)
+    process.off('SIGINT', interrupt)
+  }
+}

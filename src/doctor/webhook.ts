@@ -1,0 +1,25 @@
+import { randomBytes, randomUUID } from 'node:crypto'
+import { isoTime } from '../../intents/time.ts'
+import { sendWebhook } from '../account/send-webhook.ts'
+import type { Config } from '../config.ts'
+import type { Finding } from './finding.ts'
+
+/** Sends a `doctor.test` event with the right signature, and then one with a wrong signature. */
+export async function checkWebhook({ url, secret }: NonNullable<Config['webhook']>, nowMs: number): Promise<Finding> {
+  const problems = await probe(url, secret, nowMs).catch(() => ['It did not answer. Check PROVISO.webhookUrl.'])
+  return { subject: `Webhook (${new URL(url).host})`, problems }
+}
+
+async function probe(url: string, secret: string, nowMs: number): Promise<string[]> {
+  const { ok, status } = await deliver(url, secret, nowMs)
+  if (!ok) {
+    return [`It answered a test event with HTTP ${status}, not 2xx. Check its URL, and that it has WEBHOOK_SECRET.`]
+  }
+  const forged = await deliver(url, randomBytes(32).toString('base64'), nowMs)
+  return forged.ok ? ['It accepts an event with a wrong signature. Make it verify each one with WEBHOOK_SECRET.'] : []
+}
+
+function deliver(url: string, secret: string, nowMs: number): ReturnType<typeof sendWebhook> {
+  const body = JSON.stringify({ type: 'doctor.test', timestamp: isoTime(nowMs), data: {} })
+  return sendWebhook({ url, secret }, { id: `msg_${randomUUID()}`, body }, nowMs)
+}

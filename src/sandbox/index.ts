@@ -1,0 +1,3 @@
+export { ControlClient } from './control-client.ts'
+export type { Faults, Newcomer, PriceChanges, SandboxUser } from './control-schemas.ts'
+export { DEFAULT_NETWORKS, type Sandbox, type SandboxOptions, startSandbox } from './sandbox.ts'

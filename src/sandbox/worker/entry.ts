@@ -1,0 +1,77 @@
+// The real Worker with a clock that can be moved. workerd runs it and all its objects in one isolate,
+// so they share this module's state.
+import { env } from 'cloudflare:workers'
+import worker, { AccountObject as RealAccountObject } from '../../worker.ts'
+import type { Command, SandboxBinding } from './binding.ts'
+import { forgetPrices } from './feed.ts'
+
+/** Work that falls due may schedule more that is due at once. */
+const MAX_ALARMS_PER_ADVANCE = 16
+const ACCOUNTS_AT_ONCE = 16
+
+const { SANDBOX, ACCOUNTS } = env as { SANDBOX: SandboxBinding; ACCOUNTS: DurableObjectNamespace }
+const realNow = Date.now
+let clockOffsetMs = SANDBOX.clockOffsetMs
+Date.now = (): number => realNow() + clockOffsetMs
+// Libraries, such as the one that checks a token's expiry, ask for `new Date()`.
+globalThis.Date = new Proxy(Date, {
+  construct: (RealDate, args, newTarget) =>
+    Reflect.construct(RealDate, args.length > 0 ? args : [Date.now()], newTarget),
+})
+
+/** The accounts that may have an alarm: by id, the name that each was opened under, where known. */
+const alarmed = new Map<string, string | undefined>(SANDBOX.accountIds.map((id) => [id, undefined]))
+
+export class AccountObject extends RealAccountObject {
+  #lastAlarm: Promise<unknown> = Promise.resolve()
+
+  protected override setAlarm(dueAtMs: number | null): void {
+    const { id } = this.ctx
+    if (dueAtMs === null) alarmed.delete(id.toString())
+    else alarmed.set(id.toString(), id.name)
+    super.setAlarm(dueAtMs === null ? null : Math.max(dueAtMs - clockOffsetMs, 1))
+  }
+
+  /** One at a time, as in production, whether the runtime or `catchUp` calls it. */
+  override alarm(): Promise<void> {
+    const alarm = this.#lastAlarm.then(() => super.alarm())
+    this.#lastAlarm = alarm.catch(() => {})
+    return alarm
+  }
+
+  /** Brings the alarm forward by as much as the clock jumped, and runs it if that makes it due. */
+  async catchUp(jumpMs: number): Promise<void> {
+    await this.#lastAlarm
+    const alarmAtMs = await this.ctx.storage.getAlarm()
+    if (alarmAtMs !== null) await this.ctx.storage.setAlarm(Math.max(alarmAtMs - jumpMs, 1))
+    let isDue = alarmAtMs !== null && alarmAtMs - jumpMs <= realNow()
+    for (let runs = 0; isDue && runs < MAX_ALARMS_PER_ADVANCE; runs++) {
+      await this.alarm()
+      isDue = ((await this.ctx.storage.getAlarm()) ?? Infinity) <= realNow()
+    }
+    await this.#lastAlarm
+  }
+}
+
+async function advance(byMs: number): Promise<void> {
+  clockOffsetMs += byMs
+  const waiting = [...alarmed].values()
+  async function work(): Promise<void> {
+    for (const [id, name] of waiting) {
+      const account = ACCOUNTS.get(name ? ACCOUNTS.idFromName(name) : ACCOUNTS.idFromString(id))
+      await (account as unknown as AccountObject).catchUp(byMs)
+    }
+  }
+  await Promise.all(Array.from({ length: ACCOUNTS_AT_ONCE }, work))
+}
+
+export default {
+  async fetch(...call: Parameters<typeof worker.fetch>): Promise<Response> {
+    const [request] = call
+    if (!request.url.endsWith(SANDBOX.commandPath)) return worker.fetch(...call)
+    const command = await request.json<Command>()
+    if (command.type === 'advance') await advance(command.byMs)
+    else forgetPrices()
+    return new Response(null, { status: 204 })
+  },
+}
