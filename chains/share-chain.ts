@@ -1,6 +1,6 @@
 import type { Chain, SharedChain } from './chain.ts'
-import { NodeLine } from './nodes/line.ts'
 import type { NodePool } from './nodes/pool.ts'
+import { NodeLine } from './nodes/rpc-batcher.ts'
 
 /** Gives each account the chain on lines of its own. */
 export function shareChain<Notes>(

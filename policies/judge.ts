@@ -1,9 +1,9 @@
 import type { Refusal } from '../intents/problem.ts'
 import { type Case, type ReadCase, type Rule, refuse, type Verdict } from './rule.ts'
+import { allowed, keyInForce, notFrozen, sameContact, sameWallet } from './rules/authority.ts'
 import { withinBounds } from './rules/bounds.ts'
 import { enoughFunds, enoughGas, fairPrice, simulates } from './rules/chain.ts'
 import { codeOrAllowance, feeLimit, perTransactionLimit, slippageLimit, withinBudgets } from './rules/limits.ts'
-import { allowed, keyInForce, notFrozen, sameContact, sameWallet } from './rules/standing.ts'
 
 export type Rules<Subject extends Case> = Readonly<Record<string, Rule<Subject>>>
 

@@ -4,8 +4,8 @@ import type { Network, Realm } from '../intents/network.ts'
 import type { ProblemCode, ProblemParams, Refusal } from '../intents/problem.ts'
 import type { Terms } from '../intents/terms.ts'
 import type { Budget } from './budgets.ts'
-import type { Claim } from './claims.ts'
 import type { KeyPolicy, Policy } from './policy.ts'
+import type { Claim } from './reservations.ts'
 
 /** An intent and the account as it is at this moment. Dollar figures are cents. */
 export interface Case {

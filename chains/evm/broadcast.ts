@@ -2,11 +2,11 @@ import type { EvmNetwork } from '../../intents/network.ts'
 import { SECOND_MS } from '../../intents/time.ts'
 import type { Broadcast } from '../chain.ts'
 import { type JsonRpcNode, partsOf, type RpcCall, RpcError } from '../nodes/json-rpc.ts'
-import type { NodeLine } from '../nodes/line.ts'
 import type { NodePool } from '../nodes/pool.ts'
+import type { NodeLine } from '../nodes/rpc-batcher.ts'
 import { type Submission, submissionsOf } from '../transaction.ts'
+import type { EvmEntry, EvmLane } from './chain-data.ts'
 import { entriesAt, lastKnownNextNonce } from './nonces.ts'
-import type { EvmEntry, EvmLane } from './notes.ts'
 import { inBlock, landingOf, type Receipt } from './receipt.ts'
 
 const NOT_SENT: Broadcast = { accepted: false, fate: null }

@@ -1,6 +1,6 @@
 import type { EvmNetwork } from '../../intents/network.ts'
+import type { EvmEntry } from './chain-data.ts'
 import { readUnsigned } from './envelope.ts'
-import type { EvmEntry } from './notes.ts'
 import { VENUE_CODECS } from './venues/codecs.ts'
 
 /** The time after which a released swap can only revert. Infinite for any other transaction. */

@@ -2,9 +2,9 @@ import { decodeErrorResult, isHex, toHex } from 'viem'
 import type { FailureReason } from '../../intents/failure.ts'
 import { RpcError } from '../nodes/json-rpc.ts'
 import type { Fate, Landing } from '../transaction.ts'
+import type { EvmEntry, EvmLane } from './chain-data.ts'
 import { readUnsigned } from './envelope.ts'
-import type { EvmEntry, EvmLane } from './notes.ts'
-import { callRequest, isExecutionFailure, type Reading } from './reading.ts'
+import { callRequest, isExecutionFailure, type Reading } from './query.ts'
 
 /** The first that matches counts. Those in capitals are Uniswap v3's abbreviations. */
 const REVERT_REASONS: readonly (readonly [RegExp, FailureReason])[] = [

@@ -1,5 +1,5 @@
 import { isOver, isPending, isUnderpriced } from '../transaction.ts'
-import type { EvmEntry, EvmLane } from './notes.ts'
+import type { EvmEntry, EvmLane } from './chain-data.ts'
 
 /** The lowest nonce that is not used up, by a node's count or by anything seen before, in case that node lags. */
 export function nextNonce(count: number, lane: EvmLane): number {

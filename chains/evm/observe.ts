@@ -1,10 +1,10 @@
 import type { EvmNetwork } from '../../intents/network.ts'
-import type { NodeLine } from '../nodes/line.ts'
 import type { NodePool } from '../nodes/pool.ts'
+import type { NodeLine } from '../nodes/rpc-batcher.ts'
 import type { Fate } from '../transaction.ts'
-import { fateOf, type NonceUse, weigh } from './fate.ts'
+import type { EvmEntry, EvmLane } from './chain-data.ts'
 import { NonceTrace, readTip } from './nonce-trace.ts'
-import type { EvmEntry, EvmLane } from './notes.ts'
+import { fateOf, type NonceUse, weigh } from './observation.ts'
 import { SharedReads } from './shared-reads.ts'
 
 interface Look {

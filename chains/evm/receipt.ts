@@ -1,8 +1,8 @@
 import { type Hex, zeroHash } from 'viem'
 import { sum } from '../../intents/amount.ts'
 import type { Landing } from '../transaction.ts'
-import type { EvmEntry } from './notes.ts'
-import { ask, mapReading, orNull, type Reading } from './reading.ts'
+import type { EvmEntry } from './chain-data.ts'
+import { ask, mapReading, orNull, type Reading } from './query.ts'
 import { isSameAddress } from './tokens.ts'
 
 const TRANSFER_TOPIC = '0xddf252ad1be2c89b69c2b068fc378daa952ba7f163c4a11628f55a4df523b3ef'

@@ -1,6 +1,6 @@
 import { encodeFunctionData } from 'viem'
 import type { Controller } from '../chain.ts'
-import { mapReading, type Reading, together, viewWord } from './reading.ts'
+import { mapReading, type Reading, together, viewWord } from './query.ts'
 import { TOKEN_ABI } from './tokens.ts'
 import { readCode, readCount } from './wallet.ts'
 

@@ -4,6 +4,7 @@ import { type EvmNetwork, nativeAsset } from '../../intents/network.ts'
 import type { Refusal } from '../../intents/problem.ts'
 import type { Build, Order } from '../chain.ts'
 import { type BuiltTransaction, latestAttempt } from '../transaction.ts'
+import type { EvmLane, EvmNotes, Proceeds } from './chain-data.ts'
 import { type Bid, writeUnsigned } from './envelope.ts'
 import {
   bidWithin,
@@ -16,7 +17,6 @@ import {
   surchargeReserve,
 } from './fees.ts'
 import { assignNonces, entriesAt } from './nonces.ts'
-import type { EvmLane, EvmNotes, Proceeds } from './notes.ts'
 import type { Wallet } from './wallet.ts'
 import { withWatermark } from './watermark.ts'
 

@@ -2,11 +2,11 @@ import { Problem } from '../../intents/problem.ts'
 import { MINUTE_MS } from '../../intents/time.ts'
 import type { Build, Order } from '../chain.ts'
 import { asBuilt, latestAttempt } from '../transaction.ts'
+import type { EvmEntry, EvmLane, EvmNotes } from './chain-data.ts'
 import { deadlineMsOf } from './deadline.ts'
 import { readUnsigned } from './envelope.ts'
 import { type FeeBudget, meetsMarket } from './fees.ts'
 import { entriesAt, holdsNonce, nextNonce } from './nonces.ts'
-import type { EvmEntry, EvmLane, EvmNotes } from './notes.ts'
 import { buildRelease, type Setting, type Step } from './release.ts'
 
 /** Time enough to sign a swap and have it land. */

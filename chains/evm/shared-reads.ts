@@ -1,6 +1,6 @@
 import type { RpcCall } from '../nodes/json-rpc.ts'
-import type { NodeLine } from '../nodes/line.ts'
-import type { Reading } from './reading.ts'
+import type { NodeLine } from '../nodes/rpc-batcher.ts'
+import type { Reading } from './query.ts'
 
 /** Lets enquiries that run side by side share round trips, and asks the node nothing twice. It lasts for one look. */
 export class SharedReads {

@@ -1,15 +1,6 @@
 import { type Address, decodeFunctionResult, encodeFunctionData, getAddress, type Hex, parseAbi } from 'viem'
 import type { Call } from './call.ts'
-import {
-  ask,
-  askQuantity,
-  callRequest,
-  firstWord,
-  mapReading,
-  type Reading,
-  together,
-  unlessItFails,
-} from './reading.ts'
+import { ask, askQuantity, callRequest, firstWord, mapReading, type Reading, together, unlessItFails } from './query.ts'
 
 /** `Simulator.sol`, compiled. A test compiles it again and compares. */
 export const SIMULATOR_CODE =

@@ -1,6 +1,6 @@
 import { type Fate, isUnderpriced, type Submission, submissionsOf } from '../transaction.ts'
+import type { EvmEntry, EvmLane } from './chain-data.ts'
 import { envelopeOf, readTransaction } from './envelope.ts'
-import type { EvmEntry, EvmLane } from './notes.ts'
 
 /**
  * Marks the pending transactions that have no signature which both meets the base fee and can be paid for. The fee is

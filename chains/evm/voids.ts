@@ -5,11 +5,11 @@ import { Problem } from '../../intents/problem.ts'
 import type { Terms } from '../../intents/terms.ts'
 import { voidCostLimit } from '../codec.ts'
 import { type BuiltTransaction, isUnderpriced } from '../transaction.ts'
+import type { EvmEntry, EvmLane, EvmNotes } from './chain-data.ts'
 import { type Bid, readUnsigned } from './envelope.ts'
 import { bidWithin, gasLimitOf, meetsMarket, outbid, surchargeReserve } from './fees.ts'
 import { entriesAt, noncesToVoid } from './nonces.ts'
-import type { EvmEntry, EvmLane, EvmNotes } from './notes.ts'
-import { askQuantity, callRequest, type Reading } from './reading.ts'
+import { askQuantity, callRequest, type Reading } from './query.ts'
 import { balanceWeiOf, buildTransaction, type Setting, type Step } from './release.ts'
 
 /** Gaps beyond these are left to the intents that own them, which `blockedBy` names. */

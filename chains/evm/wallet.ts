@@ -1,8 +1,8 @@
 import { type Address, encodeFunctionData, type Hex } from 'viem'
 import { type Asset, type EvmNetwork, nativeAsset } from '../../intents/network.ts'
 import type { Funds } from '../chain.ts'
-import type { EvmNotes } from './notes.ts'
-import { ask, askQuantity, mapReading, type Reading, requireWord, together } from './reading.ts'
+import type { EvmNotes } from './chain-data.ts'
+import { ask, askQuantity, mapReading, type Reading, requireWord, together } from './query.ts'
 import { TOKEN_ABI } from './tokens.ts'
 
 export interface Wallet {

@@ -5,8 +5,8 @@ import type { Funds } from '../chain.ts'
 import { RpcError } from '../nodes/json-rpc.ts'
 import { readTokenAccount } from './accounts.ts'
 import { mintOf, tokenAccountOf } from './addresses.ts'
+import type { SolanaNotes } from './chain-data.ts'
 import { keptOpen } from './fees.ts'
-import type { SolanaNotes } from './notes.ts'
 import type { SolanaRpc } from './rpc.ts'
 
 type LockedBySymbol = NonNullable<Funds['locked']>

@@ -1,12 +1,19 @@
 import { MINUTE_MS, SECOND_MS } from '../../intents/time.ts'
 import { RpcError } from '../nodes/json-rpc.ts'
-import type { NodeLine } from '../nodes/line.ts'
 import type { NodePool } from '../nodes/pool.ts'
+import type { NodeLine } from '../nodes/rpc-batcher.ts'
 import type { Fate, Landing } from '../transaction.ts'
+import type { SolanaEntry, SolanaLane } from './chain-data.ts'
 import { failureReasonOf } from './failure.ts'
-import { type FinalizedTip, fateOfAbsence, fateOfMiss, isInBlock, isSamePayment, needsProofOfAbsence } from './fate.ts'
 import { readTransaction } from './message.ts'
-import type { SolanaEntry, SolanaLane } from './notes.ts'
+import {
+  type FinalizedTip,
+  fateOfAbsence,
+  fateOfMiss,
+  isInBlock,
+  isSamePayment,
+  needsProofOfAbsence,
+} from './observation.ts'
 import { receiptOf } from './receipt.ts'
 import { type Citation, HISTORY_NOT_AVAILABLE, type LandedTransaction, type SignatureStatus, SolanaRpc } from './rpc.ts'
 

@@ -1,5 +1,5 @@
 import { max, sum } from '../../intents/amount.ts'
-import type { Accounting } from './notes.ts'
+import type { Accounting } from './chain-data.ts'
 import type { Execution, TokenBalance } from './rpc.ts'
 
 export interface Receipt {

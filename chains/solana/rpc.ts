@@ -1,8 +1,8 @@
 import { base64 } from '@scure/base'
 import { SECOND_MS } from '../../intents/time.ts'
 import { expectResult, JsonRpcNode, partsOf, RpcError } from '../nodes/json-rpc.ts'
-import { NodeLine } from '../nodes/line.ts'
 import type { NodeEndpoint } from '../nodes/pool.ts'
+import { NodeLine } from '../nodes/rpc-batcher.ts'
 
 /** A u64 in JSON: a bigint only where a number would lose digits. */
 type U64 = number | bigint

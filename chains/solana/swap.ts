@@ -5,9 +5,9 @@ import { sizeSwap } from '../swap-size.ts'
 import { readTokenAccount, whyNotMovable } from './accounts.ts'
 import { mintOf, tokenAccountOf, WRAPPED_SOL_MINT } from './addresses.ts'
 import { amountAfterFee, isFeeStillInAmount, requireU64 } from './amounts.ts'
+import type { SolanaNotes } from './chain-data.ts'
 import { HIGHEST_RENT_FLOOR_LAMPORTS, keptOpen, planFee, rentInHand, SIGNATURE_FEE_LAMPORTS } from './fees.ts'
 import { withLockedIfShort } from './locked-funds.ts'
-import type { SolanaNotes } from './notes.ts'
 import {
   builderOf,
   expectedFee,

@@ -1,5 +1,6 @@
 import { max, min } from '../../intents/amount.ts'
 import { isDormant } from '../transaction.ts'
+import type { SuiEntry } from './chain-data.ts'
 import { SUI_TYPE } from './coin-types.ts'
 import type { Sources } from './draft.ts'
 import {
@@ -12,7 +13,6 @@ import {
   valueOfCoins,
   withoutClaims,
 } from './holdings.ts'
-import type { SuiEntry } from './notes.ts'
 
 /** The chain takes fewer than 512 arguments in a command. */
 export const MAX_COINS = 500

@@ -1,8 +1,8 @@
 import { max, sum } from '../../intents/amount.ts'
 import type { Asset } from '../../intents/network.ts'
 import type { Funds } from '../chain.ts'
+import type { SuiEntry, SuiNotes } from './chain-data.ts'
 import { coinTypeOf } from './coin-types.ts'
-import type { SuiEntry, SuiNotes } from './notes.ts'
 import type { ObjectRef } from './program.ts'
 
 export interface Coin extends ObjectRef {

@@ -1,7 +1,7 @@
 import type { Fate } from '../transaction.ts'
-import { fateOfAbsent, fateOfUnseenLanding, followedCoinIdsOf, landingOf, obstacleTo } from './fate.ts'
+import type { SuiEntry } from './chain-data.ts'
 import type { Lookup, SuiNode } from './node.ts'
-import type { SuiEntry } from './notes.ts'
+import { fateOfAbsent, fateOfUnseenLanding, followedCoinIdsOf, landingOf, obstacleTo } from './observation.ts'
 import type { Execution } from './replies.ts'
 
 /** Keeps a batch within a node's 200 transactions and 1,000 objects. */

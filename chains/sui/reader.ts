@@ -1,11 +1,11 @@
 import type { Asset } from '../../intents/network.ts'
 import { HOUR_MS } from '../../intents/time.ts'
 import { SharedValue } from '../shared-value.ts'
+import type { SuiEntry } from './chain-data.ts'
 import { coinTypeOf } from './coin-types.ts'
 import type { Envelope } from './draft.ts'
 import { type Holdings, lagsBehind } from './holdings.ts'
 import type { Epoch, NodeStatus, SuiNode } from './node.ts'
-import type { SuiEntry } from './notes.ts'
 
 export interface WalletReading {
   readonly holdings: Holdings

@@ -1,7 +1,7 @@
 import type { Build, Order } from '../chain.ts'
 import { asBuilt, isDormant, isPending, latestAttempt } from '../transaction.ts'
+import type { CoinVersion, SuiEntry, SuiNotes } from './chain-data.ts'
 import { type Holdings, isUntouched } from './holdings.ts'
-import type { CoinVersion, SuiEntry, SuiNotes } from './notes.ts'
 
 /**
  * Builds an order that replaces an earlier attempt. Null if it replaces none. A Sui transaction is never underpriced

@@ -2,9 +2,9 @@ import { GrpcStatusCode, GrpcTypes } from '@mysten/sui/grpc'
 import { normalizeStructTag } from '@mysten/sui/utils'
 import type { FailureReason } from '../../intents/failure.ts'
 import { SECOND_MS } from '../../intents/time.ts'
+import type { CoinVersion } from './chain-data.ts'
 import type { GasUsed } from './gas.ts'
 import type { Coin } from './holdings.ts'
-import type { CoinVersion } from './notes.ts'
 
 /** How far the server that gave a reply had got. One URL may front several, so it holds for that reply alone. */
 export interface Progress {

@@ -1,8 +1,8 @@
 import { min } from '../../intents/amount.ts'
 import type { SuiNetwork } from '../../intents/network.ts'
 import type { BuiltTransaction } from '../transaction.ts'
+import { buildTransaction, type SuiEntry, type SuiNotes } from './chain-data.ts'
 import { COIN_STORAGE_MIST, MIN_COMPUTATION_UNITS } from './gas.ts'
-import { buildTransaction, type SuiEntry, type SuiNotes } from './notes.ts'
 import { readDraft } from './read-draft.ts'
 
 /** Validators order rival transactions by gas price. */

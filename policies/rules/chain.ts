@@ -3,7 +3,7 @@ import { explainLocked } from '../../intents/locked-funds.ts'
 import { type Asset, nativeAsset } from '../../intents/network.ts'
 import type { ProblemCode, Refusal } from '../../intents/problem.ts'
 import { describeAmount, spentAsset } from '../../intents/summary.ts'
-import { mostThatCanLand } from '../claims.ts'
+import { mostThatCanLand } from '../reservations.ts'
 import { type Balance, type ReadCase, refuse, type Verdict } from '../rule.ts'
 
 export function enoughFunds({ network, terms, spentBalance }: ReadCase): Verdict {

@@ -3,7 +3,7 @@ import { describeAmount, spentAsset } from '../../intents/summary.ts'
 import { describeWait, isoTime } from '../../intents/time.ts'
 import { formatUsd, parseUsd } from '../../intents/usd.ts'
 import type { Budget } from '../budgets.ts'
-import { mostThatCanLandWith } from '../claims.ts'
+import { mostThatCanLandWith } from '../reservations.ts'
 import { type Case, type Ledgers, refuse, type Verdict } from '../rule.ts'
 
 const MAX_HOLDS_NAMED = 50

@@ -1,4 +1,13 @@
-import type { Context } from './context.ts'
+import { approve, confirmTotp } from './approvals/approvals.ts'
+import { enrolTotp, replaceTotp } from './approvals/authenticator.ts'
+import { cancelChange, listChanges } from './changes/changes.ts'
+import { addContact, deleteContact, editContact, listContacts } from './changes/contacts.ts'
+import { deleteAccount, freeze, freezeUser, unfreeze } from './changes/freeze-and-delete.ts'
+import { createKey, listKeys, revokeKey } from './changes/keys.ts'
+import { patchPolicy } from './changes/policy.ts'
+import { learnWallets } from './changes/wallets.ts'
+import { writeOffIntent } from './changes/write-offs.ts'
+import type { Context } from './common/context.ts'
 import { CONVERSATION_OPERATIONS } from './conversations/operations.ts'
 import {
   cancelIntent,
@@ -9,19 +18,10 @@ import {
   releaseIntent,
   retryIntent,
   submitIntent,
-} from './pipeline/operations.ts'
+} from './intents/operations.ts'
 import { getBalances } from './reads/balances.ts'
 import { getNetworks, getPrices } from './reads/market.ts'
 import { getAccount, getLimits, getPolicy, getRefusals, listAudit } from './reads/overview.ts'
-import { approve, confirmTotp } from './seat/approvals.ts'
-import { enrolTotp, replaceTotp } from './seat/authenticator.ts'
-import { cancelChange, listChanges } from './seat/changes.ts'
-import { addContact, deleteContact, editContact, listContacts } from './seat/contacts.ts'
-import { createKey, listKeys, revokeKey } from './seat/keys.ts'
-import { patchPolicy } from './seat/policy.ts'
-import { deleteAccount, freeze, freezeUser, unfreeze } from './seat/standing.ts'
-import { learnWallets } from './seat/wallets.ts'
-import { writeOffIntent } from './seat/write-offs.ts'
 
 /** All that can be asked of an account. One that bears a route's name answers that route. */
 export const OPERATIONS = {

@@ -5,7 +5,7 @@ import { openChain } from '../../chains/registry.ts'
 import { requireNetwork } from '../../intents/catalogue/index.ts'
 import type { Config } from '../config.ts'
 import { logError } from '../log.ts'
-import type { Services } from './context.ts'
+import type { Services } from './common/context.ts'
 
 const now = (): number => Date.now()
 

@@ -1,12 +1,12 @@
-import { asHost, type Context } from './context.ts'
-import { type IntentRecord, isReleased, laneIdOf, turnEndsAtMs } from './intent-record.ts'
-import { finishChange } from './seat/changes.ts'
-import { followLane } from './settlement/follow.ts'
-import { withNextLook } from './settlement/schedule.ts'
+import { finishChange } from './changes/changes.ts'
+import { asHost, type Context } from './common/context.ts'
+import { withNextLook } from './lifecycle/poll-schedule.ts'
+import { moveTo } from './lifecycle/transitions.ts'
+import { followLane } from './settlement/poll.ts'
 import { writeOffIfStranded } from './settlement/write-off.ts'
 import { type ChangeRecord, changeDueAtMs } from './store/changes.ts'
-import { moveTo } from './transitions.ts'
-import { sendDueWebhooks, webhooksDueAtMs } from './webhooks.ts'
+import { type IntentRecord, isReleased, laneIdOf, turnEndsAtMs } from './store/intent-record.ts'
+import { sendDueWebhooks, webhooksDueAtMs } from './webhooks/queues.ts'
 
 /** Looks that are nearly due join one that is, and share its round trips. */
 const LOOK_AHEAD_MS = 250

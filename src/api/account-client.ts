@@ -1,6 +1,6 @@
 import { Problem } from '../../intents/problem.ts'
 import type { Account, Call, Credential } from '../account/account.ts'
-import { IntentRefused } from '../account/intent-view.ts'
+import { IntentRefused } from '../account/intents/intent-view.ts'
 import type { OperationInput, OperationName, OperationReply } from '../account/operations.ts'
 
 const OVERLOAD_PAUSE_SECONDS = 30

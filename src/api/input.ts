@@ -1,7 +1,7 @@
 import type * as z from 'zod'
 import { digestOf } from '../../intents/digest.ts'
 import { Problem } from '../../intents/problem.ts'
-import type { Idempotency } from '../account/context.ts'
+import type { Idempotency } from '../account/common/context.ts'
 import type { Contract } from '../protocol/contracts.ts'
 import type { Http } from './handler.ts'
 

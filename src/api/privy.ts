@@ -2,7 +2,7 @@ import { verifyAccessToken, verifyIdentityToken } from '@privy-io/node'
 import { importSPKI } from 'jose'
 import type { Family } from '../../intents/network.ts'
 import { Problem } from '../../intents/problem.ts'
-import type { LinkedWallets } from '../account/seat/wallets.ts'
+import type { LinkedWallets } from '../account/changes/wallets.ts'
 import type { Config } from '../config.ts'
 
 type Issuer = Config['issuer']

@@ -1,5 +1,5 @@
 import { Problem } from '../../intents/problem.ts'
-import { IntentRefused } from '../account/intent-view.ts'
+import { IntentRefused } from '../account/intents/intent-view.ts'
 import { logError } from '../log.ts'
 import type { ProblemBody } from '../protocol/intents.ts'
 import type { Http } from './handler.ts'

@@ -3,7 +3,7 @@ import { getTransactionDecoder, getTransactionEncoder, type TransactionPartialSi
 import { solanaCodec } from '../../chains/solana/codec.ts'
 import type { Network } from '../../intents/network.ts'
 import type { Signer } from './signer.ts'
-import { type SolanaNodes, solanaWitness } from './solana-witness.ts'
+import { type SolanaNodes, solanaWitness } from './solana-expiry.ts'
 
 export interface SolanaSignerOptions {
   /**

@@ -1,6 +1,6 @@
 import { randomBytes, randomUUID } from 'node:crypto'
 import { isoTime } from '../../intents/time.ts'
-import { sendWebhook } from '../account/send-webhook.ts'
+import { sendWebhook } from '../account/webhooks/send.ts'
 import type { Config } from '../config.ts'
 import type { Finding } from './finding.ts'
 

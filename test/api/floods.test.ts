@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest'
-import { newContact, pay, policyPatch } from '../seat/helpers.ts'
+import { newContact, pay, policyPatch } from '../account/helpers.ts'
 import { useSandbox } from '../support/index.ts'
 
 const sandbox = await useSandbox()

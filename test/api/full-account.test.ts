@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
+import { auditOf, pay, policyPatch } from '../account/helpers.ts'
 import { HOUR } from '../lifecycle/harness.ts'
-import { auditOf, pay, policyPatch } from '../seat/helpers.ts'
 import { type TestUser, transfer, useSandbox } from '../support/index.ts'
 
 const MAX_ACCOUNT_BYTES = 1_000_000

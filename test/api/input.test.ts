@@ -2,7 +2,7 @@ import * as fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
 import type { ProblemBody } from '../../src/protocol/intents.ts'
 import { ROUTES } from '../../src/protocol/routes.ts'
-import { approval, auditOf, NETWORK, newAddress, newContact, pay } from '../seat/helpers.ts'
+import { approval, auditOf, NETWORK, newAddress, newContact, pay } from '../account/helpers.ts'
 import { useSandbox } from '../support/index.ts'
 
 const sandbox = await useSandbox()

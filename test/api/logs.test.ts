@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto'
 import { afterAll, expect, test } from 'vitest'
 import { serve } from '../../src/sandbox/loopback.ts'
-import { approval, NETWORK, pay, wrongCode } from '../seat/helpers.ts'
+import { approval, NETWORK, pay, wrongCode } from '../account/helpers.ts'
 import { useSandbox } from '../support/index.ts'
 
 const random = () => randomBytes(24).toString('hex')

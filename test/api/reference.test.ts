@@ -4,7 +4,7 @@ import { expect, test } from 'vitest'
 import * as z from 'zod'
 import { PROBLEM_STATUS } from '../../intents/problem.ts'
 import { ROUTES, type RouteName } from '../../src/protocol/routes.ts'
-import { approval, NETWORK, newContact, pay, policyPatch } from '../seat/helpers.ts'
+import { approval, NETWORK, newContact, pay, policyPatch } from '../account/helpers.ts'
 import type { CallInput } from '../support/caller.ts'
 import { swap, useSandbox } from '../support/index.ts'
 

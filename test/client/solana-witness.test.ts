@@ -1,7 +1,7 @@
 import { afterEach, expect, it, vi } from 'vitest'
 import { encodeTransaction } from '../../chains/solana/encode.ts'
 import { SOLANA_NETWORKS } from '../../intents/catalogue/solana.ts'
-import { solanaWitness } from '../../src/client/solana-witness.ts'
+import { solanaWitness } from '../../src/client/solana-expiry.ts'
 
 const [mainnet, devnet] = SOLANA_NETWORKS
 const SEEN_ALIVE_AT_SLOT = 1000

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest'
 import { JsonRpcNode } from '../../chains/nodes/json-rpc.ts'
-import { NodeLine } from '../../chains/nodes/line.ts'
 import { NodePool } from '../../chains/nodes/pool.ts'
+import { NodeLine } from '../../chains/nodes/rpc-batcher.ts'
 import { NEVER, serve } from './proxy.ts'
 
 const lineTo = (url: string, timeoutMs = 5000) => new NodeLine(new JsonRpcNode({ url, timeoutMs, maxBatchCalls: 10 }))

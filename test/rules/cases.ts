@@ -4,9 +4,9 @@ import { BUILT_IN_CATALOGUE, requireNetwork } from '../../intents/catalogue/inde
 import { DAY_MS, HOUR_MS } from '../../intents/time.ts'
 import { formatUsd } from '../../intents/usd.ts'
 import { budgetsOf } from '../../policies/budgets.ts'
-import type { Claim } from '../../policies/claims.ts'
 import type { Judgement } from '../../policies/judge.ts'
 import type { KeyPolicy, Policy, PolicyPatch } from '../../policies/policy.ts'
+import type { Claim } from '../../policies/reservations.ts'
 import type { Ledgers, ReadCase } from '../../policies/rule.ts'
 import { holdTo } from '../../policies/tightening.ts'
 

@@ -1,9 +1,9 @@
 import * as fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
 import { max, sum } from '../../intents/amount.ts'
-import { type Claim, mostThatCanLand } from '../../policies/claims.ts'
 import { ALL_RULES, judge } from '../../policies/judge.ts'
 import type { Policy } from '../../policies/policy.ts'
+import { type Claim, mostThatCanLand } from '../../policies/reservations.ts'
 import { withinBudgets } from '../../policies/rules/limits.ts'
 import { holdTo, loosenedFields, splitPatch } from '../../policies/tightening.ts'
 import {

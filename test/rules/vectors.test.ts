@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto'
 import { base32 } from '@scure/base'
 import { describe, expect, test } from 'vitest'
 import { digestOf } from '../../intents/digest.ts'
-import { timeStepOf } from '../../src/account/seat/codes.ts'
+import { timeStepOf } from '../../src/account/approvals/codes.ts'
 
 const sha256 = (text: string) => createHash('sha256').update(text).digest('hex')
 

@@ -11,7 +11,7 @@ interface Breakage {
 /** Each takes one rule out of the product's source as it loads, so the product carries no switch for it. */
 export const BREAKAGES = {
   'abandoned-holds-nothing': {
-    file: 'src/account/limits-in-force.ts',
+    file: 'src/account/keys/limits-in-force.ts',
     sound: 'release?.spending === null',
     broken: "release?.spending === null && store.intents.get(id)?.status !== 'abandoned'",
     caughtAs: ['books', 'over budget'],
@@ -29,7 +29,7 @@ export const BREAKAGES = {
     caughtAs: ['paid twice'],
   },
   'evm-dead-before-final': {
-    file: 'chains/evm/fate.ts',
+    file: 'chains/evm/observation.ts',
     sound: "use.finalAtMs === null ? 'displaced' : 'dead'",
     broken: "'dead'",
     caughtAs: ['false status'],
@@ -47,7 +47,7 @@ export const BREAKAGES = {
     caughtAs: ['broken word'],
   },
   'sui-trusts-stale-coins': {
-    file: 'chains/sui/fate.ts',
+    file: 'chains/sui/observation.ts',
     sound: ' || coins.height < notes.builtAtHeight + SETTLING_CHECKPOINTS',
     broken: '',
     caughtAs: ['false status'],

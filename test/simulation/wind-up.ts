@@ -1,5 +1,5 @@
 import { DAY_MS, HOUR_MS } from '../../intents/time.ts'
-import { allTransactions, type IntentRecord, isOpen } from '../../src/account/intent-record.ts'
+import { allTransactions, type IntentRecord, isOpen } from '../../src/account/store/intent-record.ts'
 import type { Bot } from './actors/bot.ts'
 import { Caller } from './actors/caller.ts'
 import type { Cast } from './cast.ts'

@@ -7,7 +7,7 @@ import {
   VersionedTransaction,
 } from '@solana/web3.js'
 import { afterAll, describe, expect, it } from 'vitest'
-import type { SolanaEntry } from '../../chains/solana/notes.ts'
+import type { SolanaEntry } from '../../chains/solana/chain-data.ts'
 import { startSolana } from '../../src/sandbox/solana/start.ts'
 import { chainOn, SOL, USD, Wallet } from './harness.ts'
 import { nodeInFrontOf, rpcError, serve } from './proxy.ts'

@@ -1,6 +1,6 @@
 import type { ControlClient } from '../../src/sandbox/control-client.ts'
 import { DEFAULT_NETWORKS } from '../../src/sandbox/sandbox.ts'
-import { approval, DAY, NETWORK, newAddress, newContact, pay, policyPatch, wrongCode } from '../seat/helpers.ts'
+import { approval, DAY, NETWORK, newAddress, newContact, pay, policyPatch, wrongCode } from '../account/helpers.ts'
 import { swap, transfer } from '../support/requests.ts'
 import type { TestUser } from '../support/user.ts'
 

@@ -1,7 +1,7 @@
 import { base64 } from '@scure/base'
 import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest'
+import { buildTransaction } from '../../chains/sui/chain-data.ts'
 import { encodeDraft } from '../../chains/sui/draft.ts'
-import { buildTransaction } from '../../chains/sui/notes.ts'
 import { readDraft } from '../../chains/sui/read-draft.ts'
 import { type LocalSui, startSui } from '../../src/sandbox/sui/start.ts'
 import { networkOf, SUI, USDC, Wallet } from './wallet.ts'

@@ -1,5 +1,5 @@
 import type { EvmNetwork } from '../../../intents/network.ts'
-import { mapReading, type Reading, together } from '../reading.ts'
+import { mapReading, type Reading, together } from '../query.ts'
 import { noPool, uniswap } from './uniswap.ts'
 import type { Pair, SymbolPair, Venue } from './venue.ts'
 import { wrapper } from './wrapper.ts'

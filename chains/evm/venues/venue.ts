@@ -2,8 +2,8 @@ import type { Hex } from 'viem'
 import type { Asset, EvmNetwork } from '../../../intents/network.ts'
 import type { SwapOrder } from '../../chain.ts'
 import type { Call } from '../call.ts'
-import type { Proceeds } from '../notes.ts'
-import type { Reading } from '../reading.ts'
+import type { Proceeds } from '../chain-data.ts'
+import type { Reading } from '../query.ts'
 
 export interface Pair {
   readonly sell: Asset

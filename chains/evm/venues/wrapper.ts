@@ -1,5 +1,5 @@
 import { nativeAsset } from '../../../intents/network.ts'
-import { known } from '../reading.ts'
+import { known } from '../query.ts'
 import { contractOf } from '../tokens.ts'
 import type { Venue } from './venue.ts'
 import { wrapperCall, wrapperCodec } from './wrapper-codec.ts'

@@ -1,9 +1,9 @@
 import type { RouteInput } from '../../protocol/contracts.ts'
 import type { Conversation, Reply } from '../../protocol/messages.ts'
 import type { HandoffReason } from '../../protocol/plan.ts'
-import type { Context } from '../context.ts'
-import { newId } from '../ids.ts'
-import { audit, notify } from '../journal.ts'
+import { audit, notify } from '../common/audit.ts'
+import type { Context } from '../common/context.ts'
+import { newId } from '../common/ids.ts'
 import { conversationUpTo, turnOfHandoff } from './turns.ts'
 
 /** Belongs in the commit that saves the turn whose reply carries it. */

@@ -1,6 +1,6 @@
 import { SECOND_MS } from '../../../intents/time.ts'
-import type { Activity } from '../activity.ts'
-import { actorName, type Context } from '../context.ts'
+import type { Activity } from '../common/activity.ts'
+import { actorName, type Context } from '../common/context.ts'
 
 /** Longer than the model may take, so it runs out only if the Worker that held it died. */
 export const LEASE_MS = 40 * SECOND_MS

@@ -1,6 +1,6 @@
 import { DAY_MS } from '../../../intents/time.ts'
-import type { Activity } from '../activity.ts'
-import type { Context } from '../context.ts'
+import type { Activity } from '../common/activity.ts'
+import type { Context } from '../common/context.ts'
 import { LEASE_MS } from './leases.ts'
 
 /** About what a long exchange costs. It is held meanwhile, so that messages at once cannot all pass the check. */

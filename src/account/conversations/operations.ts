@@ -1,6 +1,6 @@
 import type { RouteInput } from '../../protocol/contracts.ts'
 import type { Conversation } from '../../protocol/messages.ts'
-import type { Context } from '../context.ts'
+import type { Context } from '../common/context.ts'
 import { findPayees, listExchanges, listPayees, listRecentIntents } from './briefing.ts'
 import { readHandoff } from './handoffs.ts'
 import { endLease } from './leases.ts'

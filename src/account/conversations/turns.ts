@@ -1,8 +1,8 @@
 import { isoTime } from '../../../intents/time.ts'
 import type { PageQuery } from '../../protocol/common.ts'
 import type { Conversation, MessageReply, Reply } from '../../protocol/messages.ts'
-import { actorName, type Context } from '../context.ts'
-import { found } from '../found.ts'
+import { actorName, type Context } from '../common/context.ts'
+import { found } from '../common/found.ts'
 import { mapPage, RecordTable } from '../store/record-table.ts'
 
 const MAX_TURNS_PER_OWNER = 1000

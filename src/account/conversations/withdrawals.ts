@@ -1,7 +1,7 @@
-import { attemptsOf } from '../attempts.ts'
-import type { Context } from '../context.ts'
-import { isOpen } from '../intent-record.ts'
-import { stop } from '../transitions.ts'
+import type { Context } from '../common/context.ts'
+import { attemptsOf } from '../lifecycle/attempts.ts'
+import { stop } from '../lifecycle/transitions.ts'
+import { isOpen } from '../store/intent-record.ts'
 
 export interface Withdrawn {
   readonly cancelledCount: number

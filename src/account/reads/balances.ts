@@ -3,12 +3,12 @@ import { type NetworkId, priceIdsOf, requireNetwork } from '../../../intents/cat
 import type { Network } from '../../../intents/network.ts'
 import { Problem } from '../../../intents/problem.ts'
 import { formatUsd, marketCents, type Prices } from '../../../intents/usd.ts'
-import { mostThatCanLand } from '../../../policies/claims.ts'
+import { mostThatCanLand } from '../../../policies/reservations.ts'
 import type { Balances } from '../../protocol/account.ts'
 import type { RouteInput } from '../../protocol/contracts.ts'
-import type { Context } from '../context.ts'
-import { laneIdOf } from '../intent-record.ts'
-import { commitments, LaneView } from '../lane.ts'
+import type { Context } from '../common/context.ts'
+import { commitments, LaneView } from '../lifecycle/lane.ts'
+import { laneIdOf } from '../store/intent-record.ts'
 
 /** One network that is out of reach does not hide the others. */
 export async function getBalances(context: Context, { query }: RouteInput<'getBalances'>): Promise<Balances> {

@@ -2,7 +2,7 @@ import { formatAmount } from '../../../intents/amount.ts'
 import { priceIdsOf } from '../../../intents/catalogue/index.ts'
 import { PRICE_DECIMALS } from '../../../intents/usd.ts'
 import type { NetworkList, PriceList } from '../../protocol/account.ts'
-import type { Context } from '../context.ts'
+import type { Context } from '../common/context.ts'
 
 export async function getPrices({ config: { catalogue }, prices: feed }: Context): Promise<PriceList> {
   const prices = await feed.read(priceIdsOf(catalogue))

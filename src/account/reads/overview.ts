@@ -7,10 +7,10 @@ import type { Account, BudgetView, Limits, Policies, RefusalCounts } from '../..
 import type { AuditEntry } from '../../protocol/audit.ts'
 import type { Page } from '../../protocol/common.ts'
 import type { RouteInput } from '../../protocol/contracts.ts'
-import { type Context, callersKey } from '../context.ts'
-import { accountPolicy, ledgersOf, limitsInForce } from '../limits-in-force.ts'
+import { type Context, callersKey } from '../common/context.ts'
+import { accountPolicy, ledgersOf, limitsInForce } from '../keys/limits-in-force.ts'
+import { intentFilter, limitedKey } from '../keys/visibility.ts'
 import { filteredPage } from '../store/record-table.ts'
-import { intentFilter, limitedKey } from '../visibility.ts'
 
 const NOTHING = formatBudgetUse({ limitCents: 0n, spentCents: 0n, heldCents: 0n, remainingCents: 0n })
 

@@ -2,8 +2,11 @@ import type { Landing } from '../../../chains/transaction.ts'
 import { isOver } from '../../../chains/transaction.ts'
 import { sum } from '../../../intents/amount.ts'
 import { formatUsd } from '../../../intents/usd.ts'
-import { mayHaveLanded, otherAttempts, replacedByLanding } from '../attempts.ts'
-import type { Context } from '../context.ts'
+import { audit } from '../common/audit.ts'
+import type { Context } from '../common/context.ts'
+import { mayHaveLanded, otherAttempts, replacedByLanding } from '../lifecycle/attempts.ts'
+import { withNextLook } from '../lifecycle/poll-schedule.ts'
+import { moveTo, stop } from '../lifecycle/transitions.ts'
 import {
   allTransactions,
   approvalEndsAtMs,
@@ -15,10 +18,7 @@ import {
   type Release,
   type ReleasedIntent,
   withRelease,
-} from '../intent-record.ts'
-import { audit } from '../journal.ts'
-import { moveTo, stop } from '../transitions.ts'
-import { withNextLook } from './schedule.ts'
+} from '../store/intent-record.ts'
 
 /** Brings an intent's status and its hold into line with what the chain has proved of its transactions. */
 export function conclude(context: Context, observed: ReleasedIntent): void {

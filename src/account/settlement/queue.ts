@@ -1,9 +1,9 @@
 import { isDormant } from '../../../chains/transaction.ts'
 import { SECOND_MS } from '../../../intents/time.ts'
-import { otherAttempts } from '../attempts.ts'
-import type { Context } from '../context.ts'
-import { type IntentRecord, isInFlight, laneIdOf, withBlocker } from '../intent-record.ts'
-import { entriesOf, liveInLane } from '../lane.ts'
+import type { Context } from '../common/context.ts'
+import { otherAttempts } from '../lifecycle/attempts.ts'
+import { entriesOf, liveInLane } from '../lifecycle/lane.ts'
+import { type IntentRecord, isInFlight, laneIdOf, withBlocker } from '../store/intent-record.ts'
 
 // Approved intents that wait for the same coins form a queue. Only one of them can have the coins, so they are freed
 // one at a time. The rest keep their old `blockedBy`, which spares a write for each of them at every landing.

@@ -1,11 +1,11 @@
 import { Problem } from '../../../intents/problem.ts'
 import { SECOND_MS } from '../../../intents/time.ts'
-import { otherAttempts } from '../attempts.ts'
-import { actorName, type Context } from '../context.ts'
-import { found } from '../found.ts'
-import { type IntentRecord, isVoidable, laneIdOf } from '../intent-record.ts'
-import { isStalled, nextStep } from '../next-steps.ts'
-import { followLane } from './follow.ts'
+import { actorName, type Context } from '../common/context.ts'
+import { found } from '../common/found.ts'
+import { otherAttempts } from '../lifecycle/attempts.ts'
+import { isStalled, nextStep } from '../lifecycle/next-steps.ts'
+import { type IntentRecord, isVoidable, laneIdOf } from '../store/intent-record.ts'
+import { followLane } from './poll.ts'
 import { freeIfLaneIdle } from './queue.ts'
 
 /** Per caller, so that a runaway bot leaves its owner room. */

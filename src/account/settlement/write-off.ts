@@ -1,10 +1,17 @@
 import { max } from '../../../intents/amount.ts'
 import { BUILT_IN_CATALOGUE, requireNetwork } from '../../../intents/catalogue/index.ts'
 import { DAY_MS } from '../../../intents/time.ts'
-import { attemptsOf } from '../attempts.ts'
-import { type Context, isNetworkOn } from '../context.ts'
-import { heldCents, type IntentRecord, isOpen, isReleased, type ReleasedIntent, withRelease } from '../intent-record.ts'
-import { moveTo, stop } from '../transitions.ts'
+import { type Context, isNetworkOn } from '../common/context.ts'
+import { attemptsOf } from '../lifecycle/attempts.ts'
+import { moveTo, stop } from '../lifecycle/transitions.ts'
+import {
+  heldCents,
+  type IntentRecord,
+  isOpen,
+  isReleased,
+  type ReleasedIntent,
+  withRelease,
+} from '../store/intent-record.ts'
 import { charge } from './conclude.ts'
 
 const STRANDED_WRITE_OFF_MS = 7 * DAY_MS

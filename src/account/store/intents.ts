@@ -1,5 +1,5 @@
 import { DAY_MS, MINUTE_MS } from '../../../intents/time.ts'
-import { allTransactions, type IntentRecord, isLive, isOpen, laneIdOf } from '../intent-record.ts'
+import { allTransactions, type IntentRecord, isLive, isOpen, laneIdOf } from './intent-record.ts'
 import { RecordTable } from './record-table.ts'
 import type { Sql } from './sql.ts'
 

@@ -1,7 +1,7 @@
 import { max, min, sum } from '../../../intents/amount.ts'
 import { DAY_MS } from '../../../intents/time.ts'
 import { parseUsd } from '../../../intents/usd.ts'
-import { allTransactions, type IntentRecord } from '../../../src/account/intent-record.ts'
+import { allTransactions, type IntentRecord } from '../../../src/account/store/intent-record.ts'
 import type { Limits } from '../../../src/protocol/account.ts'
 import { replyOf } from '../actors/person.ts'
 import type { Cast } from '../cast.ts'

@@ -1,5 +1,5 @@
 import type { Lane } from '../../../chains/transaction.ts'
-import { type IntentRecord, payingTransaction } from '../../../src/account/intent-record.ts'
+import { type IntentRecord, payingTransaction } from '../../../src/account/store/intent-record.ts'
 import type { SimulatedChain } from '../chains/chain.ts'
 import type { World } from '../world/world.ts'
 import type { Limits } from './limits.ts'

@@ -1,7 +1,7 @@
 import { MINUTE_MS } from '../../../intents/time.ts'
 import type { Answer } from '../../../src/account/account.ts'
-import type { IntentRecord } from '../../../src/account/intent-record.ts'
 import type { OperationInput, OperationName } from '../../../src/account/operations.ts'
+import type { IntentRecord } from '../../../src/account/store/intent-record.ts'
 import type { Intent } from '../../../src/protocol/intents.ts'
 import { AUTOMATIC_KEY_PREFIX } from '../../../src/protocol/routes.ts'
 import type { World } from '../world/world.ts'

@@ -1,5 +1,5 @@
 import { sum } from '../../../intents/amount.ts'
-import type { IntentRecord } from '../../../src/account/intent-record.ts'
+import type { IntentRecord } from '../../../src/account/store/intent-record.ts'
 import type { Cast } from '../cast.ts'
 import type { Landed, SimulatedChain, Transaction } from '../chains/chain.ts'
 import type { World } from '../world/world.ts'

@@ -1,5 +1,5 @@
 import { DatabaseSync, type StatementSync } from 'node:sqlite'
-import type { IntentRecord } from '../../../src/account/intent-record.ts'
+import type { IntentRecord } from '../../../src/account/store/intent-record.ts'
 import { IntentStore } from '../../../src/account/store/intents.ts'
 import { migrate } from '../../../src/account/store/migrations.ts'
 import type { Sql, SqlValue } from '../../../src/account/store/sql.ts'

@@ -1,0 +1,61 @@
+import { COMPUTE_BUDGET_PROGRAM_ADDRESS } from '@solana-program/compute-budget'
+import { type Fate, isPending } from '../transaction.ts'
+import type { SolanaEntry, SolanaLane } from './chain-data.ts'
+import { isSameInstruction, type ReadTransaction } from './message.ts'
+import type { SignatureStatus } from './rpc.ts'
+
+export interface FinalizedTip {
+  readonly absoluteSlot: number
+  readonly blockHeight: number
+}
+
+export function isInBlock(status: SignatureStatus | null | undefined): status is SignatureStatus {
+  return status?.confirmationStatus === 'confirmed' || status?.confirmationStatus === 'finalized'
+}
+
+/** Whether balances read at `slot` already show all that this transaction can take. */
+export function isReflected({ fate }: SolanaEntry, slot: number, status: SignatureStatus | null): boolean {
+  if (fate?.state === 'dead') return true
+  if (fate?.state === 'landed' || fate?.state === 'untraceable') return fate.height <= slot
+  return isInBlock(status) && status.slot <= slot
+}
+
+/** A lane keeps only the latest of its settled payments, so it cannot make up for balances from before those. */
+export function isBehindFinalBlock(slot: number, lane: SolanaLane): boolean {
+  return lane.some(
+    ({ fate }) => ((fate?.state === 'landed' && fate.final) || fate?.state === 'untraceable') && fate.height > slot,
+  )
+}
+
+/**
+ * Anyone can cite a reference, so the message decides: the same payer and every instruction of the payment. A wallet
+ * that sent it with a fee or a guard instruction of its own has still paid, and must not be asked to pay again.
+ */
+export function isSamePayment(found: ReadTransaction, released: ReadTransaction): boolean {
+  const payment = released.instructions.filter(({ program }) => program !== COMPUTE_BUDGET_PROGRAM_ADDRESS)
+  return (
+    found.message.staticAccounts[0] === released.message.staticAccounts[0] &&
+    payment.every((expected) => found.instructions.some((instruction) => isSameInstruction(instruction, expected)))
+  )
+}
+
+function hasExpired({ notes }: SolanaEntry, tip: FinalizedTip): boolean {
+  return tip.blockHeight > notes.lastValidBlockHeight
+}
+
+/** Whether not finding it would be news: that it is dead, or that the block it was seen in was dropped. */
+export function needsProofOfAbsence(entry: SolanaEntry, tip: FinalizedTip): boolean {
+  return entry.fate?.state === 'landed' ? tip.absoluteSlot >= entry.fate.height : hasExpired(entry, tip)
+}
+
+/** What a first, unproven miss says. A node that is behind an earlier observation says nothing. */
+export function fateOfMiss(entry: SolanaEntry, tip: FinalizedTip): Fate | null {
+  return isPending(entry) ? { state: 'pending', height: tip.absoluteSlot } : null
+}
+
+/** What it means that a node at or past `tip` shows nothing, where its search did or did not cover the whole life. */
+export function fateOfAbsence(entry: SolanaEntry, tip: FinalizedTip, isSearchComplete: boolean): Fate | null {
+  const height = tip.absoluteSlot
+  if (isSearchComplete) return { state: hasExpired(entry, tip) ? 'dead' : 'pending', height }
+  return hasExpired(entry, tip) ? { state: 'untraceable', height } : null
+}

@@ -1,0 +1,122 @@
+import { SECOND_MS } from '../../intents/time.ts'
+import type { Fate, Landing } from '../transaction.ts'
+import type { SuiEntry } from './chain-data.ts'
+import { SUI_TYPE } from './coin-types.ts'
+import { feeOf } from './gas.ts'
+import type { Lookup, NodeStatus } from './node.ts'
+import type { Execution, ObjectState, Progress } from './replies.ts'
+
+/** Why a transaction can land no more, unless it already has. */
+export type Obstacle =
+  | { readonly kind: 'expired' }
+  /** One of its coins is at a later version, last written by `by`. */
+  | { readonly kind: 'moved'; readonly by: string }
+  /** One of its coins is gone, and a node does not say by whose hand. */
+  | { readonly kind: 'deleted' }
+
+/** About ten seconds, by when whatever deleted a coin, and all that came before it, is in a checkpoint. */
+const SETTLING_CHECKPOINTS = 40
+/** Of a transaction with more coins, the first and the last are followed. It still ends by a void or with its epoch. */
+const COINS_AT_EACH_END = 10
+/** A transaction that was sent lands within a second or two. */
+const OVERDUE_MS = 10 * SECOND_MS
+
+export function landingOf(from: string, { notes }: SuiEntry, execution: Execution): Landing {
+  const { checkpoint, succeeded, gas } = execution
+  const change = execution.balanceChanges.find(({ owner, coinType }) => owner === from && coinType === notes.buyType)
+  // A change in SUI is net of the fee, or of the refund where the rebate was greater.
+  const feeInChange = notes.buyType === SUI_TYPE ? gas.computation + gas.storage - gas.rebate : 0n
+  return {
+    state: 'landed',
+    height: checkpoint?.height ?? notes.builtAtHeight,
+    blockHash: null,
+    blockTimeMs: checkpoint?.timeMs ?? null,
+    final: checkpoint !== null,
+    hash: notes.digest,
+    succeeded,
+    ...(execution.fault && { failureReason: execution.fault }),
+    fee: feeOf(gas),
+    received: succeeded && change ? change.amount + feeInChange : null,
+  }
+}
+
+/**
+ * Sui has no reorgs, so a node that lacks a landing is behind or has pruned it. If it is pruned, its checkpoint will
+ * never be learnt, and the node's own stands in as one that is no earlier.
+ */
+export function fateOfUnseenLanding({ notes }: SuiEntry, landing: Landing, lookup: Progress): Landing | null {
+  if (landing.final || lookup.lowestHeight <= notes.builtAtHeight) return null
+  return { ...landing, final: true, height: lookup.height, blockTimeMs: lookup.timeMs }
+}
+
+/** `coins` is the lookup of the coins that are followed, and null if there are none. */
+export function obstacleTo(entry: SuiEntry, status: NodeStatus, coins: Lookup<ObjectState> | null): Obstacle | null {
+  const { notes } = entry
+  for (const coin of notes.coins) {
+    const state = coins?.found.get(coin.objectId)
+    if (state && state.version > coin.version) return { kind: 'moved', by: state.lastTransaction }
+  }
+  if (status.epoch > notes.lastEpoch) return { kind: 'expired' }
+  // A server that is not well past the release may simply not have the coin yet.
+  if (!coins || coins.height < notes.builtAtHeight + SETTLING_CHECKPOINTS) return null
+  return followedCoinIdsOf(entry).every((id) => coins.found.has(id)) ? null : { kind: 'deleted' }
+}
+
+export function followedCoinIdsOf({ notes: { coins } }: SuiEntry): string[] {
+  return [...coins.slice(0, COINS_AT_EACH_END), ...coins.slice(-COINS_AT_EACH_END)].map((coin) => coin.objectId)
+}
+
+/**
+ * What follows from a transaction's absence in a lookup that was made after its obstacle was seen. `seen` is the
+ * furthest that the replies which showed the obstacle had got.
+ */
+export function fateOfAbsent(
+  entry: SuiEntry,
+  obstacle: Obstacle,
+  seen: Pick<NodeStatus, 'epoch' | 'height'>,
+  lookup: Lookup<Execution>,
+): Fate | null {
+  const { notes, fate } = entry
+  const { height } = seen
+  if (lookup.height < height) return null
+  const isInHistory = lookup.lowestHeight <= notes.builtAtHeight
+  const ended: Fate = { state: isInHistory ? 'dead' : 'untraceable', height }
+
+  const found = [...lookup.found.values()]
+  if (found.some((other) => other.checkpoint && takesCoinOf(entry, other))) return { state: 'dead', height }
+  switch (obstacle.kind) {
+    case 'expired':
+      return ended
+    case 'moved': {
+      if (obstacle.by === notes.digest) return isInHistory ? null : ended
+      // Had it landed, it would be in a checkpoint no later than that of the coin's last writer.
+      if (lookup.found.get(obstacle.by)?.checkpoint || seen.epoch > notes.lastEpoch) return ended
+      return { state: 'displaced', height }
+    }
+    case 'deleted':
+      if (fate?.state !== 'displaced') return { state: 'displaced', height }
+      return height >= fate.height + SETTLING_CHECKPOINTS ? ended : fate
+  }
+}
+
+/** Whether the node that answered may be pruned or stuck, so that the others should be asked. */
+export function needsSecondOpinion(entry: SuiEntry, fate: Fate | null, nowMs: number): boolean {
+  if (fate?.state === 'untraceable') return true
+  const isOpen = fate === null || fate.state === 'pending'
+  return isOpen && nowMs - entry.releasedAtMs > OVERDUE_MS
+}
+
+/** Takes every node's answer. It is untraceable only if all say so, as one that is down may have the history. */
+export function strongestOf(fates: readonly (Fate | null)[]): Fate | null {
+  const first = (state: Fate['state']): Fate | undefined => fates.find((fate) => fate?.state === state) ?? undefined
+  const final = fates.find((fate) => fate?.state === 'landed' && fate.final)
+  const proved = final ?? first('landed') ?? first('dead') ?? first('displaced')
+  if (proved) return proved
+  if (!first('untraceable')) return first('pending') ?? null
+  return fates.every((fate) => fate?.state === 'untraceable') ? (fates[0] ?? null) : null
+}
+
+function takesCoinOf({ notes }: SuiEntry, other: Execution): boolean {
+  const versions = new Map(other.inputs.map((input) => [input.objectId, input.version]))
+  return notes.coins.some((coin) => versions.get(coin.objectId) === coin.version)
+}

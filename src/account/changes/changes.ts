@@ -1,0 +1,161 @@
+import { digestOf } from '../../../intents/digest.ts'
+import { Problem } from '../../../intents/problem.ts'
+import { isoTime } from '../../../intents/time.ts'
+import type { Change, ChangeOf } from '../../protocol/changes.ts'
+import type { Page } from '../../protocol/common.ts'
+import type { RouteInput } from '../../protocol/contracts.ts'
+import { audit, notify } from '../common/audit.ts'
+import type { Context } from '../common/context.ts'
+import { found } from '../common/found.ts'
+import { commitOnce, recall } from '../common/idempotency.ts'
+import { newId } from '../common/ids.ts'
+import { reviewOpenIntents } from '../intents/review.ts'
+import { limitedKey } from '../keys/visibility.ts'
+import type { ChangeAction, ChangeRecord } from '../store/changes.ts'
+import { wrongStatus } from '../store/intent-record.ts'
+import { filteredPage, mapPage } from '../store/record-table.ts'
+import { changeView, summariseAction } from './change-view.ts'
+import { delayMsOf, isMoot, takeEffect } from './effects.ts'
+
+const MAX_WAITING_CHANGES = 100
+
+export function listChanges(context: Context, { query }: RouteInput<'listChanges'>): Page<Change> {
+  const isFreezing = ({ action: { kind } }: ChangeRecord): boolean => kind === 'freeze' || kind === 'unfreeze'
+  const page = filteredPage(
+    (part) => context.store.changes.page(part),
+    query,
+    limitedKey(context) ? isFreezing : undefined,
+  )
+  return mapPage(page, (change) => changeView(context, change))
+}
+
+export function cancelChange(context: Context, { params }: RouteInput<'cancelChange'>): Change {
+  return commitChange(context, () => {
+    const change = found(context.store.changes.get(params.id), 'change')
+    if (change.status === 'applied' || change.status === 'expired') throw wrongStatus(change, 'cancelled')
+    return change.status === 'cancelled' ? change : drop(context, change, 'cancelled')
+  })
+}
+
+/** Commits a write that answers with a Change. A replay gives that change as it now stands. */
+export function commitChange<Result = Change['result']>(context: Context, write: () => ChangeRecord): ChangeOf<Result> {
+  return storedChange(
+    context,
+    commitOnce(context, () => write().id),
+  )
+}
+
+/** The change that an earlier call with this idempotency key made, for a write that must first ask a node. */
+export function recallChange<Result>(context: Context): ChangeOf<Result> | undefined {
+  const id = recall<string>(context)
+  return id === undefined ? undefined : storedChange(context, id)
+}
+
+function storedChange<Result>(context: Context, id: string): ChangeOf<Result> {
+  return changeView<Result>(context, found(context.store.changes.get(id), 'change'))
+}
+
+/** A change that is not stored yet. */
+export function newChange(context: Context, action: ChangeAction): ChangeRecord {
+  const id = newId('ch')
+  const digest = digestOf({ id, summary: summariseAction(action) })
+  return {
+    id,
+    action,
+    digest,
+    status: 'awaiting_approval',
+    createdAtMs: context.now(),
+    approvedAtMs: null,
+    effectiveAtMs: null,
+  }
+}
+
+/** For what could let more money move. */
+export function askForCode(context: Context, action: ChangeAction): ChangeRecord {
+  return record(context, newChange(context, action))
+}
+
+/** Asking again for the same thing gives the change that is waiting; asking for another of its kind replaces it. */
+export function askOnce(context: Context, action: ChangeAction): ChangeRecord {
+  const same = context.store.changes
+    .waiting()
+    .find((change) => summariseAction(change.action) === summariseAction(action))
+  if (same) return same
+  cancelWaiting(context, ({ kind }) => kind === action.kind)
+  return askForCode(context, action)
+}
+
+/** For what can only tighten. */
+export function applyAtOnce(context: Context, action: ChangeAction): ChangeRecord {
+  return apply(context, newChange(context, action))
+}
+
+/** For the kinds of change of which any number could wait. */
+export function assertRoomToWait({ store }: Context): void {
+  if (store.changes.waiting().length < MAX_WAITING_CHANGES) return
+  throw new Problem('limit_reached', `At most ${MAX_WAITING_CHANGES} changes may wait at once. Approve or cancel some.`)
+}
+
+/** One that is scheduled without an approval is a recovery, which a code can still hasten. */
+export function isApprovable({ status, approvedAtMs }: ChangeRecord): boolean {
+  return status === 'awaiting_approval' || (status === 'scheduled' && approvedAtMs === null)
+}
+
+export function approveChange(context: Context, change: ChangeRecord): ChangeRecord {
+  const approved = { ...change, approvedAtMs: context.now() }
+  audit(context, 'change.approved', change.id, { digest: change.digest })
+  const delayMs = delayMsOf(context, change.action)
+  return delayMs === 0
+    ? apply(context, approved)
+    : schedule(context, approved, Math.min(change.effectiveAtMs ?? Infinity, context.now() + delayMs))
+}
+
+export function schedule(context: Context, change: ChangeRecord, effectiveAtMs: number): ChangeRecord {
+  notify(context, 'change.scheduled', change.id)
+  return record(context, { ...change, status: 'scheduled', effectiveAtMs })
+}
+
+/** For a waiting change whose time has come. */
+export function finishChange(context: Context, change: ChangeRecord): void {
+  if (change.status === 'scheduled') apply(context, change)
+  else drop(context, change, 'expired')
+}
+
+export function cancelWaiting(context: Context, isOutdated: (action: ChangeAction) => boolean): void {
+  for (const change of context.store.changes.waiting()) {
+    if (isOutdated(change.action)) drop(context, change, 'cancelled')
+  }
+}
+
+export function record(context: Context, change: ChangeRecord): ChangeRecord {
+  const { id, action, status, effectiveAtMs } = change
+  context.store.changes.save(change)
+  const effectiveAt = effectiveAtMs === null ? null : isoTime(effectiveAtMs)
+  audit(context, `change.${status}`, id, { kind: action.kind, summary: summariseAction(action), effectiveAt })
+  return change
+}
+
+function drop(context: Context, change: ChangeRecord, status: 'cancelled' | 'expired'): ChangeRecord {
+  const action = change.action.kind === 'authenticator' ? { ...change.action, authenticator: null } : change.action
+  return record(context, { ...change, action, status, effectiveAtMs: null })
+}
+
+function apply(context: Context, change: ChangeRecord): ChangeRecord {
+  if (isMoot(context, change.action)) return drop(context, change, 'cancelled')
+  const wasFrozen = context.store.profile.get().isFrozen
+  const action = takeEffect(context, change.action)
+  const applied = record(context, { ...change, action, status: 'applied', effectiveAtMs: context.now() })
+  if (action.kind === 'freeze' && !wasFrozen) notify(context, 'account.frozen', change.id)
+  if (action.kind === 'policy') lengthenWaits(context)
+  reviewOpenIntents(context, ({ status }) => action.kind !== 'freeze' || status === 'approved')
+  return applied
+}
+
+/** A longer cooling-off is a tightening, so it reaches changes that are waiting already. */
+function lengthenWaits(context: Context): void {
+  for (const change of context.store.changes.waiting()) {
+    if (change.approvedAtMs === null || change.effectiveAtMs === null) continue
+    const effectiveAtMs = change.approvedAtMs + delayMsOf(context, change.action)
+    if (effectiveAtMs > change.effectiveAtMs) schedule(context, change, effectiveAtMs)
+  }
+}

@@ -1,0 +1,114 @@
+import { digestOf } from '../../../intents/digest.ts'
+import { REALMS } from '../../../intents/network.ts'
+import { NO_LOCKOUT } from '../../../policies/lockout.ts'
+import { refuse } from '../../../policies/rule.ts'
+import { holdTo } from '../../../policies/tightening.ts'
+import { audit } from '../common/audit.ts'
+import type { Context } from '../common/context.ts'
+import { found } from '../common/found.ts'
+import { assertFitsBook } from '../contacts/address-book.ts'
+import { coolingOffMs } from '../keys/limits-in-force.ts'
+import { canWriteOff } from '../lifecycle/next-steps.ts'
+import { stop } from '../lifecycle/transitions.ts'
+import { writeOff } from '../settlement/write-off.ts'
+import type { ChangeAction } from '../store/changes.ts'
+import type { ContactRecord } from '../store/contacts.ts'
+import { isOpen } from '../store/intent-record.ts'
+import { EMPTY_PROFILE } from '../store/profile.ts'
+
+/** How long an approved action waits. One that belongs to no realm waits the longer cooling-off. */
+export function delayMsOf(context: Context, action: ChangeAction): number {
+  if (action.kind === 'policy' || action.kind === 'write_off') return coolingOffMs(context, action.realm)
+  if (action.kind === 'key') return coolingOffMs(context, action.key.realm)
+  const isSlow = action.kind === 'authenticator' || action.kind === 'account_deletion'
+  return isSlow ? Math.max(...REALMS.map((realm) => coolingOffMs(context, realm))) : 0
+}
+
+/** Whether what a change was for has moved on while it waited. */
+export function isMoot(context: Context, action: ChangeAction): boolean {
+  if (action.kind !== 'write_off') return false
+  const intent = context.store.intents.get(action.intentId)
+  return !intent || !canWriteOff(context, intent)
+}
+
+/** Does what a change says, and gives the action as it was done. */
+export function takeEffect(context: Context, action: ChangeAction): ChangeAction {
+  const { profile, contacts, keys, intents } = context.store
+  switch (action.kind) {
+    case 'contact':
+      return { ...action, contact: saveContact(context, action.contact) }
+    case 'contact_removal':
+      contacts.delete(action.contact.id)
+      break
+    case 'policy': {
+      const { policies } = profile.get()
+      profile.update({
+        policies: { ...policies, [action.realm]: { ...policies[action.realm], ...action.applied, ...action.waiting } },
+      })
+      break
+    }
+    case 'key': {
+      // Its life starts when it starts to work.
+      const { key } = action
+      keys.save({ ...key, expiresAtMs: context.now() + key.expiresAtMs - key.createdAtMs })
+      break
+    }
+    case 'key_revocation':
+      keys.save({ ...action.key, isRevoked: true })
+      break
+    case 'wallet':
+      profile.update({ wallets: { ...profile.get().wallets, ...action.wallets } })
+      break
+    case 'authenticator':
+      profile.update({ authenticator: action.authenticator, lockout: NO_LOCKOUT, lastTimeStep: 0 })
+      return { ...action, authenticator: null }
+    case 'write_off':
+      writeOff(context, found(intents.get(action.intentId), 'intent'))
+      break
+    case 'freeze':
+    case 'unfreeze':
+      profile.update({ isFrozen: action.kind === 'freeze' })
+      break
+    case 'account_deletion':
+      eraseAccount(context)
+  }
+  return action
+}
+
+/** An address is new from when it enters the book, not from when that was asked for. */
+function saveContact(context: Context, contact: ContactRecord): ContactRecord {
+  assertFitsBook(context, contact)
+  const before = context.store.contacts.get(contact.id)
+  const addresses = Object.entries(contact.addresses).map(([networkId, given]) => {
+    const known = before?.addresses[networkId as keyof ContactRecord['addresses']]
+    return [networkId, known?.address === given.address ? known : { ...given, addedAtMs: context.now() }]
+  })
+  const edited = { ...contact, version: before?.version ?? 0, addresses: Object.fromEntries(addresses) }
+  // A form that is saved untouched must not outdate the payments under way.
+  if (before && digestOf(before) === digestOf(edited)) return before
+  const saved = { ...edited, version: edited.version + 1 }
+  context.store.contacts.save(saved)
+  return saved
+}
+
+/** Holds, spending, tightened limits and a freeze outlive the account, so that deleting it resets no limit. */
+function eraseAccount(context: Context): void {
+  const { store, config } = context
+  const refusal = refuse('not_allowed', 'The account has been deleted.')
+  for (const intent of store.intents.live()) {
+    if (isOpen(intent) && !intent.release?.isStopped) stop(context, intent, refusal)
+  }
+  // An earlier refusal may name a contact, and would be copied into the new trail when the intent ends.
+  for (const intent of store.intents.live()) {
+    store.intents.save({ ...intent, isErased: true, refusal: intent.refusal && refusal })
+  }
+  const { userId, isFrozen, policies } = store.profile.get()
+  const lastHead = store.audit.head()
+  store.eraseHistory()
+  const [testnet, mainnet] = [
+    holdTo(config.policyDefaults.testnet, policies.testnet),
+    holdTo(config.policyDefaults.mainnet, policies.mainnet),
+  ]
+  store.profile.update({ ...EMPTY_PROFILE, userId, isFrozen, policies: { testnet, mainnet } })
+  audit(context, 'account.deleted', null, { lastHead })
+}

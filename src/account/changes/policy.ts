@@ -1,0 +1,70 @@
+import { BUILT_IN_CATALOGUE } from '../../../intents/catalogue/index.ts'
+import type { Realm } from '../../../intents/network.ts'
+import { Problem } from '../../../intents/problem.ts'
+import type { PolicyField, PolicyPatch } from '../../../policies/policy.ts'
+import { fieldsOf, loosenedFields, pickFields, splitPatch } from '../../../policies/tightening.ts'
+import type { RouteInput, RouteReply } from '../../protocol/contracts.ts'
+import type { Context } from '../common/context.ts'
+import { accountPolicy } from '../keys/limits-in-force.ts'
+import { changeView } from './change-view.ts'
+import { applyAtOnce, askForCode, cancelWaiting, record } from './changes.ts'
+
+export function patchPolicy(
+  context: Context,
+  { params: { realm }, body }: RouteInput<'patchPolicy'>,
+): RouteReply<'patchPolicy'> {
+  // Otherwise someone whose body went astray would read "applied", and believe that a limit is lower.
+  if (fieldsOf(body).length === 0) {
+    throw new Problem('invalid_request', 'body: It names no field to change.', { field: 'body' })
+  }
+  assertUnderCeilings(context, realm, body)
+  assertKnownAssets(context, body)
+  return context.commit(() => {
+    dropWaitingFields(context, realm, fieldsOf(body))
+    const { now, later } = splitPatch(accountPolicy(context, realm), body)
+    // Two changes, so that the one that waits can never put back what has been tightened since.
+    const tightening = { kind: 'policy', realm, applied: now, waiting: {} } as const
+    const isLoosening = fieldsOf(later).length > 0
+    if (isLoosening && fieldsOf(now).length > 0) applyAtOnce(context, tightening)
+    const change = isLoosening
+      ? askForCode(context, { kind: 'policy', realm, applied: {}, waiting: later })
+      : applyAtOnce(context, tightening)
+    return { ...changeView(context, change), result: { applied: now, waiting: later } }
+  })
+}
+
+export function assertUnderCeilings({ config }: Context, realm: Realm, patch: PolicyPatch): void {
+  const ceilings = config.policyCeilings[realm]
+  const [field] = loosenedFields(ceilings, patch)
+  if (!field) return
+  const ceiling = ceilings[field] ?? null
+  throw new Problem('over_ceiling', `The operator holds ${field} to ${ceiling}.`, { field, ceiling })
+}
+
+/** A misspelt symbol on an allow-list would otherwise be taken without a word. */
+export function assertKnownAssets({ config }: Context, { assets }: PolicyPatch): void {
+  const networks = [...config.catalogue, ...BUILT_IN_CATALOGUE]
+  const known = [...new Set(networks.flatMap((network) => network.assets.map(({ symbol }) => symbol)))]
+  const position = assets?.findIndex((symbol) => !known.includes(symbol)) ?? -1
+  if (position < 0) return
+  throw new Problem('invalid_request', `assets.${position}: Expected one of ${known.join(', ')}.`, {
+    field: `assets.${position}`,
+  })
+}
+
+function dropWaitingFields(context: Context, realm: Realm, written: readonly PolicyField[]): void {
+  const survivors = (waiting: PolicyPatch): PolicyField[] =>
+    fieldsOf(waiting).filter((field) => !written.includes(field))
+  cancelWaiting(
+    context,
+    (action) => action.kind === 'policy' && action.realm === realm && survivors(action.waiting).length === 0,
+  )
+  for (const change of context.store.changes.waiting()) {
+    const { action } = change
+    if (action.kind !== 'policy' || action.realm !== realm) continue
+    const kept = survivors(action.waiting)
+    if (kept.length < fieldsOf(action.waiting).length) {
+      record(context, { ...change, action: { ...action, waiting: pickFields(action.waiting, kept) } })
+    }
+  }
+}

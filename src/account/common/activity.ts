@@ -1,0 +1,64 @@
+import type { PriceFeed } from '../../../chains/prices/price-feed.ts'
+import type { Prices } from '../../../intents/usd.ts'
+import type { Cautions } from '../store/intent-record.ts'
+
+/** What an account has under way. It is only in memory: a restart loses nothing but a little time. */
+export class Activity {
+  /** By lane: the look that callers who are waiting share. */
+  readonly polls = new Map<string, Promise<void>>()
+  /** Intents that callers have asked after since the last look. */
+  readonly wanted = new Set<string>()
+  /** By lane. */
+  readonly lookedAtMs = new Map<string, number>()
+  /** By submission: when a node was last given it. */
+  readonly sentAtMs = new WeakMap<object, number>()
+  /** By lane: the queued intent whose caller was last told to go ahead, and until when the others wait for it. */
+  readonly turns = new Map<string, { readonly intentId: string; readonly endsAtMs: number }>()
+  /** By network and contact's address: the look at a recipient that a burst of proposals shares. */
+  readonly recipientChecks = new Map<string, Promise<Cautions>>()
+  /** The queues of webhooks that are being sent, by whether they are urgent. */
+  readonly sendingWebhooks = new Set<boolean>()
+  readonly #priceReads = new Map<string, Promise<Prices>>()
+  /** By the id of what they wait for. */
+  readonly #waiters = new Map<string, Set<() => void>>()
+  /** By caller. */
+  readonly #waiterCounts = new Map<string, number>()
+
+  waiterCount(caller: string): number {
+    return this.#waiterCounts.get(caller) ?? 0
+  }
+
+  isAwaited(subject: string): boolean {
+    return this.#waiters.has(subject)
+  }
+
+  /** A burst of proposals on a cold cache shares one read. Only within one object can a promise be shared. */
+  readPrices(feed: PriceFeed, priceIds: readonly string[]): Promise<Prices> {
+    const key = priceIds.join()
+    const read = this.#priceReads.get(key) ?? feed.read(priceIds).finally(() => this.#priceReads.delete(key))
+    this.#priceReads.set(key, read)
+    return read
+  }
+
+  /** Resolves when `subject` is next woken, or after the time given. */
+  nextWake(caller: string, subject: string, timeoutMs: number): Promise<void> {
+    const waiters = this.#waiters.get(subject) ?? new Set()
+    this.#waiters.set(subject, waiters)
+    this.#waiterCounts.set(caller, this.waiterCount(caller) + 1)
+    return new Promise((resolve) => {
+      const waiter = (): void => {
+        clearTimeout(timer)
+        waiters.delete(waiter)
+        if (waiters.size === 0) this.#waiters.delete(subject)
+        this.#waiterCounts.set(caller, this.waiterCount(caller) - 1)
+        resolve()
+      }
+      const timer = setTimeout(waiter, timeoutMs)
+      waiters.add(waiter)
+    })
+  }
+
+  wake(subject: string): void {
+    for (const waiter of this.#waiters.get(subject) ?? []) waiter()
+  }
+}

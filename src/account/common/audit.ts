@@ -1,0 +1,27 @@
+import { isoTime } from '../../../intents/time.ts'
+import { actorName, type Context } from './context.ts'
+import { newId } from './ids.ts'
+
+export type WebhookEvent =
+  'intent.needs_person' | 'intent.ended' | 'change.scheduled' | 'account.frozen' | 'handoff.created'
+
+/** These are the owner's chance to stop a thief, so they never queue behind the others. */
+const URGENT_EVENTS: readonly WebhookEvent[] = ['change.scheduled', 'account.frozen']
+
+/** Adds to the audit trail. Like all here, it belongs in the commit of the thing that it records. */
+export function audit(
+  context: Context,
+  event: string,
+  subject: string | null,
+  data: Record<string, unknown> = {},
+): void {
+  const { store, requestId } = context
+  store.audit.append({ at: isoTime(context.now()), event, actor: actorName(context), requestId, subject, data })
+}
+
+/** Queues a webhook, if the operator takes them. */
+export function notify({ config, store, now }: Context, type: WebhookEvent, id: string): void {
+  if (!config.webhook) return
+  const body = JSON.stringify({ type, timestamp: isoTime(now()), data: { user: store.profile.get().userId, id } })
+  store.webhooks.save({ id: newId('msg'), body, isUrgent: URGENT_EVENTS.includes(type), attempts: 0, dueAtMs: now() })
+}

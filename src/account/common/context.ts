@@ -1,0 +1,62 @@
+import type { Chain } from '../../../chains/chain.ts'
+import type { PriceFeed } from '../../../chains/prices/price-feed.ts'
+import type { Config } from '../../config.ts'
+import type { KeyRecord } from '../store/keys.ts'
+import type { Store } from '../store/store.ts'
+import type { Activity } from './activity.ts'
+
+/** The outside world, as every account in an isolate shares it. */
+export interface Services {
+  readonly config: Config
+  readonly prices: PriceFeed
+  /** Throws `unsupported_network` for one that is off. */
+  chain(networkId: string): Promise<Chain>
+  now(): number
+  /** For a failure that no caller will see. */
+  report(error: unknown): void
+}
+
+export type Actor = { readonly type: 'person' | 'support' | 'host' } | { readonly type: 'key'; readonly keyId: string }
+
+export interface Idempotency {
+  readonly route: string
+  readonly key: string
+  readonly inputDigest: string
+}
+
+/** One call into one account. */
+export interface Context extends Services {
+  /** The Durable Object's id, by which an API key finds its account. */
+  readonly accountId: string
+  readonly store: Store
+  readonly activity: Activity
+  readonly actor: Actor
+  readonly requestId: string | null
+  readonly idempotency: Idempotency | null
+  /** Notes that the reply is an earlier call's. */
+  markReplayed(): void
+  /** Every write goes through this: one synchronous transaction, with the alarm set to match. It may nest. */
+  commit<Result>(write: () => Result): Result
+}
+
+export function keyIdOf({ actor }: Context): string | null {
+  return actor.type === 'key' ? actor.keyId : null
+}
+
+export function actorName(context: Context): string {
+  return keyIdOf(context) ?? context.actor.type
+}
+
+/** For what the host does of its own accord in the course of someone's call. */
+export function asHost(context: Context): Context {
+  return { ...context, actor: { type: 'host' }, idempotency: null }
+}
+
+export function isNetworkOn({ config }: Context, networkId: string): boolean {
+  return config.catalogue.some(({ id }) => id === networkId)
+}
+
+/** The caller's API key; undefined for a person. */
+export function callersKey({ actor, store }: Context): KeyRecord | undefined {
+  return actor.type === 'key' ? store.keys.get(actor.keyId) : undefined
+}

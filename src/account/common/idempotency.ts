@@ -1,0 +1,73 @@
+import { Problem } from '../../../intents/problem.ts'
+import { DAY_MS } from '../../../intents/time.ts'
+import type { Receipt } from '../store/receipts.ts'
+import { actorName, type Context } from './context.ts'
+
+const RECEIPT_LIFE_MS = 30 * DAY_MS
+
+export interface Remembering<Value> {
+  /** What a replay gives, where the first reply holds a secret. */
+  readonly withoutSecrets?: (value: Value) => Value
+  /** For a call that may have moved money: its key never lapses. */
+  readonly isForGood?: (value: Value) => boolean
+  /** Whether what the call made is gone, and its key with it. */
+  readonly hasLapsed?: (value: Value) => boolean
+}
+
+/** What an earlier call with this key came to. A remembered refusal is thrown again. */
+export function recall<Value>(context: Context, { hasLapsed }: Remembering<Value> = {}): Value | undefined {
+  if (!context.idempotency) return undefined
+  const earlier = context.store.receipts.get(scopeOf(context))
+  if (!earlier || ('value' in earlier.receipt && hasLapsed?.(earlier.receipt.value as Value))) return undefined
+  if (earlier.inputDigest !== context.idempotency.inputDigest) throw keyReused()
+  context.markReplayed()
+  return open(earlier.receipt as Receipt<Value>)
+}
+
+/**
+ * Commits `write` and its receipt together, unless a call with the same key got there first. A `Problem` that it
+ * returns is thrown after the commit, so what it wrote stays; one that it throws leaves nothing behind.
+ */
+export function commitOnce<Value extends NonNullable<unknown>>(
+  context: Context,
+  write: () => Value | Problem,
+  remembering: Remembering<Value> = {},
+): Value {
+  return (
+    recall(context, remembering) ??
+    open(
+      context.commit(() => {
+        const result = write()
+        const receipt: Receipt<Value> = result instanceof Problem ? { refusal: result.toRefusal() } : { value: result }
+        remember(context, receipt, remembering)
+        return receipt
+      }),
+    )
+  )
+}
+
+export function keyReused(): Problem {
+  return new Problem('idempotency_key_reused', 'This Idempotency-Key was used with another request.')
+}
+
+export function remember<Value>(
+  context: Context,
+  receipt: Receipt<Value>,
+  { withoutSecrets, isForGood }: Remembering<Value> = {},
+): void {
+  const { idempotency, store, now } = context
+  if (!idempotency) return
+  const kept = 'value' in receipt && withoutSecrets ? { value: withoutSecrets(receipt.value) } : receipt
+  const expiresAtMs = 'value' in receipt && isForGood?.(receipt.value) ? null : now() + RECEIPT_LIFE_MS
+  store.receipts.dropExpired(now())
+  store.receipts.put(scopeOf(context), idempotency.inputDigest, kept, expiresAtMs)
+}
+
+function scopeOf(context: Context): string {
+  return `${actorName(context)} ${context.idempotency?.route} ${context.idempotency?.key}`
+}
+
+function open<Value>(receipt: Receipt<Value>): Value {
+  if ('refusal' in receipt) throw Problem.from(receipt.refusal)
+  return receipt.value
+}

@@ -1,0 +1,90 @@
+import type { Problem, ProblemCode, Refusal } from '../../../intents/problem.ts'
+import { HOUR_MS, isoTime } from '../../../intents/time.ts'
+import type { Intent } from '../../protocol/intents.ts'
+import { isDatabaseFull } from '../store/sql.ts'
+import { audit } from './audit.ts'
+import { isFullForCaller } from './capacity.ts'
+import { actorName, type Context, keyIdOf } from './context.ts'
+import { type Remembering, recall, remember } from './idempotency.ts'
+
+// Every refusal is counted. A caller's refusals with one code are also recorded one by one, but only up to an
+// allowance, so that a bot that is refused in a loop stores next to nothing.
+
+const RECORDED_AT_ONCE = 50
+const ONE_MORE_EVERY_MS = HOUR_MS
+/** Refused intents are thinned out once in this many refusals of a kind. */
+const REFUSALS_BETWEEN_PRUNING = 50
+/** These record their own refusals, with the intent or the source that they came from. */
+const SELF_RECORDING = ['proposeIntent', 'releaseIntent', 'sendMessage', 'runTool', 'refuseToolCall', 'proposeByTool']
+
+/** Whether this refusal may be stored whole. One that may not is noted, for the next audit entry of its kind. */
+export function mayRecord(context: Context, code: ProblemCode): boolean {
+  const { store, now } = context
+  const scope = `${actorName(context)} ${code}`
+  const { fullAtMs, unrecorded } = store.refusals.allowance(scope)
+  const usedUntilMs = Math.max(fullAtMs, now()) + ONE_MORE_EVERY_MS
+  if (usedUntilMs > now() + RECORDED_AT_ONCE * ONE_MORE_EVERY_MS || isFullForCaller(context)) {
+    store.refusals.setAllowance(scope, { fullAtMs, unrecorded: unrecorded + 1 })
+    return false
+  }
+  if (unrecorded > 0) audit(context, 'refusals.repeated', null, { code, count: unrecorded })
+  store.refusals.setAllowance(scope, { fullAtMs: usedUntilMs, unrecorded: 0 })
+  return true
+}
+
+export function countRefusal(
+  context: Context,
+  source: Intent['source'],
+  { code, detail }: Refusal,
+  intentId: string | null,
+): void {
+  const { store, now } = context
+  const count = store.refusals.count(code, {
+    at: isoTime(now()),
+    source,
+    detail,
+    intent: intentId,
+    key: keyIdOf(context),
+  })
+  if (count % REFUSALS_BETWEEN_PRUNING === 0) store.intents.dropOldestRefused()
+}
+
+/** For a proposal that was refused before it had terms, and so has no intent. Gives whether it was stored whole. */
+export function recordRefusal(context: Context, source: Intent['source'], refusal: Refusal): boolean {
+  const isRecorded = mayRecord(context, refusal.code)
+  if (isRecorded) audit(context, 'proposal.refused', null, { source, code: refusal.code, detail: refusal.detail })
+  countRefusal(context, source, refusal, null)
+  return isRecorded
+}
+
+/** Records a proposal's refusal and throws it, unless a call with the same key got there first. */
+export function refuseOnce<Value extends NonNullable<unknown>>(
+  context: Context,
+  source: Intent['source'],
+  problem: Problem,
+  remembering?: Remembering<Value>,
+): Value {
+  const earlier = recall(context, remembering)
+  if (earlier) return earlier
+  context.commit(() => {
+    if (recordRefusal(context, source, problem.toRefusal())) remember(context, { refusal: problem.toRefusal() })
+  })
+  throw problem
+}
+
+/** For any other call that a rule or a check has turned away. */
+export function recordRefusedRequest(context: Context, route: string, problem: Problem): void {
+  const { code, status, message: detail } = problem
+  const isRefusal =
+    code === 'forbidden' || code === 'digest_mismatch' || (status === 422 && !SELF_RECORDING.includes(route))
+  if (!isRefusal || context.store.profile.get().userId === null) return
+  try {
+    context.commit(() => {
+      if (mayRecord(context, code)) audit(context, 'request.refused', null, { route, code, detail })
+      countRefusal(context, 'api', problem.toRefusal(), null)
+    })
+  } catch (error) {
+    // The caller is owed the refusal itself, even where there is no room left to note it.
+    if (!isDatabaseFull(error)) throw error
+  }
+}

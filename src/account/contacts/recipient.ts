@@ -1,0 +1,31 @@
+import { Problem } from '../../../intents/problem.ts'
+import type { Context } from '../common/context.ts'
+import { limitedKey } from '../keys/visibility.ts'
+import type { ContactRecord } from '../store/contacts.ts'
+
+/** The ids of the only contacts that this caller may see and pay; null for all. */
+export function contactsAllowed(context: Context): readonly string[] | null {
+  return limitedKey(context)?.contacts ?? null
+}
+
+export function visibleTo(context: Context, contacts: readonly ContactRecord[]): ContactRecord[] {
+  const allowed = contactsAllowed(context)
+  return contacts.filter(({ id }) => allowed?.includes(id) ?? true)
+}
+
+/** The contact with this id or name. A name that is only close to one is never taken for it. */
+export function resolveRecipient(context: Context, idOrName: string): ContactRecord {
+  const { contacts } = context.store
+  const contact = contacts.get(idOrName) ?? contacts.named(idOrName)
+  // Refused here, before there are terms, since those would show the key the contact's address.
+  if (contact && visibleTo(context, [contact]).length === 0) {
+    throw new Problem('not_allowed', "The policy's contacts do not include this recipient.", { field: 'contacts' })
+  }
+  if (contact) return contact
+  const candidates = visibleTo(context, contacts.closeTo(idOrName)).map(({ name }) => name)
+  if (candidates.length > 1) {
+    throw new Problem('ambiguous_recipient', `That could be ${candidates.join(' or ')}. Say which.`, { candidates })
+  }
+  const hint = candidates[0] ? `Did you mean ${candidates[0]}?` : 'Payments go only to contacts: add one first.'
+  throw new Problem('unknown_recipient', `There is no such contact. ${hint}`, { candidates })
+}

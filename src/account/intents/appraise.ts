@@ -1,0 +1,75 @@
+import type { BuiltTransaction } from '../../../chains/transaction.ts'
+import { formatAmount, max, sum } from '../../../intents/amount.ts'
+import { type Asset, type Network, nativeAsset, requireAsset } from '../../../intents/network.ts'
+import { spentAsset, summarise } from '../../../intents/summary.ts'
+import type { Terms } from '../../../intents/terms.ts'
+import { countedCents, formatUsd, isOffItsPeg, marketPrice, type Prices, shownCents } from '../../../intents/usd.ts'
+import type { Display } from '../../protocol/intents.ts'
+import { type Appraisal, feeCents, holdOn } from '../store/intent-record.ts'
+import type { Reading } from './snapshot.ts'
+
+export type Outline = Pick<BuiltTransaction, 'purpose' | 'exclusionKey' | 'maxFee'>
+
+/** Values terms at fresh prices. */
+export function appraise(id: string, terms: Terms, outlines: readonly Outline[], reading: Reading): Appraisal {
+  const { prices } = reading
+  const { network } = reading.chain
+  const amountCents = countedCents(spentAsset(network, terms), BigInt(terms.amount), prices)
+  const valuation = { amountCents, nativePrice: marketPrice(nativeAsset(network), prices) }
+  return {
+    summary: summarise(network, terms, prices),
+    display: displayOf(network, terms, reading),
+    ...pegWarnings(network, terms, prices),
+    ...valuation,
+    ...holdsFor(id, terms, outlines, valuation),
+  }
+}
+
+/** The paying transaction holds the amount and all of the fee that the others cannot use, or its own if that is more. */
+export function holdsFor(
+  id: string,
+  terms: Terms,
+  outlines: readonly Outline[],
+  { amountCents, nativePrice }: Pick<Appraisal, 'amountCents' | 'nativePrice'>,
+): Pick<Appraisal, 'holds' | 'maxFeeCents'> {
+  const fees = outlines.map(({ maxFee }) => maxFee)
+  const maxFee = max(BigInt(terms.maxFee), sum(fees))
+  const holds = outlines.map((outline, index) => {
+    const isPaying = index === outlines.length - 1
+    const fee = isPaying ? maxFee - sum(fees.slice(0, -1)) : outline.maxFee
+    return holdOn(id, terms, outline, (isPaying ? amountCents : 0n) + feeCents(terms, fee, nativePrice))
+  })
+  return { holds, maxFeeCents: feeCents(terms, maxFee, nativePrice) }
+}
+
+function pegWarnings(network: Network, terms: Terms, prices: Prices): Pick<Appraisal, 'warnings'> {
+  const assets = [spentAsset(network, terms), ...(terms.kind === 'swap' ? [requireAsset(network, terms.buy)] : [])]
+  const warnings = assets
+    .filter((asset) => isOffItsPeg(asset, prices))
+    .map((asset) => {
+      const usd = formatUsd(shownCents(asset, 10n ** BigInt(asset.decimals), prices))
+      return { code: 'off_peg', detail: `${asset.symbol} is trading at $${usd}, not $1.` }
+    })
+  return warnings.length > 0 ? { warnings } : {}
+}
+
+function displayOf(network: Network, terms: Terms, { prepared, prices }: Reading): Display {
+  const decimal = (asset: Asset, units: bigint | string): string => formatAmount(BigInt(units), asset.decimals)
+  const dollars = (asset: Asset, units: bigint | string): string => formatUsd(shownCents(asset, BigInt(units), prices))
+  const [spent, native] = [spentAsset(network, terms), nativeAsset(network)]
+  const display = {
+    network: network.name,
+    amount: decimal(spent, terms.amount),
+    asset: spent.symbol,
+    amountUsd: dollars(spent, terms.amount),
+    feeAsset: native.symbol,
+    expectedFee: decimal(native, prepared.expectedFee),
+    expectedFeeUsd: dollars(native, prepared.expectedFee),
+    maxFee: decimal(native, terms.maxFee),
+    maxFeeUsd: dollars(native, terms.maxFee),
+  }
+  if (terms.kind === 'transfer') return display
+  const buy = requireAsset(network, terms.buy)
+  const expectedReceived = decimal(buy, prepared.swap?.expectedReceived ?? terms.minReceived)
+  return { ...display, buy: buy.symbol, expectedReceived, minReceived: decimal(buy, terms.minReceived) }
+}

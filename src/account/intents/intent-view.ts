@@ -1,0 +1,131 @@
+import { isUnderpriced, type TrackedTransaction } from '../../../chains/transaction.ts'
+import { BUILT_IN_CATALOGUE, requireNetwork } from '../../../intents/catalogue/index.ts'
+import { describeFailure } from '../../../intents/failure.ts'
+import { explorerLink } from '../../../intents/network.ts'
+import { Problem, type Refusal } from '../../../intents/problem.ts'
+import { isoTime } from '../../../intents/time.ts'
+import { formatUsd } from '../../../intents/usd.ts'
+import type { Intent, Transaction, Warning } from '../../protocol/intents.ts'
+import type { Context } from '../common/context.ts'
+import { attemptsOf, couldStillLand, leadingAttempt, mayHaveLanded } from '../lifecycle/attempts.ts'
+import { actionsOf, isOwnedByCaller, nextStep, sentTransactions, voidsShown } from '../lifecycle/next-steps.ts'
+import { feePaid } from '../settlement/conclude.ts'
+import { presentBlocker } from '../settlement/queue.ts'
+import {
+  costCents,
+  type IntentRecord,
+  isOpen,
+  isReleased,
+  payingTransaction,
+  type ReleasedIntent,
+  turnEndsAtMs,
+} from '../store/intent-record.ts'
+
+const UNDERPRICED: Warning = {
+  code: 'underpriced',
+  detail:
+    'Network fees have risen past what this payment offers. It lands if they fall. Retry it to pay more, or cancel it.',
+}
+const VOID_UNDERPRICED: Warning = {
+  code: 'underpriced',
+  detail: 'Network fees have risen past what the cancellation offers. Cancel again to pay more.',
+}
+const DECLINED: Warning = { code: 'declined', detail: 'It was accepted, but the wallet did not sign it.' }
+const EARLIER_ATTEMPT_OPEN: Warning = {
+  code: 'earlier_attempt_open',
+  detail: 'An earlier attempt at this payment could still land. Only one of the two can.',
+}
+
+/** A rule's refusal, with the intent that it refused. */
+export class IntentRefused extends Problem {
+  readonly intent: Intent
+
+  constructor({ code, detail, params }: Refusal, intent: Intent) {
+    super(code, detail, params)
+    this.intent = intent
+  }
+}
+
+/** The intent as the reply of a call that was to move it on. */
+export function viewUnlessRefused(context: Context, intent: IntentRecord): Intent {
+  const view = viewOf(context, intent)
+  if (intent.status === 'refused' && intent.refusal) throw new IntentRefused(intent.refusal, view)
+  return view
+}
+
+export function viewOf(context: Context, intent: IntentRecord): Intent {
+  const { id, status, source, request, terms, digest, appraisal, replaces = null, refusal } = intent
+  const attempts = attemptsOf(context, intent)
+  const leading = leadingAttempt(attempts)
+  const turnEndMs = turnEndsAtMs(intent)
+  return {
+    id,
+    status,
+    final: intent.isFinal,
+    next: nextStep(context, intent),
+    actions: actionsOf(context, intent),
+    source,
+    key: intent.keyId,
+    request,
+    terms,
+    digest,
+    summary: appraisal.summary,
+    display: appraisal.display,
+    usd: formatUsd(costCents(appraisal)),
+    checks: [...intent.checks],
+    warnings: warningsOf(intent, attempts),
+    transactions: isReleased(intent) ? transactionsOf(context, intent) : [],
+    blockedBy: presentBlocker(context, intent),
+    replaces,
+    continuesAs: leading === intent ? null : leading.id,
+    refusal,
+    outcome: isReleased(intent) ? outcomeOf(intent) : null,
+    createdAt: isoTime(intent.createdAtMs),
+    expiresAt: turnEndMs === null ? null : isoTime(turnEndMs),
+  }
+}
+
+/** The stored warnings, and those that hold only for now. */
+function warningsOf(intent: IntentRecord, attempts: readonly IntentRecord[]): Warning[] {
+  const earlier = attempts.slice(0, attempts.indexOf(intent))
+  return [
+    ...intent.warnings,
+    ...(intent.appraisal.warnings ?? []),
+    ...(sentTransactions(intent).some(isUnderpriced)
+      ? [intent.status === 'submitted' ? UNDERPRICED : VOID_UNDERPRICED]
+      : []),
+    ...(intent.isDeclined && isOpen(intent) && !intent.release?.isStopped ? [DECLINED] : []),
+    ...(earlier.some(couldStillLand) && !attempts.some(mayHaveLanded) ? [EARLIER_ATTEMPT_OPEN] : []),
+  ]
+}
+
+function transactionsOf(context: Context, intent: ReleasedIntent): Transaction[] {
+  const { release } = intent
+  const maySee = isOwnedByCaller(context, intent)
+  if (release.voids.length > 0 && payingTransaction(release).fate?.state !== 'landed') {
+    return voidsShown(context, intent).map((offer) => transactionView(offer, maySee))
+  }
+  const mayPay = maySee && !context.store.profile.get().isFrozen && !release.isStopped
+  return release.transactions.map((transaction) => transactionView(transaction, mayPay))
+}
+
+function transactionView(
+  { purpose, unsigned, request, submission, fate }: TrackedTransaction,
+  withBytes: boolean,
+): Transaction {
+  const hash = fate?.state === 'landed' ? fate.hash : (submission?.hash ?? null)
+  return withBytes ? { purpose, unsigned, ...(request && { request }), hash } : { purpose, unsigned: null, hash }
+}
+
+function outcomeOf({ release, terms, status }: ReleasedIntent): Intent['outcome'] {
+  const { fate } = payingTransaction(release)
+  if (fate?.state !== 'landed' || status === 'unresolved') return null
+  const explorerUrl = explorerLink(requireNetwork(BUILT_IN_CATALOGUE, terms.network), fate.hash)
+  return {
+    hash: fate.hash,
+    explorerUrl,
+    fee: feePaid(release).toString(),
+    received: fate.received?.toString() ?? null,
+    ...(!fate.succeeded && { failure: describeFailure(fate.failureReason) }),
+  }
+}

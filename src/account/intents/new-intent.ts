@@ -1,0 +1,65 @@
+import { termsDigest } from '../../../intents/digest.ts'
+import { Problem } from '../../../intents/problem.ts'
+import { repeatDigest } from '../../../intents/repeat.ts'
+import { audit } from '../common/audit.ts'
+import type { Context } from '../common/context.ts'
+import { newId } from '../common/ids.ts'
+import { enter } from '../lifecycle/transitions.ts'
+import { type IntentRecord, isOpen, newApproval } from '../store/intent-record.ts'
+import { type Ruling, rule } from './gate.ts'
+import type { Reading } from './snapshot.ts'
+
+const MAX_OPEN_PER_CALLER = 200
+const MAX_LIVE_PER_CALLER = 2000
+const FIRST_STATUS = { refuse: 'refused', ask: 'awaiting_approval', wait: 'approved', release: 'approved' } as const
+
+/** What a proposal or a retry decides. `approval` is one that an earlier attempt hands on. */
+export type IntentFields = Pick<
+  IntentRecord,
+  'source' | 'keyId' | 'request' | 'terms' | 'slippageBps' | 'warnings' | 'alwaysNeedsCode' | 'approval' | 'replaces'
+>
+
+/** Makes an intent and judges it, without storing it. */
+export function newIntent(
+  context: Context,
+  fields: IntentFields,
+  reading: Reading,
+): { intent: IntentRecord; ruling: Ruling } {
+  const nowMs = context.now()
+  const judged = { ...fields, id: newId('in') }
+  const ruling = rule(context, judged, reading)
+  const { appraisal, checks, outcome } = ruling
+  const status = FIRST_STATUS[outcome.type]
+  const intent: IntentRecord = {
+    ...judged,
+    requestDigest: repeatDigest(fields.request),
+    digest: termsDigest(judged.id, fields.terms),
+    appraisal,
+    checks,
+    status,
+    isFinal: false,
+    refusal: outcome.type === 'refuse' ? outcome.refusal : null,
+    blockedBy: null,
+    approval: status === 'approved' ? (fields.approval ?? newApproval(false, nowMs)) : null,
+    release: null,
+    createdAtMs: nowMs,
+    statusAtMs: nowMs,
+  }
+  return { intent, ruling }
+}
+
+export function storeNew(context: Context, intent: IntentRecord): IntentRecord {
+  const { id, source, terms, digest, warnings, replaces } = intent
+  const facts = { source, terms, digest, warnings: warnings.map(({ code }) => code) }
+  audit(context, 'intent.proposed', id, replaces ? { ...facts, replaces } : facts)
+  return enter(context, intent)
+}
+
+/** Per caller, so that a runaway bot leaves its owner room. */
+export function assertRoom(context: Context, keyId: string | null): void {
+  const own = context.store.intents.live().filter((intent) => intent.keyId === keyId)
+  if (own.length >= MAX_LIVE_PER_CALLER || own.filter(isOpen).length >= MAX_OPEN_PER_CALLER) {
+    const detail = `A caller may have ${MAX_OPEN_PER_CALLER} intents open and ${MAX_LIVE_PER_CALLER} not yet final. Finish or cancel some.`
+    throw new Problem('rate_limited', detail, { maxOpen: MAX_OPEN_PER_CALLER, maxNotFinal: MAX_LIVE_PER_CALLER })
+  }
+}

@@ -1,0 +1,100 @@
+import { OPEN_STATUSES } from '../../../intents/lifecycle.ts'
+import { Problem } from '../../../intents/problem.ts'
+import { FROZEN } from '../../../policies/rules/authority.ts'
+import type { Page, PageQuery } from '../../protocol/common.ts'
+import type { RouteInput } from '../../protocol/contracts.ts'
+import type { Intent } from '../../protocol/intents.ts'
+import { AUTOMATIC_KEY_PREFIX } from '../../protocol/routes.ts'
+import type { Context } from '../common/context.ts'
+import { commitOnce } from '../common/idempotency.ts'
+import { intentFilter, visibleIntent } from '../keys/visibility.ts'
+import { isOwnedByCaller } from '../lifecycle/next-steps.ts'
+import { lookSoon, waitFor } from '../settlement/wait.ts'
+import { type IntentRecord, isInFlight, wrongStatus } from '../store/intent-record.ts'
+import { filteredPage, mapPage } from '../store/record-table.ts'
+import { cancel, decline, offerVoids } from './cancel.ts'
+import { viewOf, viewUnlessRefused } from './intent-view.ts'
+import { propose, quote } from './propose.ts'
+import { release } from './release.ts'
+import { retry } from './retry.ts'
+import { submit } from './submit.ts'
+
+export async function proposeIntent(context: Context, { query, body }: RouteInput<'proposeIntent'>): Promise<Intent> {
+  const mayRepeat = context.idempotency !== null && !context.idempotency.key.startsWith(AUTOMATIC_KEY_PREFIX)
+  const proposal = { request: body, source: 'api', doubts: [], mayRepeat } as const
+  return viewUnlessRefused(context, await (query.dryRun ? quote : propose)(context, proposal))
+}
+
+export function listIntents(context: Context, { query }: RouteInput<'listIntents'>): Page<Intent> {
+  const { status, open } = query
+  const isOpenClause = `status IN (${OPEN_STATUSES.map((name) => `'${name}'`).join(', ')})`
+  const clauses = [
+    status && 'status = ?',
+    open === true && `is_live = 1 AND +${isOpenClause}`,
+    open === false && `NOT ${isOpenClause}`,
+  ]
+  const filter = clauses.filter(Boolean).join(' AND ') || undefined
+  const read = (part: PageQuery): Page<IntentRecord> =>
+    context.store.intents.page(part, filter, ...(status ? [status] : []))
+  const page = filteredPage(read, query, intentFilter(context))
+  return mapPage(page, (intent) => viewOf(context, intent))
+}
+
+export async function getIntent(context: Context, { params, query }: RouteInput<'getIntent'>): Promise<Intent> {
+  // Someone is watching, so the next read should not have to wait for the alarm's back-off.
+  lookSoon(context, visibleIntent(context, params.id))
+  return viewOf(context, await waitFor(context, params.id, query.wait ?? 0))
+}
+
+export async function releaseIntent(context: Context, { params }: RouteInput<'releaseIntent'>): Promise<Intent> {
+  const intent = await release(context, ownIntent(context, params.id).id)
+  const { status } = intent
+  if (status === 'cancelled' || status === 'expired') throw wrongStatus(intent, 'released')
+  // It may just have lost its no-code room; only one that never had an approval is out of turn.
+  if (status === 'awaiting_approval' && intent.statusAtMs === intent.createdAtMs) throw wrongStatus(intent, 'released')
+  if (isInFlight(intent) && !intent.release.isStopped && context.store.profile.get().isFrozen) {
+    throw Problem.from(FROZEN)
+  }
+  if (context.idempotency) commitOnce(context, () => intent.id)
+  return viewUnlessRefused(context, intent)
+}
+
+export async function submitIntent(
+  context: Context,
+  { params, query, body }: RouteInput<'submitIntent'>,
+): Promise<Intent> {
+  await submit(context, ownIntent(context, params.id), body.signed)
+  return viewOf(context, await waitFor(context, params.id, query.wait ?? 0))
+}
+
+export function declineIntent(context: Context, { params }: RouteInput<'declineIntent'>): Intent {
+  return viewOf(context, decline(context, ownIntent(context, params.id).id))
+}
+
+export async function retryIntent(context: Context, { params }: RouteInput<'retryIntent'>): Promise<Intent> {
+  return viewOf(context, await retry(context, ownIntent(context, params.id).id))
+}
+
+export async function cancelIntent(context: Context, { params }: RouteInput<'cancelIntent'>): Promise<Intent> {
+  const toVoid = cancel(context, ownIntent(context, params.id).id)
+  const warnings: Intent['warnings'] = []
+  try {
+    if (toVoid) await offerVoids(context, toVoid)
+  } catch (error) {
+    if (!(error instanceof Problem)) throw error
+    warnings.push({
+      code: 'no_voids_yet',
+      detail: `It is stopped, but could still land. ${error.message} Cancel it again for its voids.`,
+    })
+  }
+  const view = viewOf(context, ownIntent(context, params.id))
+  return { ...view, warnings: [...view.warnings, ...warnings] }
+}
+
+function ownIntent(context: Context, id: string): IntentRecord {
+  const intent = visibleIntent(context, id)
+  if (!isOwnedByCaller(context, intent)) {
+    throw new Problem('forbidden', 'An API key acts only on the intents that it proposed.')
+  }
+  return intent
+}

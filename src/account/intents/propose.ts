@@ -1,0 +1,127 @@
+import { missedBound, parseBounds } from '../../../intents/bounds.ts'
+import { Problem } from '../../../intents/problem.ts'
+import { repeatDigest } from '../../../intents/repeat.ts'
+import type { IntentRequest } from '../../../intents/request.ts'
+import type { Intent, Warning } from '../../protocol/intents.ts'
+import { type Context, keyIdOf } from '../common/context.ts'
+import { found } from '../common/found.ts'
+import { keyReused, type Remembering, recall, remember } from '../common/idempotency.ts'
+import { countRefusal, mayRecord, refuseOnce } from '../common/refusals.ts'
+import { REPEAT } from '../lifecycle/attempts.ts'
+import type { Cautions, IntentRecord } from '../store/intent-record.ts'
+import { RecipientCheck } from './cautions.ts'
+import { carryOut, type Ruling } from './gate.ts'
+import { assertRoom, newIntent, storeNew } from './new-intent.ts'
+import { orderFor, type Resolved, resolve, termsFor } from './resolve.ts'
+import { type Reading, readThen } from './snapshot.ts'
+
+export interface Proposal {
+  readonly request: IntentRequest
+  readonly source: Intent['source']
+  /** Reasons for the person to look closely. Any at all means that it needs a code. */
+  readonly doubts: readonly Warning[]
+  /** The caller gave an idempotency key of its own, so it knows a repeat from a retry. */
+  readonly mayRepeat: boolean
+}
+
+/**
+ * Where every proposal ends up, whoever made it. It gives the intent, even a refused one, and throws the
+ * `Problem` of one that never came to have terms.
+ */
+export async function propose(context: Context, proposal: Proposal): Promise<IntentRecord> {
+  const intent = earlierIntent(context) ?? (await proposeAnew(context, proposal))
+  // A key stands for a request whatever its bounds, so an earlier call's intent may not keep to this call's.
+  const network = context.config.catalogue.find(({ id }) => id === intent.terms.network)
+  const isOutside = network && missedBound(parseBounds(network, proposal.request), intent.terms)
+  if (isOutside && intent.status !== 'refused') throw keyReused()
+  return intent
+}
+
+/** The same checks and quote, with nothing stored or released. */
+export function quote(context: Context, proposal: Proposal): Promise<IntentRecord> {
+  return readFor(context, proposal, (resolved, reading) => draft(context, proposal, resolved, reading).intent)
+}
+
+function earlierIntent(context: Context): IntentRecord | undefined {
+  const id = recall(context, keyLife(context))
+  return id === undefined ? undefined : found(context.store.intents.get(id), 'intent')
+}
+
+async function proposeAnew(context: Context, proposal: Proposal): Promise<IntentRecord> {
+  assertRoom(context, keyIdOf(context))
+  try {
+    return await readFor(
+      context,
+      proposal,
+      (resolved, reading) =>
+        earlierIntent(context) ?? context.commit(() => store(context, proposal, resolved, reading)),
+    )
+  } catch (error) {
+    if (!(error instanceof Problem) || error.status !== 422) throw error
+    return found(context.store.intents.get(refuseOnce(context, proposal.source, error, keyLife(context))), 'intent')
+  }
+}
+
+function store(context: Context, proposal: Proposal, resolved: Resolved, reading: Reading & Cautions): IntentRecord {
+  assertRoom(context, keyIdOf(context))
+  const { intent, ruling } = draft(context, proposal, resolved, reading)
+  if (intent.refusal && !mayRecord(context, intent.refusal.code)) {
+    countRefusal(context, intent.source, intent.refusal, null)
+    return { ...intent, isFinal: true }
+  }
+  const stored = storeNew(context, intent)
+  // A model's proposal is only a suggestion to a person, so no bytes leave until they accept it.
+  const isAccepted = proposal.source === 'api' || context.actor.type === 'key'
+  const moved = stored.status === 'approved' && isAccepted ? carryOut(context, stored, ruling, reading) : stored
+  remember(context, { value: intent.id }, keyLife(context))
+  return moved
+}
+
+/** A key lasts as long as its intent, unless that was refused for a reason that has passed, or may have. */
+function keyLife({ store: { intents }, now }: Context): Remembering<string> {
+  const hasLapsed = (id: string): boolean => {
+    const intent = intents.get(id)
+    if (intent?.status !== 'refused' || !intent.refusal) return !intent
+    const { code, params } = intent.refusal
+    return code === 'outside_bounds' || (typeof params.retryAt === 'string' && now() >= Date.parse(params.retryAt))
+  }
+  return { isForGood: (id) => intents.get(id)?.status !== 'refused', hasLapsed }
+}
+
+async function readFor<Result>(
+  context: Context,
+  { request }: Proposal,
+  decide: (resolved: Resolved, reading: Reading & Cautions) => Result,
+): Promise<Result> {
+  const resolved = resolve(context, request)
+  const { network, from, spent, destination } = resolved
+  const assets = destination.kind === 'swap' ? [spent, destination.buy] : [spent]
+  const cautions = new RecipientCheck(context, resolved)
+  return readThen(
+    context,
+    { network, from, assets, after: cautions.done, order: (...reads) => orderFor(resolved, ...reads) },
+    (reading) => decide(resolved, { ...reading, ...cautions.found }),
+  )
+}
+
+function draft(
+  context: Context,
+  proposal: Proposal,
+  resolved: Resolved,
+  reading: Reading & Cautions,
+): { intent: IntentRecord; ruling: Ruling } {
+  const { request, destination } = resolved
+  const isRepeat = !proposal.mayRepeat && context.store.intents.isRepeat(repeatDigest(request), context.now())
+  const doubts = [...proposal.doubts, ...(isRepeat ? [REPEAT] : []), ...reading.doubts]
+  const fields = {
+    source: proposal.source,
+    keyId: keyIdOf(context),
+    request,
+    terms: termsFor(resolved, reading.prepared),
+    slippageBps: destination.kind === 'swap' ? destination.slippageBps : null,
+    warnings: [...doubts, ...reading.warnings, ...reading.prepared.warnings],
+    alwaysNeedsCode: doubts.length > 0,
+    approval: null,
+  }
+  return newIntent(context, fields, reading)
+}

@@ -1,0 +1,65 @@
+import type { Order } from '../../../chains/chain.ts'
+import { requireNetwork } from '../../../intents/catalogue/index.ts'
+import { Problem } from '../../../intents/problem.ts'
+import type { Context } from '../common/context.ts'
+import { found } from '../common/found.ts'
+import { attemptsOf, couldStillLand, wasAskedAgain } from '../lifecycle/attempts.ts'
+import { moveTo } from '../lifecycle/transitions.ts'
+import { freeIfLaneIdle, freeQueued } from '../settlement/queue.ts'
+import { type IntentRecord, laneIdOf } from '../store/intent-record.ts'
+import { carryOut, rule } from './gate.ts'
+import { orderUnder } from './resolve.ts'
+import { type ReadingPlan, readThen } from './snapshot.ts'
+
+/**
+ * Reads side by side, but decides in the order given, so that nonces, coins and what is left of a budget go to the
+ * first. An intent whose node or price is out of reach stays approved, to be released by a later call.
+ */
+export async function releaseInOrder(context: Context, ids: readonly string[]): Promise<void> {
+  let earlier: Promise<unknown> = Promise.resolve()
+  for (const id of ids) earlier = Promise.all([earlier, release(context, id, earlier).catch(context.report)])
+  await earlier
+}
+
+/** Prepares an approved intent again and takes it through the gate. Any other is given back as it is. */
+export async function release(context: Context, id: string, after?: Promise<unknown>): Promise<IntentRecord> {
+  const intent = freeIfLaneIdle(context, found(context.store.intents.get(id), 'intent'))
+  if (intent.status !== 'approved' || intent.blockedBy) return intent
+  if (intent.lastReleasedAtMs !== undefined && wasAskedAgain(context, intent)) {
+    return ifStillApproved(context, id, (approved) => moveTo(context, approved, 'expired'))
+  }
+  try {
+    return await readThen(context, { ...planUnderTerms(context, intent), after }, (reading) =>
+      ifStillApproved(context, id, (approved) =>
+        carryOut(context, approved, rule(context, approved, reading), reading),
+      ),
+    )
+  } catch (error) {
+    if (!(error instanceof Problem) || error.status !== 422) throw error
+    return ifStillApproved(context, id, (approved) =>
+      moveTo(context, { ...approved, refusal: error.toRefusal() }, 'refused'),
+    )
+  }
+}
+
+/** What to read for an intent whose terms are fixed, in place of any attempt at its payment that could still land. */
+export function planUnderTerms(context: Context, intent: IntentRecord, fee?: Pick<Order, 'maxFee'>): ReadingPlan {
+  const network = requireNetwork(context.config.catalogue, intent.terms.network)
+  const replaces = attemptsOf(context, intent).flatMap((attempt) => (couldStillLand(attempt) ? attempt.id : []))
+  const order = { ...orderUnder(network, intent.terms), ...fee, replaces }
+  const assets = order.kind === 'swap' ? [order.sell, order.buy] : [order.asset]
+  return { network, from: order.from, assets, order: () => order }
+}
+
+/** Someone else may have released, cancelled or outlasted it during an await. */
+function ifStillApproved(context: Context, id: string, act: (approved: IntentRecord) => IntentRecord): IntentRecord {
+  return context.commit(() => {
+    const current = found(context.store.intents.get(id), 'intent')
+    if (current.status !== 'approved') return current
+    const moved = act(current)
+    // It waited for coins and will not use them after all, so the next in the queue may.
+    const hasPassed = current.approval?.blockedMs && !moved.release && moved.status !== 'approved'
+    if (hasPassed) freeQueued(context, laneIdOf(moved.terms), 1)
+    return moved
+  })
+}

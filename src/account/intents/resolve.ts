@@ -1,0 +1,172 @@
+import type { Chain, Order, Prepared } from '../../../chains/chain.ts'
+import { formatAmount, MAX_U64, max, parseAmount } from '../../../intents/amount.ts'
+import { type ParsedBounds, parseBounds } from '../../../intents/bounds.ts'
+import { requireNetwork } from '../../../intents/catalogue/index.ts'
+import { explainLocked } from '../../../intents/locked-funds.ts'
+import { type Asset, type Network, nativeAsset, requireAsset } from '../../../intents/network.ts'
+import { Problem } from '../../../intents/problem.ts'
+import type { IntentRequest } from '../../../intents/request.ts'
+import type { Terms, TransferTerms } from '../../../intents/terms.ts'
+import { convertAtMarket, type Prices, unitsForCents } from '../../../intents/usd.ts'
+import { mostThatCanLand } from '../../../policies/reservations.ts'
+import { type Context, callersKey } from '../common/context.ts'
+import { resolveRecipient } from '../contacts/recipient.ts'
+import { limitsInForce } from '../keys/limits-in-force.ts'
+import { commitments, type LaneView } from '../lifecycle/lane.ts'
+
+const DEFAULT_SLIPPAGE_BPS = 50
+const PERCENT_DECIMALS = 4
+const HUNDRED_PERCENT = 100n * 10n ** BigInt(PERCENT_DECIMALS)
+
+type Destination =
+  | { readonly kind: 'transfer'; readonly to: TransferTerms['to'] }
+  | { readonly kind: 'swap'; readonly buy: Asset; readonly slippageBps: number; readonly fixesReturn: boolean }
+
+/** A request with its names looked up. Nothing has been read from the chain yet. */
+export interface Resolved {
+  readonly request: IntentRequest
+  readonly network: Network
+  readonly from: string
+  readonly spent: Asset
+  readonly destination: Destination
+  /** In base units, cents, or parts of `HUNDRED_PERCENT`, by the request's unit. */
+  readonly quantity: bigint
+  readonly bounds: ParsedBounds
+}
+
+export function resolve(context: Context, typed: IntentRequest): Resolved {
+  const network = requireNetwork(context.config.catalogue, typed.network)
+  const spent = requireAsset(network, typed.kind === 'transfer' ? typed.asset : typed.sell)
+  const destination = destinationOf(context, network, typed)
+  const quantity = quantityOf(typed, destination.kind === 'swap' && destination.fixesReturn ? destination.buy : spent)
+  const from = context.store.profile.get().wallets[network.family]
+  if (!from) {
+    throw new Problem('no_wallet', `The account has no wallet for ${network.name}. Start a session once it has one.`, {
+      network: network.id,
+    })
+  }
+
+  const request = destination.kind === 'transfer' ? { ...typed, to: destination.to.contact } : typed
+  return { request, network, from, spent, destination, quantity, bounds: parseBounds(network, typed) }
+}
+
+/** Turns dollars or a percentage into base units. Only those wait for prices or a balance. */
+export async function orderFor(
+  resolved: Resolved,
+  chain: Chain,
+  lane: LaneView,
+  prices: Promise<Prices>,
+): Promise<Order> {
+  const { request, network, from, spent, destination, quantity } = resolved
+  const { unit } = request.amount
+  const measured = destination.kind === 'swap' && destination.fixesReturn ? destination.buy : spent
+  let amount = quantity
+  if (unit === 'usd') amount = unitsForCents(measured, quantity, await prices)
+  if (unit === 'percent') amount = ((await freeBalance(resolved, chain, lane)) * quantity) / HUNDRED_PERCENT
+  if (amount === 0n) {
+    throw new Problem('invalid_amount', `That comes to less than the smallest amount of ${measured.symbol}.`)
+  }
+
+  const feeComesOutOfAmount = unit === 'percent' && quantity === HUNDRED_PERCENT && spent === nativeAsset(network)
+  const basics = { from, amount: withinRange(network, measured, amount), feeComesOutOfAmount, maxFee: null }
+  if (destination.kind === 'transfer') return { kind: 'transfer', ...basics, asset: spent, to: destination.to.address }
+  const { buy, slippageBps } = destination
+  const swap = { kind: 'swap', ...basics, sell: spent, buy } as const
+  const tolerance = { slippageBps, floor: resolved.bounds.minReceived }
+  if (!destination.fixesReturn) return { ...swap, goal: { type: 'sell', ...tolerance } }
+  const firstGuess = withinRange(network, spent, max(1n, convertAtMarket(amount, buy, spent, await prices)))
+  return { ...swap, amount: firstGuess, goal: { type: 'buy', ...tolerance, minReceived: amount } }
+}
+
+export function termsFor({ request, from, spent, destination }: Resolved, prepared: Prepared): Terms {
+  if (prepared.amount <= 0n) {
+    throw new Problem('insufficient_funds', `The wallet's ${spent.symbol} does not cover the fee.`, {
+      asset: spent.symbol,
+    })
+  }
+  const common = {
+    network: request.network,
+    from,
+    amount: prepared.amount.toString(),
+    maxFee: prepared.maxFee.toString(),
+  }
+  if (destination.kind === 'transfer') return { kind: 'transfer', ...common, asset: spent.symbol, to: destination.to }
+  if (!prepared.swap) throw new Error('A swap was prepared without a quote.')
+  return {
+    kind: 'swap',
+    ...common,
+    sell: spent.symbol,
+    buy: destination.buy.symbol,
+    minReceived: prepared.swap.minReceived.toString(),
+  }
+}
+
+/** The order that carries out terms already fixed. */
+export function orderUnder(network: Network, terms: Terms): Order {
+  const basics = {
+    from: terms.from,
+    amount: BigInt(terms.amount),
+    feeComesOutOfAmount: false,
+    maxFee: BigInt(terms.maxFee),
+  }
+  if (terms.kind === 'transfer') {
+    return { kind: 'transfer', ...basics, asset: requireAsset(network, terms.asset), to: terms.to.address }
+  }
+  const goal = { type: 'terms', minReceived: BigInt(terms.minReceived) } as const
+  return {
+    kind: 'swap',
+    ...basics,
+    sell: requireAsset(network, terms.sell),
+    buy: requireAsset(network, terms.buy),
+    goal,
+  }
+}
+
+function destinationOf(context: Context, network: Network, request: IntentRequest): Destination {
+  if (request.kind === 'transfer') {
+    const { id, version, name, addresses } = resolveRecipient(context, request.to)
+    const address = addresses[request.network]?.address
+    if (address) return { kind: 'transfer', to: { contact: id, version, name, address } }
+    throw new Problem('no_address_on_network', `${name} has no address on ${network.name}.`, {
+      contact: id,
+      networks: Object.keys(addresses),
+    })
+  }
+  const buy = requireAsset(network, request.buy)
+  if (buy === requireAsset(network, request.sell)) throw new Problem('no_pool', 'A swap needs two different assets.')
+  const { policy } = limitsInForce(context, network.realm, callersKey(context))
+  const slippageBps = request.slippageBps ?? Math.min(DEFAULT_SLIPPAGE_BPS, policy.maxSlippageBps)
+  return { kind: 'swap', buy, slippageBps, fixesReturn: request.amount.of === 'buy' }
+}
+
+function quantityOf(request: IntentRequest, measured: Asset): bigint {
+  const { value, unit } = request.amount
+  if (unit === 'asset') return parseAmount(value, measured.decimals, measured.symbol)
+  if (unit === 'usd') return parseAmount(value, 2, 'dollars')
+  if (request.kind === 'swap' && request.amount.of === 'buy') {
+    throw new Problem('invalid_amount', 'A percentage is of what is sold, not of what is bought.')
+  }
+  const share = parseAmount(value, PERCENT_DECIMALS, 'percent')
+  if (share > HUNDRED_PERCENT) throw new Problem('invalid_amount', 'A percentage is at most 100.')
+  return share
+}
+
+/** Abandoned intents are left out, since the new one may take their place. The rules count them if it does not. */
+async function freeBalance({ network, from, spent }: Resolved, chain: Chain, lane: LaneView): Promise<bigint> {
+  const funds = await chain.funds(from, [spent], lane.entries())
+  const inFlight = lane.intents().filter(({ status }) => status !== 'abandoned')
+  const free = (funds.balances[spent.symbol] ?? 0n) - mostThatCanLand(commitments(inFlight, funds, network, spent))
+  if (free > 0n) return free
+  const locked = explainLocked(spent, funds.locked?.[spent.symbol])
+  throw new Problem('insufficient_funds', `The wallet has no ${spent.symbol} to spend on ${network.name}.${locked}`, {
+    asset: spent.symbol,
+  })
+}
+
+function withinRange(network: Network, asset: Asset, amount: bigint): bigint {
+  if (network.family === 'evm' || amount <= MAX_U64) return amount
+  throw new Problem(
+    'invalid_amount',
+    `${network.name} cannot move more than ${formatAmount(MAX_U64, asset.decimals)} ${asset.symbol}.`,
+  )
+}

@@ -1,0 +1,107 @@
+import { Problem } from '../../../intents/problem.ts'
+import type { Context } from '../common/context.ts'
+import { found } from '../common/found.ts'
+import { attemptsOf, leadingAttempt, mayHaveLanded, REPEAT, wasAskedAgain } from '../lifecycle/attempts.ts'
+import { canRetry } from '../lifecycle/next-steps.ts'
+import { moveTo } from '../lifecycle/transitions.ts'
+import { updateBlockers } from '../settlement/poll.ts'
+import {
+  type Approval,
+  approvalEndsAtMs,
+  type IntentRecord,
+  isInFlight,
+  isOpen,
+  newApproval,
+  type ReleasedIntent,
+  wrongStatus,
+} from '../store/intent-record.ts'
+import { rule, withHoldRenewed } from './gate.ts'
+import { assertRoom, newIntent, storeNew } from './new-intent.ts'
+import { planUnderTerms } from './release.ts'
+import { type Reading, readThen } from './snapshot.ts'
+
+/**
+ * Carries on a payment that timed out or is underpriced, and gives the attempt that does so. If one is under way
+ * already, that is the answer, so asking twice is harmless. A refusal changes nothing, and may be asked about again.
+ */
+export async function retry(context: Context, id: string): Promise<IntentRecord> {
+  const attempts = attemptsAt(context, id)
+  if (!canRetry(context, attempts)) return underWay(attempts, id)
+  const stalled = leadingAttempt(attempts)
+  const carryOn = (maxFee: bigint, reading: Reading): IntentRecord =>
+    context.commit(() => {
+      const latest = attemptsAt(context, id)
+      const isUnchanged = latest.length === attempts.length && canRetry(context, latest)
+      return isUnchanged ? takeUp(context, latest, maxFee, reading) : underWay(latest, id)
+    })
+
+  const approvedFee = BigInt(stalled.terms.maxFee)
+  const withinTerms = await readThen(context, planUnderTerms(context, stalled), (reading) =>
+    reading.prepared.maxFee <= approvedFee ? carryOn(approvedFee, reading) : null,
+  )
+  if (withinTerms) return withinTerms
+  // A fee that needs approving anyway is quoted afresh, with the usual room for it to rise further.
+  return readThen(context, planUnderTerms(context, stalled, { maxFee: null }), (reading) =>
+    carryOn(reading.prepared.maxFee, reading),
+  )
+}
+
+function attemptsAt(context: Context, id: string): IntentRecord[] {
+  return attemptsOf(context, found(context.store.intents.get(id), 'intent'))
+}
+
+function underWay(attempts: readonly IntentRecord[], askedId: string): IntentRecord {
+  const leading = leadingAttempt(attempts)
+  if (isOpen(leading) ? !leading.release?.isStopped : leading.id !== askedId && mayHaveLanded(leading)) return leading
+  throw wrongStatus(leading, isOpen(leading) ? 'retried after it was stopped' : 'retried')
+}
+
+/** The stalled attempt itself, where its bytes and its approval will still do. Otherwise a new one. */
+function takeUp(context: Context, attempts: readonly IntentRecord[], maxFee: bigint, reading: Reading): IntentRecord {
+  const stalled = leadingAttempt(attempts)
+  const terms = { ...stalled.terms, maxFee: maxFee.toString() }
+  const hasSameTerms = terms.maxFee === stalled.terms.maxFee
+  // The old yes was given before the person paid again, so it does not cover paying twice.
+  const isRepeat = wasAskedAgain(context, stalled)
+  const approval = hasSameTerms && !isRepeat ? codeStillGood(stalled, context.now()) : null
+  const reopened =
+    hasSameTerms && !isRepeat && isInFlight(stalled) && reopen(context, { ...stalled, approval }, reading)
+  if (reopened) return reopened
+
+  if (!isOpen(stalled)) assertRoom(context, stalled.keyId)
+  const last = attempts.at(-1) as IntentRecord
+  const { source, keyId, request, slippageBps } = stalled
+  const warnings = isRepeat
+    ? [...stalled.warnings.filter(({ code }) => code !== REPEAT.code), REPEAT]
+    : stalled.warnings
+  const alwaysNeedsCode = stalled.alwaysNeedsCode || isRepeat
+  const fields = { source, keyId, request, slippageBps, warnings, alwaysNeedsCode, terms, approval, replaces: last.id }
+  const { intent } = newIntent(context, fields, reading)
+  if (intent.refusal) throw Problem.from(intent.refusal)
+  context.store.intents.save({ ...last, replacedBy: intent.id })
+  // It has new terms or a new id, so it is released only once the caller has seen them.
+  return storeNew(context, intent)
+}
+
+/** Null unless the very same bytes pass every rule again. */
+function reopen(context: Context, intent: ReleasedIntent, reading: Reading): IntentRecord | null {
+  const { transactions } = intent.release
+  const { outcome } = rule(context, intent, reading)
+  const isReleasedAlready = (built: { unsigned: string }): boolean =>
+    transactions.some(({ unsigned }) => unsigned === built.unsigned)
+  if (outcome.type !== 'release' || !outcome.transactions.every(isReleasedAlready)) return null
+  // It was underpriced, and fees have fallen since.
+  if (intent.status === 'submitted') return found(context.store.intents.get(intent.id), 'intent')
+
+  const ruling = rule(context, intent, reading, transactions)
+  if (ruling.outcome.type !== 'release') return null
+  const approval = intent.approval ?? newApproval(false, context.now())
+  const reopened = moveTo(context, withHoldRenewed({ ...intent, approval }, ruling), 'awaiting_signature')
+  updateBlockers(context, reading.chain, intent.terms)
+  return reopened
+}
+
+/** The no-code allowance is no approval to hand on: the rules ask about it again. */
+function codeStillGood({ approval }: IntentRecord, nowMs: number): Approval | null {
+  return approval?.hasCode && nowMs < approvalEndsAtMs(approval) ? approval : null
+}

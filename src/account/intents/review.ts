@@ -1,0 +1,34 @@
+import { BUILT_IN_CATALOGUE, requireNetwork } from '../../../intents/catalogue/index.ts'
+import { ACCOUNT_RULES, judge } from '../../../policies/judge.ts'
+import { refuse } from '../../../policies/rule.ts'
+import type { Context } from '../common/context.ts'
+import { ledgersOf } from '../keys/limits-in-force.ts'
+import { moveTo, stop } from '../lifecycle/transitions.ts'
+import { holdsOf, type IntentRecord, isOpen } from '../store/intent-record.ts'
+import { caseOf } from './rule-input.ts'
+
+const ALLOWANCE_GONE = refuse('not_allowed', 'The allowance that let this move without a code has been lowered.', {
+  field: 'noCodePerDayUsd',
+})
+
+/** Applies a tightening to intents in flight. A freeze only pauses those that are released, so it stops none. */
+export function reviewOpenIntents(context: Context, isConcerned: (intent: IntentRecord) => boolean = () => true): void {
+  // Stopping an intent frees no hold, so one snapshot serves all. A hold that is in it already is not counted twice.
+  const ledgers = ledgersOf(context)
+  for (const intent of context.store.intents.live()) {
+    if (!isOpen(intent) || intent.release?.isStopped || !isConcerned(intent)) continue
+    const subject = caseOf(context, requireNetwork(BUILT_IN_CATALOGUE, intent.terms.network), intent, ledgers)
+    const { refusal, needsCode } = judge(ACCOUNT_RULES, {
+      ...subject,
+      holds: holdsOf(intent),
+      isFrozen: subject.isFrozen && intent.status === 'approved',
+    })
+    if (intent.release) {
+      if (refusal || needsCode) stop(context, intent, refusal ?? ALLOWANCE_GONE)
+    } else if (intent.status === 'approved') {
+      if (refusal) moveTo(context, { ...intent, refusal }, 'refused')
+    } else if (refusal?.code === 'key_revoked') {
+      stop(context, intent, refusal)
+    }
+  }
+}

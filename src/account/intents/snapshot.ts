@@ -1,0 +1,67 @@
+import type { Chain, Order, Prepared } from '../../../chains/chain.ts'
+import type { NetworkId } from '../../../intents/catalogue/index.ts'
+import { type Asset, type Network, nativeAsset } from '../../../intents/network.ts'
+import { Problem } from '../../../intents/problem.ts'
+import { SECOND_MS } from '../../../intents/time.ts'
+import { marketPrice, type Prices } from '../../../intents/usd.ts'
+import type { Context } from '../common/context.ts'
+import { LaneView } from '../lifecycle/lane.ts'
+import { laneIdOf } from '../store/intent-record.ts'
+
+const MAX_READS = 3
+const MAX_READING_AGE_MS = 45 * SECOND_MS
+
+/** All that is learned from outside before an intent is judged. */
+export interface Reading {
+  readonly chain: Chain
+  readonly lane: LaneView
+  readonly prepared: Prepared
+  readonly prices: Prices
+}
+
+export interface ReadingPlan {
+  readonly network: Network
+  readonly from: string
+  /** Those that need a price, beside the native coin. */
+  readonly assets: readonly Asset[]
+  /** What must be decided first. */
+  readonly after?: Promise<unknown>
+  order(chain: Chain, lane: LaneView, prices: Promise<Prices>): Order | Promise<Order>
+}
+
+/** Thrown inside a commit, to undo it and read again. */
+export class StaleReading extends Error {}
+
+/** Reads the chain and the market side by side, then hands the result to a synchronous `decide`. */
+export async function readThen<Result>(
+  context: Context,
+  plan: ReadingPlan,
+  decide: (reading: Reading) => Result,
+): Promise<Result> {
+  for (let reads = 1; reads <= MAX_READS; reads++) {
+    const beganAtMs = context.now()
+    const reading = await read(context, plan)
+    await plan.after
+    if (context.now() - beganAtMs > MAX_READING_AGE_MS) continue
+    try {
+      return decide(reading)
+    } catch (error) {
+      if (!(error instanceof StaleReading)) throw error
+    }
+  }
+  const { name, id } = plan.network
+  throw new Problem('chain_unavailable', `The ${name} nodes are behind.`, {
+    network: id,
+  })
+}
+
+async function read(context: Context, { network, from, assets, order }: ReadingPlan): Promise<Reading> {
+  const priced = [nativeAsset(network), ...assets]
+  const pricesRead = context.activity.readPrices(context.prices, [...new Set(priced.map(({ priceId }) => priceId))])
+  const chain = await context.chain(network.id)
+  const lane = new LaneView(context, laneIdOf({ network: network.id as NetworkId, from }))
+  const prepared = await chain.prepare(await order(chain, lane, pricesRead), lane.entries())
+  const prices = await pricesRead
+  for (const asset of priced) marketPrice(asset, prices)
+  return { chain, lane, prepared, prices }
+}

@@ -1,0 +1,26 @@
+import { type Context, callersKey } from '../common/context.ts'
+import { found } from '../common/found.ts'
+import type { IntentRecord } from '../store/intent-record.ts'
+
+// A key that is limited to some contacts must learn nothing of the others, so it sees only what is its own. The
+// person, and any other key, sees the whole account.
+
+/** The calling key's id and contacts, if it is limited to some. */
+export function limitedKey(context: Context): { readonly id: string; readonly contacts: readonly string[] } | null {
+  const key = callersKey(context)
+  return key?.policy.contacts ? { id: key.id, contacts: key.policy.contacts } : null
+}
+
+/** Undefined where the caller sees all of them. */
+export function intentFilter(context: Context): ((intent: IntentRecord) => boolean) | undefined {
+  const key = limitedKey(context)
+  if (!key) return undefined
+  return ({ keyId, terms }) =>
+    keyId === key.id && (terms.kind !== 'transfer' || key.contacts.includes(terms.to.contact))
+}
+
+/** One that the caller may not see is not found, like another user's. */
+export function visibleIntent(context: Context, id: string): IntentRecord {
+  const intent = context.store.intents.get(id)
+  return found(intent && (intentFilter(context)?.(intent) ?? true) ? intent : undefined, 'intent')
+}

@@ -1,0 +1,80 @@
+import type { Refusal } from '../../../intents/problem.ts'
+import { refuse } from '../../../policies/rule.ts'
+import type { Warning } from '../../protocol/intents.ts'
+import type { Context } from '../common/context.ts'
+import {
+  type IntentRecord,
+  isInFlight,
+  isOpen,
+  payingTransaction,
+  type ReleasedIntent,
+} from '../store/intent-record.ts'
+
+// Terms never change, so a retry that needs a higher fee or a new approval is a new intent. The intents that are linked
+// in that way are the attempts at one payment, and at most one of them may land.
+
+export const REPEAT: Warning = {
+  code: 'repeat',
+  detail: 'The same request is still open, or has just been paid.',
+}
+
+/** Oldest first, with `intent` itself among them. */
+export function attemptsOf<Known extends Pick<IntentRecord, 'replaces' | 'replacedBy'>>(
+  { store: { intents } }: Context,
+  intent: Known,
+): (Known | IntentRecord)[] {
+  const follow = (link: 'replaces' | 'replacedBy', id: string | undefined): IntentRecord[] => {
+    const linked = id === undefined ? undefined : intents.get(id)
+    return linked ? [linked, ...follow(link, linked[link])] : []
+  }
+  return [...follow('replaces', intent.replaces).reverse(), intent, ...follow('replacedBy', intent.replacedBy)]
+}
+
+export function otherAttempts(context: Context, intent: Pick<IntentRecord, 'replaces' | 'replacedBy'>): IntentRecord[] {
+  return attemptsOf(context, intent).filter((attempt): attempt is IntentRecord => attempt !== intent)
+}
+
+/** Its payment is in a block, or no node can say that it is not. */
+export function mayHaveLanded({ release }: IntentRecord): boolean {
+  const state = release && payingTransaction(release).fate?.state
+  return state === 'landed' || state === 'untraceable'
+}
+
+export function couldStillLand(intent: IntentRecord): intent is ReleasedIntent {
+  return isInFlight(intent) && payingTransaction(intent.release).fate?.state !== 'dead'
+}
+
+/** The attempt whose status is the payment's. */
+export function leadingAttempt(attempts: readonly IntentRecord[]): IntentRecord {
+  const open = attempts.filter(isOpen)
+  return (
+    attempts.find(({ status }) => status === 'confirmed' || status === 'failed') ??
+    open.findLast(({ release }) => release?.voids.length) ??
+    open.findLast(({ release }) => !release?.isStopped) ??
+    open.at(-1) ??
+    attempts.findLast(({ status }) => status === 'unresolved') ??
+    (attempts.at(-1) as IntentRecord)
+  )
+}
+
+/**
+ * Whether the same payment has been asked for anew since this attempt stalled, as someone does who thinks it lost.
+ * A bot's own idempotency key says that its repeats are meant, and then they carry no warning.
+ */
+export function wasAskedAgain(context: Context, intent: IntentRecord): boolean {
+  const ownIds = attemptsOf(context, intent).map(({ id }) => id)
+  const isUnmeant = ({ warnings }: IntentRecord): boolean =>
+    intent.keyId === null || warnings.some(({ code }) => code === REPEAT.code)
+  return context.store.intents
+    .twinsOf(intent)
+    .some(
+      (twin) =>
+        !ownIds.includes(twin.id) &&
+        twin.createdAtMs > (intent.release?.atMs ?? intent.lastReleasedAtMs ?? intent.createdAtMs) &&
+        isUnmeant(twin),
+    )
+}
+
+export function replacedByLanding({ id }: IntentRecord): Refusal {
+  return refuse('replaced', 'Another attempt at this payment has landed. Do not pay it again.', { intent: id })
+}

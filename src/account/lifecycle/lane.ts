@@ -1,0 +1,78 @@
+import type { Funds } from '../../../chains/chain.ts'
+import { isDormant, type Lane, type LaneEntry } from '../../../chains/transaction.ts'
+import { type Asset, type Network, nativeAsset } from '../../../intents/network.ts'
+import type { Terms } from '../../../intents/terms.ts'
+import type { Claim } from '../../../policies/reservations.ts'
+import type { Context } from '../common/context.ts'
+import {
+  allTransactions,
+  type IntentRecord,
+  isReleased,
+  laneIdOf,
+  type ReleasedIntent,
+} from '../store/intent-record.ts'
+
+export function entriesOf(intent: ReleasedIntent): LaneEntry[] {
+  const owner = { intentId: intent.id, intentStatus: intent.status, releasedAtMs: intent.release.atMs }
+  return allTransactions(intent.release).map((transaction) => ({ ...transaction, ...owner }))
+}
+
+/** A wallet's released intents that are still followed, oldest release first. */
+export function liveInLane({ store }: Context, laneId: string): ReleasedIntent[] {
+  return inReleaseOrder(store.intents.live().filter(({ terms }) => laneIdOf(terms) === laneId))
+}
+
+/**
+ * A wallet's lane, as it is whenever asked. It is opened before a read of the chain, and keeps whatever settles from
+ * then on, since the read may not show it.
+ */
+export class LaneView {
+  readonly #context: Context
+  readonly #laneId: string
+  readonly #settledHeight: number
+
+  constructor(context: Context, laneId: string) {
+    this.#context = context
+    this.#laneId = laneId
+    this.#settledHeight = context.store.intents.settledHeight(laneId)
+  }
+
+  intents(): ReleasedIntent[] {
+    const settled = this.#context.store.intents.settledSince(this.#laneId, this.#settledHeight)
+    return inReleaseOrder([...settled, ...liveInLane(this.#context, this.#laneId)])
+  }
+
+  entries(): Lane {
+    return this.intents().flatMap(entriesOf)
+  }
+}
+
+/** What released intents may still take of one asset, beyond what a read of the balance shows. */
+export function commitments(intents: readonly ReleasedIntent[], funds: Funds, network: Network, asset: Asset): Claim[] {
+  return intents.flatMap((intent) =>
+    entriesOf(intent)
+      .filter((entry) => entry.fate?.state !== 'dead' && entry.fate?.state !== 'untraceable' && !funds.reflects(entry))
+      .filter((entry) => !isDormant(entry))
+      .map((entry) => claimOn(network, asset, intent, entry)),
+  )
+}
+
+/** The most that one of an intent's transactions can take of an asset. */
+export function claimOn(
+  network: Network,
+  asset: Asset,
+  { id, terms }: { readonly id: string; readonly terms: Terms },
+  { purpose, exclusionKey, maxFee }: Pick<LaneEntry, 'purpose' | 'exclusionKey' | 'maxFee'>,
+): Claim {
+  const isPaidInAsset =
+    purpose === terms.kind && asset.symbol === (terms.kind === 'transfer' ? terms.asset : terms.sell)
+  return {
+    intentId: id,
+    exclusionKey,
+    amount: (isPaidInAsset ? BigInt(terms.amount) : 0n) + (asset === nativeAsset(network) ? maxFee : 0n),
+  }
+}
+
+function inReleaseOrder(intents: readonly IntentRecord[]): ReleasedIntent[] {
+  return intents.filter(isReleased).sort((a, b) => a.release.atMs - b.release.atMs)
+}

@@ -1,0 +1,125 @@
+import { isPastDeadline, isPending, isUnderpriced, type TrackedTransaction } from '../../../chains/transaction.ts'
+import { BUILT_IN_CATALOGUE, requireNetwork } from '../../../intents/catalogue/index.ts'
+import { ACTIONS, type Action, type NextStep } from '../../../intents/lifecycle.ts'
+import { MAX_SIGNED_TRANSACTIONS } from '../../protocol/intents.ts'
+import { type Context, keyIdOf } from '../common/context.ts'
+import {
+  type IntentRecord,
+  isInFlight,
+  isOpen,
+  isReleased,
+  isVoidable,
+  laneIdOf,
+  type ReleasedIntent,
+} from '../store/intent-record.ts'
+import { attemptsOf, couldStillLand, leadingAttempt, mayHaveLanded } from './attempts.ts'
+import { entriesOf, liveInLane } from './lane.ts'
+
+const MAX_ATTEMPTS = 16
+
+export function nextStep(context: Context, intent: IntentRecord): NextStep {
+  switch (intent.status) {
+    case 'awaiting_approval':
+      return 'approve'
+    case 'approved':
+      return intent.blockedBy ? 'wait' : 'release'
+    case 'awaiting_signature':
+      return context.store.profile.get().isFrozen ? 'wait' : 'sign'
+    case 'submitted':
+      return 'wait'
+    case 'abandoned':
+      return isReleased(intent) ? nextWhenAbandoned(context, intent) : 'none'
+    case 'unresolved':
+      return isVoidable(intent) && intent.release.voids.length > 0 ? nextWhenAbandoned(context, intent) : 'none'
+    default:
+      return 'none'
+  }
+}
+
+export function actionsOf(context: Context, intent: IntentRecord): Action[] {
+  if (!isOwnedByCaller(context, intent)) return []
+  const attempts = attemptsOf(context, intent)
+  const isOpenNow: Record<Action, boolean> = {
+    retry: intent === leadingAttempt(attempts) && canRetry(context, attempts),
+    cancel: attempts.some(isOpen) && !attempts.some(mayHaveLanded),
+    'write-off': context.actor.type === 'person' && canWriteOff(context, intent),
+  }
+  return ACTIONS.filter((action) => isOpenNow[action])
+}
+
+/** Whether a payment that somebody approved has stalled, without anybody or any rule having stopped it. */
+export function canRetry(context: Context, attempts: readonly IntentRecord[]): boolean {
+  const isRuledOut = (attempt: IntentRecord): boolean =>
+    mayHaveLanded(attempt) || attempt.status === 'cancelled' || attempt.release?.isStopped === true
+  if (attempts.length >= MAX_ATTEMPTS || attempts.some(isRuledOut)) return false
+  const leading = leadingAttempt(attempts)
+  if (leading.status === 'expired') return leading.approval !== null
+  if (!isInFlight(leading)) return false
+  if (leading.status !== 'abandoned') return isStalled(leading)
+  // A Solana transaction that is too old to sign dies within a minute, and is then released again without a retry.
+  const { atMs, timing } = leading.release
+  return !diesByItself(leading) || context.now() < atMs + timing.signingWindowMs
+}
+
+export function canWriteOff(context: Context, intent: IntentRecord): boolean {
+  const isAbandonedOrOver = (attempt: IntentRecord): boolean => attempt.status === 'abandoned' || !isOpen(attempt)
+  return couldStillLand(intent) && attemptsOf(context, intent).every(isAbandonedOrOver)
+}
+
+/** Whether the host is sending something of this intent's that will not land, or not succeed, as it is. */
+export function isStalled(intent: IntentRecord): boolean {
+  return sentTransactions(intent).some((sent) => isUnderpriced(sent) || isPastDeadline(sent))
+}
+
+/** What the host is trying to land: a submitted payment, or the latest signed voids of an abandoned one. */
+export function sentTransactions(intent: IntentRecord): readonly TrackedTransaction[] {
+  if (intent.status === 'submitted') return intent.release?.transactions ?? []
+  return isVoidable(intent) ? lastOfEach(intent.release.voids.filter(({ submission }) => submission)) : []
+}
+
+/** The owner may act on any intent; an API key only on those that it proposed. */
+export function isOwnedByCaller(context: Context, { keyId }: IntentRecord): boolean {
+  return context.actor.type !== 'key' || keyId === keyIdOf(context)
+}
+
+/** The voids to sign or, with none on offer, those already sent. */
+export function voidsShown(context: Context, intent: ReleasedIntent): TrackedTransaction[] {
+  const toSign = voidsToSign(context, intent)
+  return toSign.length > 0 ? toSign : sentVoids(intent)
+}
+
+/**
+ * The latest void for each nonce or coin, unless it is signed already or would knock out a live payment. Of more than
+ * one submission takes, the last come first: they are the intent's own, and the rest only fill gaps below them.
+ */
+export function voidsToSign(context: Context, intent: ReleasedIntent): TrackedTransaction[] {
+  const unsigned = lastOfEach(intent.release.voids).filter((offer) => !offer.submission && isPending(offer))
+  if (unsigned.length === 0 || !isVoidable(intent)) return []
+  const live = liveInLane(context, laneIdOf(intent.terms)).filter(
+    ({ status }) => status !== 'abandoned' && status !== 'unresolved',
+  )
+  const taken = new Set(live.flatMap(entriesOf).map(({ exclusionKey }) => exclusionKey))
+  return unsigned.filter(({ exclusionKey }) => !taken.has(exclusionKey)).slice(-MAX_SIGNED_TRANSACTIONS)
+}
+
+function lastOfEach(voids: readonly TrackedTransaction[]): TrackedTransaction[] {
+  return [...new Map(voids.map((offer) => [offer.exclusionKey, offer])).values()]
+}
+
+/** For each nonce or coin, the void that landed, whoever sent it, or else the last one submitted. */
+function sentVoids({ release: { voids } }: ReleasedIntent): TrackedTransaction[] {
+  return lastOfEach([
+    ...voids.filter(({ submission }) => submission),
+    ...voids.filter(({ fate }) => fate?.state === 'landed'),
+  ])
+}
+
+function nextWhenAbandoned(context: Context, intent: ReleasedIntent): NextStep {
+  if (voidsToSign(context, intent).length > 0) return 'sign'
+  return intent.release.voids.some(({ submission }) => submission) || diesByItself(intent) ? 'wait' : 'none'
+}
+
+/** A Solana transaction dies with its blockhash; the others wait for someone to sign or void them. */
+function diesByItself({ terms }: IntentRecord): boolean {
+  return requireNetwork(BUILT_IN_CATALOGUE, terms.network).family === 'solana'
+}

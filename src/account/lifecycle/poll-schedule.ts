@@ -1,0 +1,34 @@
+import { isOver, isPending } from '../../../chains/transaction.ts'
+import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from '../../../intents/time.ts'
+import { allTransactions, type IntentRecord, payingTransaction, type Release } from '../store/intent-record.ts'
+
+const LONGEST_PAUSE_MS = 6 * HOUR_MS
+/** A node with more history may turn up, but not for ever. */
+const FOLLOW_UNRESOLVED_MS = 7 * DAY_MS
+
+/** Sets when the alarm next looks for an intent. The pause grows with the time since anything happened to it. */
+export function withNextLook<Intent extends IntentRecord>(intent: Intent, nowMs: number): Intent {
+  const { release, status } = intent
+  if (!release) return intent
+  const quietMs = nowMs - release.activeAtMs
+  // A write-off is charged while its bytes can still land, and is watched until they cannot.
+  const isSettled = release.spending !== null && allTransactions(release).every(({ fate }) => isOver(fate))
+  const isDone = isSettled && (status !== 'unresolved' || quietMs >= FOLLOW_UNRESOLVED_MS)
+  const pauseMs = Math.min(
+    LONGEST_PAUSE_MS,
+    Math.max(shortestPauseMs(intent, release), status === 'submitted' ? quietMs / 2 : quietMs),
+  )
+  return { ...intent, release: { ...release, lookAtMs: isDone ? null : nowMs + Math.ceil(pauseMs) } }
+}
+
+function shortestPauseMs({ status }: IntentRecord, release: Release): number {
+  if (status === 'awaiting_signature') return 5 * SECOND_MS
+  if (status === 'submitted' || release.voids.some(({ submission }) => submission)) {
+    return Math.max(SECOND_MS / 2, release.timing.pollMs)
+  }
+  if (status === 'unresolved') return HOUR_MS
+  if (status === 'abandoned' && isPending(payingTransaction(release))) {
+    return Math.min(MINUTE_MS, release.timing.finalityMs)
+  }
+  return Math.min(2 * SECOND_MS, release.timing.finalityMs)
+}

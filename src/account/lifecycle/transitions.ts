@@ -1,0 +1,64 @@
+import { canMove, type Status } from '../../../intents/lifecycle.ts'
+import type { Refusal } from '../../../intents/problem.ts'
+import { formatUsd } from '../../../intents/usd.ts'
+import { audit, notify } from '../common/audit.ts'
+import type { Context } from '../common/context.ts'
+import { countRefusal } from '../common/refusals.ts'
+import {
+  costCents,
+  type IntentRecord,
+  payingTransaction,
+  type ReleasedIntent,
+  withBlocker,
+  withRelease,
+} from '../store/intent-record.ts'
+import { withNextLook } from './poll-schedule.ts'
+
+const ENDS: readonly Status[] = ['refused', 'cancelled', 'expired']
+const NEWS_OF_AN_END: readonly Status[] = [...ENDS, 'confirmed', 'failed', 'unresolved']
+
+/** The one way that an intent's status changes: checked against the table, stored and recorded. */
+export function moveTo<Moved extends IntentRecord>(context: Context, intent: Moved, status: Status): Moved {
+  if (!canMove(intent.status, status)) throw new Error(`An intent cannot go from ${intent.status} to ${status}.`)
+  const nowMs = context.now()
+  const release = intent.release && { ...intent.release, activeAtMs: nowMs }
+  const unblocked = intent.status === 'approved' ? withBlocker(intent, null, nowMs) : { blockedBy: null }
+  const isDeclined = intent.isDeclined && status !== 'awaiting_signature' && status !== 'submitted'
+  return enter(
+    context,
+    withNextLook({ ...intent, ...unblocked, release, status, statusAtMs: nowMs, isDeclined }, nowMs),
+  )
+}
+
+/** Stores an intent that has just come to its status. */
+export function enter<Entered extends IntentRecord>(context: Context, intent: Entered): Entered {
+  const { id, status, refusal } = intent
+  const stored = { ...intent, isFinal: intent.isFinal || ENDS.includes(status) }
+  context.store.intents.save(stored)
+  audit(context, `intent.${status === 'awaiting_signature' ? 'released' : status}`, id, factsOf(stored))
+  if (status === 'refused' && refusal) countRefusal(context, intent.source, refusal, id)
+  if (status === 'awaiting_approval') notify(context, 'intent.needs_person', id)
+  if (NEWS_OF_AN_END.includes(status)) notify(context, 'intent.ended', id)
+  return stored
+}
+
+/** Cancels what has not been released. What has been can only be abandoned: its bytes could still land. */
+export function stop(context: Context, intent: IntentRecord, refusal: Refusal | null): IntentRecord {
+  if (!intent.release) return moveTo(context, { ...intent, refusal }, 'cancelled')
+  const stopped = withRelease({ ...intent, refusal } as ReleasedIntent, { isStopped: true })
+  audit(context, 'intent.stopped', intent.id, { code: refusal?.code ?? null })
+  if (stopped.status !== 'abandoned') return moveTo(context, stopped, 'abandoned')
+  context.store.intents.save(stopped)
+  return stopped
+}
+
+function factsOf(intent: IntentRecord): Record<string, unknown> {
+  const { status, release, refusal, approval, digest } = intent
+  const paying = release && payingTransaction(release)
+  if (status === 'approved') return { digest, by: approval?.hasCode ? 'code' : 'allowance' }
+  if (status === 'awaiting_signature') return { usd: formatUsd(costCents(intent.appraisal)), ledgers: release?.ledgers }
+  if (paying?.fate?.state === 'landed') return { hash: paying.fate.hash }
+  if (status === 'unresolved' && release?.isWrittenOff) return { isWrittenOff: true }
+  if (status === 'submitted') return { hash: paying?.submission?.hash ?? null }
+  return refusal ? { code: refusal.code, detail: refusal.detail } : {}
+}

@@ -1,0 +1,205 @@
+import type { ChainTiming } from '../../../chains/chain.ts'
+import { isOver, isPastDeadline, isPending, type TrackedTransaction } from '../../../chains/transaction.ts'
+import { sum } from '../../../intents/amount.ts'
+import { BUILT_IN_CATALOGUE, requireNetwork } from '../../../intents/catalogue/index.ts'
+import { OPEN_STATUSES, type Status } from '../../../intents/lifecycle.ts'
+import { nativeAsset } from '../../../intents/network.ts'
+import { Problem, type Refusal } from '../../../intents/problem.ts'
+import type { IntentRequest } from '../../../intents/request.ts'
+import type { Terms } from '../../../intents/terms.ts'
+import { HOUR_MS, MINUTE_MS } from '../../../intents/time.ts'
+import { countedCents } from '../../../intents/usd.ts'
+import { type Claim, mostThatCanLand } from '../../../policies/reservations.ts'
+import type { Display, Intent, Warning } from '../../protocol/intents.ts'
+
+export const APPROVAL_WINDOW_MS = 10 * MINUTE_MS
+const MAX_BLOCKED_MS = HOUR_MS
+
+/** What an intent was worth when it was last judged. After its release, this stays. */
+export interface Appraisal {
+  readonly summary: string
+  readonly display: Display
+  /** Of the prices themselves. */
+  readonly warnings?: readonly Warning[]
+  readonly amountCents: bigint
+  readonly maxFeeCents: bigint
+  readonly nativePrice: bigint
+  /** In cents, by transaction. */
+  readonly holds: readonly Claim[]
+}
+
+/** What the chains say about a recipient. A doubt makes the payment need a code; a warning is only shown. */
+export interface Cautions {
+  readonly doubts: readonly Warning[]
+  readonly warnings: readonly Warning[]
+}
+
+export interface Approval {
+  /** False where the no-code allowance stood in for a code. */
+  readonly hasCode: boolean
+  readonly atMs: number
+  readonly blockedMs: number
+  readonly blockedSinceMs: number | null
+}
+
+export interface Release {
+  readonly atMs: number
+  /** The last one pays. */
+  readonly transactions: readonly TrackedTransaction[]
+  readonly voids: readonly TrackedTransaction[]
+  /** Where its hold, and then its spending, count. */
+  readonly ledgers: readonly string[]
+  /** Null while it is a hold. */
+  readonly spending: { readonly cents: bigint; readonly atMs: number } | null
+  /** Cancelled, or no longer allowed: the host does nothing more for it, but its bytes are out. */
+  readonly isStopped: boolean
+  /** Its hold was charged as spending while its bytes could still land. It is stopped too. */
+  readonly isWrittenOff?: boolean
+  /** Since when its wallet has been replaced or its network off, so that nobody can void it. */
+  readonly strandedSinceMs?: number
+  readonly canRepeat: boolean
+  readonly timing: ChainTiming
+  /** When something last happened to it, from which the back-off grows. */
+  readonly activeAtMs: number
+  /** Null once there is nothing left to learn. */
+  readonly lookAtMs: number | null
+}
+
+export interface IntentRecord {
+  readonly id: string
+  readonly source: Intent['source']
+  readonly keyId: string | null
+  readonly request: IntentRequest
+  readonly requestDigest: string
+  readonly terms: Terms
+  readonly digest: string
+  readonly slippageBps: number | null
+  readonly warnings: readonly Warning[]
+  readonly alwaysNeedsCode: boolean
+  readonly appraisal: Appraisal
+  readonly checks: readonly string[]
+  readonly status: Status
+  readonly isFinal: boolean
+  readonly refusal: Refusal | null
+  readonly blockedBy: string | null
+  /** The attempts at the same payment just before and after this one. */
+  readonly replaces?: string
+  readonly replacedBy?: string
+  /** A wallet said that it would not sign, and nobody has taken it up since. */
+  readonly isDeclined?: boolean
+  /** Its account was deleted while it was live, so it is deleted as soon as it is not. */
+  readonly isErased?: boolean
+  readonly approval: Approval | null
+  readonly release: Release | null
+  /** Of an earlier release that died, after which the intent went back to `approved`. */
+  readonly lastReleasedAtMs?: number
+  readonly createdAtMs: number
+  readonly statusAtMs: number
+}
+
+export type ReleasedIntent = IntentRecord & { readonly release: Release }
+
+export function isReleased(intent: IntentRecord): intent is ReleasedIntent {
+  return intent.release !== null
+}
+
+export function isOpen({ status }: IntentRecord): boolean {
+  return OPEN_STATUSES.includes(status)
+}
+
+/** Released, and not seen to have landed or died. */
+export function isInFlight(intent: IntentRecord): intent is ReleasedIntent {
+  return isReleased(intent) && isOpen(intent)
+}
+
+/** Stopped while its bytes could still land. A write-off is among these, since later nonces may wait behind it. */
+export function isVoidable(intent: IntentRecord): intent is ReleasedIntent {
+  if (!intent.release?.isStopped) return false
+  return (
+    intent.status === 'abandoned' || (intent.status === 'unresolved' && isPending(payingTransaction(intent.release)))
+  )
+}
+
+/** It has a turn to take or a chain to watch. Live intents are bounded in number, and kept in memory. */
+export function isLive(intent: IntentRecord): boolean {
+  return isOpen(intent) || (intent.release?.lookAtMs ?? null) !== null
+}
+
+export function withRelease(intent: ReleasedIntent, fields: Partial<Release>): ReleasedIntent {
+  return { ...intent, release: { ...intent.release, ...fields } }
+}
+
+export function payingTransaction({ transactions }: Release): TrackedTransaction {
+  return transactions.at(-1) as TrackedTransaction
+}
+
+export function allTransactions({ transactions, voids }: Release): TrackedTransaction[] {
+  return [...transactions, ...voids]
+}
+
+/** One wallet on one network. */
+export function laneIdOf({ network, from }: Pick<Terms, 'network' | 'from'>): string {
+  return `${network}/${from}`
+}
+
+export function approvalEndsAtMs({ atMs, blockedMs, blockedSinceMs }: Approval): number {
+  return atMs + APPROVAL_WINDOW_MS + (blockedSinceMs === null ? Math.min(blockedMs, MAX_BLOCKED_MS) : MAX_BLOCKED_MS)
+}
+
+export function turnEndsAtMs({ status, statusAtMs, approval, release }: IntentRecord): number | null {
+  if (status === 'awaiting_approval') return statusAtMs + APPROVAL_WINDOW_MS
+  if (status === 'approved' && approval) return approvalEndsAtMs(approval)
+  if (status === 'awaiting_signature' && release) return statusAtMs + release.timing.signingWindowMs
+  return null
+}
+
+/** Blocks or unblocks an approved intent, whose approval does not age meanwhile. */
+export function withBlocker(intent: IntentRecord, blockedBy: string | null, nowMs: number): IntentRecord {
+  if (!intent.approval) return intent
+  const blockedMs = intent.approval.blockedMs + nowMs - (intent.approval.blockedSinceMs ?? nowMs)
+  return { ...intent, blockedBy, approval: { ...intent.approval, blockedMs, blockedSinceMs: blockedBy ? nowMs : null } }
+}
+
+export function costCents({ holds }: Appraisal): bigint {
+  return sum(holds.map(({ amount }) => amount))
+}
+
+export function feeCents({ network }: Terms, fee: bigint, nativePrice: bigint): bigint {
+  const native = nativeAsset(requireNetwork(BUILT_IN_CATALOGUE, network))
+  return countedCents(native, fee, { [native.priceId]: nativePrice })
+}
+
+export function holdOn(
+  intentId: string,
+  terms: Terms,
+  { exclusionKey }: Pick<TrackedTransaction, 'exclusionKey'>,
+  cents: bigint,
+): Claim {
+  return { intentId, exclusionKey: exclusionKey && `${laneIdOf(terms)}/${exclusionKey}`, amount: cents }
+}
+
+/** In cents, what each transaction and signed void can still take. A swap past its deadline can take only its fee. */
+export function holdsOf({ id, terms, appraisal, release }: IntentRecord): readonly Claim[] {
+  const { holds, amountCents, nativePrice } = appraisal
+  if (!release) return holds
+  const paying = isPastDeadline(payingTransaction(release)) ? holds.at(-1) : undefined
+  const signedVoids = release.voids.filter(
+    ({ submission, fate }) => submission && (fate?.state === 'landed' || !isOver(fate)),
+  )
+  return [
+    ...holds.map((hold) => (hold === paying ? { ...hold, amount: hold.amount - amountCents } : hold)),
+    ...signedVoids.map((signed) => holdOn(id, terms, signed, feeCents(terms, signed.maxFee, nativePrice))),
+  ]
+}
+
+export function heldCents(intent: IntentRecord): bigint {
+  return mostThatCanLand(holdsOf(intent))
+}
+
+export function newApproval(hasCode: boolean, nowMs: number): Approval {
+  return { hasCode, atMs: nowMs, blockedMs: 0, blockedSinceMs: null }
+}
+
+export function wrongStatus({ status }: { readonly status: string }, action: string): Problem {
+  return new Problem('wrong_status', `It is ${status.replace('_', ' ')}, so it cannot be ${action}.`, { status })
+}

@@ -1,0 +1,27 @@
+import { Webhook } from 'standardwebhooks'
+import { SECOND_MS } from '../../../intents/time.ts'
+import type { Config } from '../../config.ts'
+
+export const WEBHOOK_TIMEOUT_MS = 15 * SECOND_MS
+
+/** One signed POST, as Standard Webhooks specifies. It follows no redirect and reads no body. */
+export async function sendWebhook(
+  { url, secret }: NonNullable<Config['webhook']>,
+  { id, body }: { readonly id: string; readonly body: string },
+  nowMs: number,
+): Promise<Pick<Response, 'ok' | 'status'>> {
+  const response = await fetch(url, {
+    method: 'POST',
+    headers: {
+      'content-type': 'application/json',
+      'webhook-id': id,
+      'webhook-timestamp': String(Math.floor(nowMs / SECOND_MS)),
+      'webhook-signature': new Webhook(secret).sign(id, new Date(nowMs), body),
+    },
+    body,
+    redirect: 'manual',
+    signal: AbortSignal.timeout(WEBHOOK_TIMEOUT_MS),
+  })
+  await response.body?.cancel()
+  return response
+}
