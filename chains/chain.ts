@@ -4,7 +4,7 @@ import type { Refusal } from '../intents/problem.ts'
 import type { Terms } from '../intents/terms.ts'
 import type { Codec } from './codec.ts'
 import type { NodeEndpoint } from './nodes/pool.ts'
-import type { BuiltTransaction, Fate, Lane, LaneEntry } from './transaction.ts'
+import type { BuiltTransaction, Lane, LaneEntry, Observation } from './transaction.ts'
 
 interface OrderBasics {
   readonly from: string
@@ -49,7 +49,7 @@ export interface SwapOrder extends OrderBasics {
 export type Order = TransferOrder | SwapOrder
 
 /** A wallet's balances, as one read saw them. */
-export interface Funds<Notes = unknown> {
+export interface Funds<ChainData = unknown> {
   /** What can be spent, in base units by symbol. */
   readonly balances: Readonly<Record<string, bigint>>
   /** What the wallet owns beyond that, by symbol. */
@@ -57,7 +57,7 @@ export interface Funds<Notes = unknown> {
   /** The native balance must end at zero or at least this (Solana's rent minimum; 0 elsewhere). */
   readonly nativeFloor: bigint
   /** True only if the read proves that this transaction can take nothing more from these balances. */
-  reflects(entry: LaneEntry<Notes>): boolean
+  reflects(entry: LaneEntry<ChainData>): boolean
 }
 
 interface SwapFigures {
@@ -67,34 +67,34 @@ interface SwapFigures {
   readonly receivedAtPoolPrice: bigint | null
 }
 
-export type Build<Notes = unknown> =
-  | { readonly transactions: readonly BuiltTransaction<Notes>[] }
+export type Build<ChainData = unknown> =
+  | { readonly transactions: readonly BuiltTransaction<ChainData>[] }
   /** It needs something that this live intent holds. */
   | { readonly blockedBy: string }
   /** The lane has moved past what was read: prepare again. */
   | { readonly stale: true }
 
 /** An order that has been read, simulated and drafted. */
-export interface Prepared<Notes = unknown> {
+export interface Prepared<ChainData = unknown> {
   readonly amount: bigint
   /** For all of its transactions, rent included. It exceeds the order's only if nothing cheaper could land. */
   readonly maxFee: bigint
   readonly expectedFee: bigint
   readonly swap: SwapFigures | null
   /** Covers the native coin and the asset that leaves. */
-  readonly funds: Funds<Notes>
+  readonly funds: Funds<ChainData>
   /** Why it would not land, if so. Too little money is for the rules to word, so the figures above are still given. */
   readonly failure: Refusal | null
   readonly warnings: readonly { readonly code: string; readonly detail: string }[]
   /** Synchronous, as it runs inside the release's transaction, on the lane as it is then. May throw a `Problem`. */
-  build(lane: Lane<Notes>): Build<Notes>
+  build(lane: Lane<ChainData>): Build<ChainData>
 }
 
 export interface Broadcast {
   /** A node has it ("already known" included). Otherwise it is sent again later. */
   readonly accepted: boolean
   /** Where the node returned the receipt with the broadcast. */
-  readonly fate: Fate | null
+  readonly observation: Observation | null
 }
 
 /** What can move an address's money. */
@@ -113,7 +113,7 @@ export interface ChainTiming {
  * A network's node side. What it keeps for all the accounts of an isolate is values, never promises.
  * With no node in reach, `funds`, `checkRecipient` and the `prepare` calls throw `chain_unavailable`.
  */
-export interface Chain<Notes = unknown> {
+export interface Chain<ChainData = unknown> {
   readonly network: Network
   readonly codec: Codec
   readonly timing: ChainTiming
@@ -121,13 +121,13 @@ export interface Chain<Notes = unknown> {
   readonly canReleaseAgain: boolean
   /** Pairs of symbols that can trade, either way round. */
   tradablePairs(): Promise<readonly (readonly [string, string])[]>
-  funds(owner: string, assets: readonly Asset[], lane: Lane<Notes>): Promise<Funds<Notes>>
+  funds(owner: string, assets: readonly Asset[], lane: Lane<ChainData>): Promise<Funds<ChainData>>
   /** Throws `invalid_address` if the chain shows a token's contract, mint or account, a program or an object there. */
   checkRecipient(address: string): Promise<void>
   /** Only where one address can be a wallet on one network and nobody's on another. Null if the chain shows neither. */
   controllerOf?(address: string): Promise<Controller | null>
   /** Throws a `Problem` only where no terms can be formed, as for `no_pool`. */
-  prepare(order: Order, lane: Lane<Notes>): Promise<Prepared<Notes>>
+  prepare(order: Order, lane: Lane<ChainData>): Promise<Prepared<ChainData>>
   /**
    * Reads what voids need. The function it gives is synchronous and returns the voids to add to that intent's: none
    * where the family has none, another live intent has taken its place, or its unsigned ones will still do.
@@ -135,22 +135,22 @@ export interface Chain<Notes = unknown> {
   prepareVoids(
     intentId: string,
     terms: Terms,
-    lane: Lane<Notes>,
-  ): Promise<(lane: Lane<Notes>) => BuiltTransaction<Notes>[]>
+    lane: Lane<ChainData>,
+  ): Promise<(lane: Lane<ChainData>) => BuiltTransaction<ChainData>[]>
   /** Sends what can be sent of these submitted entries. One result each, in order. Never throws. */
-  broadcast(from: string, outgoing: Lane<Notes>, lane: Lane<Notes>): Promise<Broadcast[]>
+  broadcast(from: string, outgoing: Lane<ChainData>, lane: Lane<ChainData>): Promise<Broadcast[]>
   /**
    * Looks for each entry, submitted or not, in shared round trips. One result each, in order; null where nothing
    * was proved, since an error or an empty answer is not proof. Never throws.
    */
-  observe(from: string, watched: Lane<Notes>): Promise<(Fate | null)[]>
+  observe(from: string, watched: Lane<ChainData>): Promise<(Observation | null)[]>
   /** The intent whose transaction must land or be voided before this one can land. Pure. */
-  blockerOf(entry: LaneEntry<Notes>, lane: Lane<Notes>): string | null
+  blockerOf(entry: LaneEntry<ChainData>, lane: Lane<ChainData>): string | null
 }
 
-export interface SharedChain<Notes = unknown> extends Chain<Notes> {
+export interface SharedChain<ChainData = unknown> extends Chain<ChainData> {
   /** The same chain with queues to the nodes of its own. On Workers, one object cannot wait for another's request. */
-  forAccount(): Chain<Notes>
+  forAccount(): Chain<ChainData>
 }
 
 export interface ChainSettings<N extends Network = Network> {

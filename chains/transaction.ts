@@ -15,8 +15,8 @@ interface EvmTransactionFields {
   readonly type: 2
 }
 
-/** A transaction as a chain builds it. `Notes` is whatever that family needs to follow it; JSON and bigints only. */
-export interface BuiltTransaction<Notes = unknown> {
+/** A transaction as a chain builds it. `ChainData` is whatever that family needs to follow it; JSON and bigints only. */
+export interface BuiltTransaction<ChainData = unknown> {
   /** In a release, the last transaction is the one that pays. */
   readonly purpose: 'allowance' | 'transfer' | 'swap' | 'void'
   readonly unsigned: string
@@ -25,7 +25,7 @@ export interface BuiltTransaction<Notes = unknown> {
   readonly exclusionKey: string | null
   /** The most that it can cost, rent included, in base units of the native coin. */
   readonly maxFee: bigint
-  readonly notes: Notes
+  readonly chainData: ChainData
 }
 
 export interface Landing {
@@ -57,7 +57,7 @@ export interface Pending {
 }
 
 /** What the chain has proved about a transaction. Heights are block numbers, slots or checkpoints. */
-export type Fate =
+export type Observation =
   | Pending
   | Landing
   /** Something else has its nonce, but that is not final yet. With `isUpperBound`, it took it at or below `height`. */
@@ -73,16 +73,16 @@ export interface Submission {
 }
 
 /** A released transaction and all that is known of it. */
-export interface TrackedTransaction<Notes = unknown> extends BuiltTransaction<Notes> {
+export interface TrackedTransaction<ChainData = unknown> extends BuiltTransaction<ChainData> {
   readonly submission: Submission | null
   /** Signatures that `submission` replaced, newest first. A node may reject the newest and still take one of these. */
   readonly earlierSubmissions?: readonly Submission[]
   /** Null until the first observation. */
-  readonly fate: Fate | null
+  readonly observation: Observation | null
 }
 
 /** A tracked transaction with the intent that owns it. */
-export interface LaneEntry<Notes = unknown> extends TrackedTransaction<Notes> {
+export interface LaneEntry<ChainData = unknown> extends TrackedTransaction<ChainData> {
   readonly intentId: string
   readonly intentStatus: Status
   readonly releasedAtMs: number
@@ -92,24 +92,26 @@ export interface LaneEntry<Notes = unknown> extends TrackedTransaction<Notes> {
  * One wallet's transactions on one network, oldest release first: every one that is not settled, voids included, and
  * the latest settled ones, which guard against a node that lags behind them.
  */
-export type Lane<Notes = unknown> = readonly LaneEntry<Notes>[]
+export type Lane<ChainData = unknown> = readonly LaneEntry<ChainData>[]
 
-/** Whether a fate is one after which the transaction can no longer land. */
-export function isOver(fate: Fate | null): boolean {
-  return fate?.state === 'landed' ? fate.final : fate?.state === 'dead' || fate?.state === 'untraceable'
+/** Whether an observation is one after which the transaction can no longer land. */
+export function isOver(observation: Observation | null): boolean {
+  return observation?.state === 'landed'
+    ? observation.final
+    : observation?.state === 'dead' || observation?.state === 'untraceable'
 }
 
 /** Nothing is known to stand in the way of its landing. */
-export function isPending({ fate }: TrackedTransaction): boolean {
-  return fate === null || fate.state === 'pending'
+export function isPending({ observation }: TrackedTransaction): boolean {
+  return observation === null || observation.state === 'pending'
 }
 
-export function isUnderpriced({ fate }: TrackedTransaction): boolean {
-  return fate?.state === 'pending' && fate.isUnderpriced === true
+export function isUnderpriced({ observation }: TrackedTransaction): boolean {
+  return observation?.state === 'pending' && observation.isUnderpriced === true
 }
 
-export function isPastDeadline({ fate }: TrackedTransaction): boolean {
-  return fate?.state === 'pending' && fate.isPastDeadline === true
+export function isPastDeadline({ observation }: TrackedTransaction): boolean {
+  return observation?.state === 'pending' && observation.isPastDeadline === true
 }
 
 /**
@@ -127,13 +129,13 @@ export function submissionsOf({ submission, earlierSubmissions = [] }: TrackedTr
 }
 
 /** The payment's own transactions, without voids, of the last of these intents that is in the lane. */
-export function latestAttempt<Notes>(intentIds: readonly string[], lane: Lane<Notes>): Lane<Notes> {
+export function latestAttempt<ChainData>(intentIds: readonly string[], lane: Lane<ChainData>): Lane<ChainData> {
   const entries = lane.filter(({ intentId, purpose }) => intentIds.includes(intentId) && purpose !== 'void')
   return entries.filter(({ intentId }) => intentId === entries.at(-1)?.intentId)
 }
 
 /** A transaction as it was built, to be released a second time. */
-export function asBuilt<Notes>(transaction: BuiltTransaction<Notes>): BuiltTransaction<Notes> {
-  const { purpose, unsigned, request, exclusionKey, maxFee, notes } = transaction
-  return { purpose, unsigned, ...(request && { request }), exclusionKey, maxFee, notes }
+export function asBuilt<ChainData>(transaction: BuiltTransaction<ChainData>): BuiltTransaction<ChainData> {
+  const { purpose, unsigned, request, exclusionKey, maxFee, chainData } = transaction
+  return { purpose, unsigned, ...(request && { request }), exclusionKey, maxFee, chainData }
 }

@@ -17,7 +17,7 @@ export interface Budget {
   readonly keyId: string | null
 }
 
-/** Every budget that binds a caller in a realm. A key's limits add to the account's; its no-code allowance replaces it. */
+/** Every budget that binds a caller in a realm. A key's limits add to the account's; its no-code budget replaces it. */
 export function budgetsOf(
   realm: Realm,
   policy: Policy,
@@ -35,7 +35,7 @@ export function budgetsOf(
       ...budget('noCode', 'no-code', DAY_MS, limits.noCodePerDayUsd),
     ]
   }
-  const hasOwnAllowance = key?.policy.noCodePerDayUsd !== undefined
-  const accountBudgets = budgetsIn(policy, null).filter(({ kind }) => kind !== 'noCode' || !hasOwnAllowance)
+  const hasOwnNoCodeBudget = key?.policy.noCodePerDayUsd !== undefined
+  const accountBudgets = budgetsIn(policy, null).filter(({ kind }) => kind !== 'noCode' || !hasOwnNoCodeBudget)
   return key ? [...accountBudgets, ...budgetsIn(key.policy, key.id)] : accountBudgets
 }

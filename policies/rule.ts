@@ -5,18 +5,26 @@ import type { ProblemCode, ProblemParams, Refusal } from '../intents/problem.ts'
 import type { Terms } from '../intents/terms.ts'
 import type { Budget } from './budgets.ts'
 import type { KeyPolicy, Policy } from './policy.ts'
-import type { Claim } from './reservations.ts'
+import type { Reservation } from './reservations.ts'
+
+/** What approved an intent: the owner's one-time code, or the budget that may be spent without one. */
+export type ApprovedBy = 'code' | 'noCodeBudget'
+
+export function isApprovedByOwner(by: ApprovedBy | null | undefined): boolean {
+  return by === 'code'
+}
 
 /** An intent and the account as it is at this moment. Dollar figures are cents. */
-export interface Case {
+export interface RuleInput {
   readonly nowMs: number
   readonly network: Network
   readonly terms: Terms
   readonly slippageBps: number | null
   readonly maxFeeCents: bigint
   /** What this intent would hold, by transaction. */
-  readonly holds: readonly Claim[]
-  readonly hasCode: boolean
+  readonly holds: readonly Reservation[]
+  /** Null until it has been approved. */
+  readonly approvedBy: ApprovedBy | null
   /** It is a repeat, or strays from the user's words. */
   readonly alwaysNeedsCode: boolean
 
@@ -36,7 +44,7 @@ export interface Case {
 
 export interface Ledgers {
   /** Other intents' holds. */
-  holds(ledger: string): readonly Claim[]
+  holds(ledger: string): readonly Reservation[]
   spentCents(budget: Budget): bigint
   /** When the window's spending will have fallen to this much. */
   spendingFallsToAtMs(budget: Budget, cents: bigint): number
@@ -47,13 +55,13 @@ export interface Balance {
   /** What the wallet owns beyond `amount`, and cannot spend. */
   readonly locked?: readonly LockedFunds[]
   /** What other released intents may still take. */
-  readonly committed: readonly Claim[]
+  readonly committed: readonly Reservation[]
   /** What this intent may take. */
-  readonly needed: readonly Claim[]
+  readonly needed: readonly Reservation[]
 }
 
 /** A case with what the chain and the market have just said. */
-export interface ReadCase extends Case {
+export interface ChainRuleInput extends RuleInput {
   readonly spentBalance: Balance
   readonly nativeBalance: Balance
   readonly nativeFloor: bigint
@@ -67,7 +75,7 @@ export interface ReadCase extends Case {
 }
 
 export type Verdict = 'pass' | 'needs-code' | Refusal
-export type Rule<Subject extends Case = Case> = (subject: Subject) => Verdict
+export type Rule<Input extends RuleInput = RuleInput> = (input: Input) => Verdict
 
 export function refuse(code: ProblemCode, detail: string, params: ProblemParams = {}): Refusal {
   return { code, detail, params }

@@ -1,7 +1,7 @@
 import { type Address, encodeFunctionData } from 'viem'
 import type { EvmNetwork } from '../../intents/network.ts'
 import type { EvmLane } from './chain-data.ts'
-import { mapReading, type Reading, requireWord, together } from './query.ts'
+import { mapQuery, type Query, requireWord, together } from './query.ts'
 import type { Step } from './release.ts'
 import { estimateSequenceGas, estimateTokenGas } from './simulation.ts'
 import { approveCall, TOKEN_ABI } from './tokens.ts'
@@ -19,16 +19,16 @@ export interface Allowance {
 /** Only for the figure of a swap that fails. */
 const TYPICAL_APPROVAL_GAS = 50_000n
 
-export function readAllowance(network: EvmNetwork, owner: string, token: Address, spender: string): Reading<Allowance> {
+export function readAllowance(network: EvmNetwork, owner: string, token: Address, spender: string): Query<Allowance> {
   // The token's habits are tried on a spender that has no allowance, so they show whatever stands today.
   const trial = (amount: bigint): ReturnType<typeof approveCall> => approveCall(token, network.uniswap.factory, amount)
   const args = [owner as Address, spender as Address] as const
-  const readings = together([
+  const queries = together([
     requireWord(token, encodeFunctionData({ abi: TOKEN_ABI, functionName: 'allowance', args })),
     estimateTokenGas(owner, trial(1n)),
     estimateSequenceGas(owner, [trial(1n), trial(2n)]),
   ])
-  return mapReading(readings, ([granted, gas, twice]) => ({
+  return mapQuery(queries, ([granted, gas, twice]) => ({
     token,
     spender,
     granted,
@@ -50,7 +50,7 @@ export function allAllowanceSteps({ token, spender, gas, mustResetFirst }: Allow
 /** The allowance that was read can be relied on only while nothing that the read missed could come before the swap. */
 export function neededAllowanceSteps(allowance: Allowance, amount: bigint, count: number, lane: EvmLane): Step[] {
   const steps = allAllowanceSteps(allowance, amount)
-  if (lane.some(({ notes }) => notes.nonce >= count)) return steps
+  if (lane.some(({ chainData }) => chainData.nonce >= count)) return steps
   if (allowance.granted >= amount) return []
   return allowance.granted === 0n ? steps.slice(-1) : steps
 }

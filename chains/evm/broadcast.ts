@@ -3,14 +3,14 @@ import { SECOND_MS } from '../../intents/time.ts'
 import type { Broadcast } from '../chain.ts'
 import { type JsonRpcNode, partsOf, type RpcCall, RpcError } from '../nodes/json-rpc.ts'
 import type { NodePool } from '../nodes/pool.ts'
-import type { NodeLine } from '../nodes/rpc-batcher.ts'
+import type { RpcBatcher } from '../nodes/rpc-batcher.ts'
 import { type Submission, submissionsOf } from '../transaction.ts'
 import type { EvmEntry, EvmLane } from './chain-data.ts'
 import { entriesAt, lastKnownNextNonce } from './nonces.ts'
 import { inBlock, landingOf, type Receipt } from './receipt.ts'
 
-const NOT_SENT: Broadcast = { accepted: false, fate: null }
-const SENT: Broadcast = { accepted: true, fate: null }
+const NOT_SENT: Broadcast = { accepted: false, observation: null }
+const SENT: Broadcast = { accepted: true, observation: null }
 
 /** The longest that a caller is kept waiting for a receipt. Slower chains are not waited for at all. */
 const RECEIPT_WAIT_MS = 3 * SECOND_MS
@@ -32,45 +32,45 @@ export class Broadcaster {
     this.#network = network
   }
 
-  async broadcast(pool: NodePool<NodeLine>, outgoing: EvmLane, lane: EvmLane): Promise<Broadcast[]> {
+  async broadcast(pool: NodePool<RpcBatcher>, outgoing: EvmLane, lane: EvmLane): Promise<Broadcast[]> {
     const known = [...lane, ...outgoing]
     const sendable = chooseSendable(outgoing, known)
     const [first] = sendable
     if (!first) return outgoing.map(() => NOT_SENT)
-    const isNextInLine = sendable.length === 1 && first.notes.nonce === lastKnownNextNonce(known)
+    const isNextInLine = sendable.length === 1 && first.chainData.nonce === lastKnownNextNonce(known)
 
     const results = await pool
-      .write(async (line) => {
+      .write(async (batcher) => {
         // It goes by itself, since whatever shared its request would wait for the block too.
-        const waited = isNextInLine ? await this.#sendAndWait(line.node, first) : null
+        const waited = isNextInLine ? await this.#sendAndWait(batcher.node, first) : null
         if (waited) return new Map([[first, waited]])
-        await this.#sendInOrder(line, voidsBehindGaps(sendable, lane))
-        return new Map((await this.#sendInOrder(line, sendable)).map((entry) => [entry, SENT]))
+        await this.#sendInOrder(batcher, voidsBehindGaps(sendable, lane))
+        return new Map((await this.#sendInOrder(batcher, sendable)).map((entry) => [entry, SENT]))
       })
       .catch(() => null)
     return outgoing.map((entry) => results?.get(entry) ?? NOT_SENT)
   }
 
   /** One request after another, since a chain with no mempool keeps nothing that arrives early. Gives those accepted. */
-  async #sendInOrder(line: NodeLine, entries: EvmLane): Promise<EvmEntry[]> {
+  async #sendInOrder(batcher: RpcBatcher, entries: EvmLane): Promise<EvmEntry[]> {
     const accepted: EvmEntry[] = []
-    for (const part of partsOf(entries, line.node.maxBatchCalls)) {
-      const results = await line.batch(part.map((entry) => sendCall('eth_sendRawTransaction', entry.submission)))
+    for (const part of partsOf(entries, batcher.node.maxBatchCalls)) {
+      const results = await batcher.batch(part.map((entry) => sendCall('eth_sendRawTransaction', entry.submission)))
       for (const [index, entry] of part.entries()) {
-        if (await this.#isAnyAccepted(line, submissionsOf(entry), results[index])) accepted.push(entry)
+        if (await this.#isAnyAccepted(batcher, submissionsOf(entry), results[index])) accepted.push(entry)
       }
     }
     return accepted
   }
 
   /** Falls back on earlier signatures, so that a speed-up which the wallet cannot pay for does not take their place. */
-  async #isAnyAccepted(line: NodeLine, [sent, ...earlier]: Submission[], result: unknown): Promise<boolean> {
+  async #isAnyAccepted(batcher: RpcBatcher, [sent, ...earlier]: Submission[], result: unknown): Promise<boolean> {
     if (sent && result instanceof RpcError && UNAFFORDABLE.test(result.message)) this.unaffordable.add(sent)
     else if (sent) this.unaffordable.delete(sent)
     if (isAccepted(result)) return true
     if (!earlier[0]) return false
-    const [next] = await line.batch([sendCall('eth_sendRawTransaction', earlier[0])])
-    return this.#isAnyAccepted(line, earlier, next)
+    const [next] = await batcher.batch([sendCall('eth_sendRawTransaction', earlier[0])])
+    return this.#isAnyAccepted(batcher, earlier, next)
   }
 
   /** EIP-7966. Null leaves it to a plain send, which is harmless if the node has the transaction by then. */
@@ -83,16 +83,18 @@ export class Broadcaster {
     if (result instanceof RpcError && NO_SUCH_METHOD.test(result.message)) this.#nodesWithoutSync.add(node)
     if ((result as Receipt | undefined)?.transactionHash !== entry.submission?.hash) return null
     const receipt = inBlock(result as Receipt)
-    return { accepted: true, fate: receipt && landingOf(entry, receipt, null) }
+    return { accepted: true, observation: receipt && landingOf(entry, receipt, null) }
   }
 }
 
 /** In nonce order, the newest first within a nonce. Nodes hold one transaction of a sender with code, and no gap. */
 function chooseSendable(outgoing: EvmLane, lane: EvmLane): EvmEntry[] {
-  const ordered = outgoing.toReversed().toSorted((a, b) => a.notes.nonce - b.notes.nonce)
+  const ordered = outgoing.toReversed().toSorted((a, b) => a.chainData.nonce - b.chainData.nonce)
   const next = lastKnownNextNonce(lane)
-  const nextInLine = ordered.find(({ notes }) => notes.nonce === next)
-  return ordered.filter((entry) => !entry.notes.senderHasCode || entry.notes.nonce < next || entry === nextInLine)
+  const nextInLine = ordered.find(({ chainData }) => chainData.nonce === next)
+  return ordered.filter(
+    (entry) => !entry.chainData.senderHasBytecode || entry.chainData.nonce < next || entry === nextInLine,
+  )
 }
 
 /**
@@ -100,12 +102,14 @@ function chooseSendable(outgoing: EvmLane, lane: EvmLane): EvmEntry[] {
  * gap, and would land the moment that the gap was filled.
  */
 function voidsBehindGaps(sendable: EvmLane, lane: EvmLane): EvmEntry[] {
-  const replacesPayment = ({ intentId, notes }: EvmEntry): boolean =>
-    entriesAt(notes.nonce, lane).some(
+  const replacesPayment = ({ intentId, chainData }: EvmEntry): boolean =>
+    entriesAt(chainData.nonce, lane).some(
       (rival) => rival.purpose !== 'void' && (rival.submission !== null || rival.intentId === intentId),
     )
-  const lowest = sendable[0]?.notes.nonce
-  return sendable.filter((entry) => entry.purpose === 'void' && entry.notes.nonce !== lowest && replacesPayment(entry))
+  const lowest = sendable[0]?.chainData.nonce
+  return sendable.filter(
+    (entry) => entry.purpose === 'void' && entry.chainData.nonce !== lowest && replacesPayment(entry),
+  )
 }
 
 /** Throws where the trouble is the node's. */

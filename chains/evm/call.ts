@@ -2,13 +2,13 @@ import { type Abi, type Address, type DecodeFunctionDataReturnType, decodeFuncti
 import { mismatch } from '../codec.ts'
 
 /** What a transaction does, apart from its nonce and fees. */
-export interface Call {
+export interface EvmCall {
   readonly to: Address
   readonly value: bigint
   readonly data: Hex
 }
 
-export function isSameCall(first: Call, second: Call): boolean {
+export function isSameCall(first: EvmCall, second: EvmCall): boolean {
   return (
     first.to.toLowerCase() === second.to.toLowerCase() &&
     first.value === second.value &&
@@ -26,6 +26,6 @@ export function readCalldata<const A extends Abi>(abi: A, data: Hex): DecodeFunc
 }
 
 /** A call is understood only if encoding what was read from it gives the very same call. */
-export function assertRebuilds(call: Call, rebuilt: Call): void {
+export function assertRebuilds(call: EvmCall, rebuilt: EvmCall): void {
   if (!isSameCall(call, rebuilt)) throw mismatch('it holds more than it should')
 }

@@ -7,14 +7,14 @@ export type Proceeds =
   /** Fixed by the call itself. */
   | { readonly amount: bigint }
 
-export interface EvmNotes {
+export interface EvmChainData {
   readonly nonce: number
   /** The wallet's transaction count when this was prepared. */
   readonly countAtRelease: number
   /** An EIP-7702 account, of which nodes hold one transaction at a time. */
-  readonly senderHasCode: boolean
+  readonly senderHasBytecode: boolean
   readonly proceeds: Proceeds | null
 }
 
-export type EvmEntry = LaneEntry<EvmNotes>
-export type EvmLane = Lane<EvmNotes>
+export type EvmEntry = LaneEntry<EvmChainData>
+export type EvmLane = Lane<EvmChainData>

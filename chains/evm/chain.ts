@@ -4,11 +4,11 @@ import type { Chain, ChainSettings, Order, Prepared, SharedChain } from '../chai
 import { invalidAddress } from '../codec.ts'
 import { JsonRpcNode } from '../nodes/json-rpc.ts'
 import { NodePool } from '../nodes/pool.ts'
-import { NodeLine } from '../nodes/rpc-batcher.ts'
+import { RpcBatcher } from '../nodes/rpc-batcher.ts'
 import { shareChain } from '../share-chain.ts'
 import { SharedValue } from '../shared-value.ts'
 import { Broadcaster } from './broadcast.ts'
-import type { EvmLane, EvmNotes } from './chain-data.ts'
+import type { EvmChainData, EvmLane } from './chain-data.ts'
 import { evmCodec } from './codec.ts'
 import { explainFailures } from './failure.ts'
 import { type FeeMarket, readBaseFee, readFeeMarket } from './fees.ts'
@@ -16,7 +16,7 @@ import { readHeadTimeMs } from './nonce-trace.ts'
 import { blockerOf, isBehindFinalBlock } from './nonces.ts'
 import { observe } from './observe.ts'
 import { needsOneBlock, readAtOneBlock } from './one-block.ts'
-import { askQuantity, type Reading, read, together } from './query.ts'
+import { askQuantity, type Query, read, together } from './query.ts'
 import { readController, readIsToken } from './recipient.ts'
 import type { Setting } from './release.ts'
 import { planSwap, readSwapOffer } from './swap.ts'
@@ -41,11 +41,11 @@ interface Commons {
   readonly pairs: SharedValue<SymbolPair[]>
 }
 
-export function createEvmChain(settings: ChainSettings<EvmNetwork>): SharedChain<EvmNotes> {
+export function createEvmChain(settings: ChainSettings<EvmNetwork>): SharedChain<EvmChainData> {
   const { network, nodes, now } = settings
   const pool = new NodePool({
     networkName: network.name,
-    nodes: nodes.map((endpoint) => new NodeLine(new JsonRpcNode(endpoint))),
+    nodes: nodes.map((endpoint) => new RpcBatcher(new JsonRpcNode(endpoint))),
     now,
     readHeadTimeMs: (node) => read(node, readHeadTimeMs()),
     async verify(node) {
@@ -58,21 +58,21 @@ export function createEvmChain(settings: ChainSettings<EvmNetwork>): SharedChain
     feeMarket: new SharedValue(FEE_MARKET_MAX_AGE_MS, now),
     pairs: new SharedValue(PAIRS_MAX_AGE_MS, now),
   }
-  return shareChain(pool, (lines) => chainOn(lines, settings, commons))
+  return shareChain(pool, (batchers) => chainOn(batchers, settings, commons))
 }
 
 function chainOn(
-  pool: NodePool<NodeLine>,
+  pool: NodePool<RpcBatcher>,
   { network, now }: ChainSettings<EvmNetwork>,
   { broadcaster, feeMarket, pairs }: Commons,
-): Chain<EvmNotes> {
-  const readAnywhere = <Value>(reading: Reading<Value>): Promise<Value> => pool.read((node) => read(node, reading))
+): Chain<EvmChainData> {
+  const readAnywhere = <Value>(query: Query<Value>): Promise<Value> => pool.read((node) => read(node, query))
 
   /** Reads the fees in the same round trip as the wallet and more, and hands them to `plan` on the same node. */
   async function withSetting<More, Result>(
     lane: EvmLane,
-    readOn: (node: NodeLine) => Promise<readonly [Wallet, More]>,
-    plan: (setting: Setting, more: More, node: NodeLine) => Result | Promise<Result>,
+    readOn: (node: RpcBatcher) => Promise<readonly [Wallet, More]>,
+    plan: (setting: Setting, more: More, node: RpcBatcher) => Result | Promise<Result>,
   ): Promise<Result> {
     const { market, result } = await pool.read(async (node) => {
       const [[wallet, more], market] = await Promise.all([
@@ -87,7 +87,7 @@ function chainOn(
     return result
   }
 
-  async function prepare(order: Order, lane: EvmLane): Promise<Prepared<EvmNotes>> {
+  async function prepare(order: Order, lane: EvmLane): Promise<Prepared<EvmChainData>> {
     const wallet = readWallet(network, order.from, [order.kind === 'transfer' ? order.asset : order.sell])
     // Transfers at once share one read of the wallet. A swap's allowance must be read after the wallet's count.
     return order.kind === 'transfer'
@@ -105,10 +105,10 @@ function chainOn(
       : withSetting(
           lane,
           async (node) => {
-            const reading = together([wallet, readSwapOffer(network, order)])
-            const [latest, offer] = await read(node, reading)
+            const query = together([wallet, readSwapOffer(network, order)])
+            const [latest, offer] = await read(node, query)
             const isInDoubt = needsOneBlock(network, order, lane, latest, offer.allowance)
-            return isInDoubt ? readAtOneBlock(node, reading) : ([latest, offer] as const)
+            return isInDoubt ? readAtOneBlock(node, query) : ([latest, offer] as const)
           },
           (setting, offer, node) => planSwap(node, setting, order, offer, lane, now()),
         )
@@ -138,17 +138,17 @@ function chainOn(
       ),
     async broadcast(from, outgoing, lane) {
       const results = await broadcaster.broadcast(pool, outgoing, lane)
-      const fates = await explainFailures(
+      const observations = await explainFailures(
         from,
         outgoing,
-        results.map(({ fate }) => fate),
+        results.map(({ observation }) => observation),
         readAnywhere,
       )
-      return results.map((result, index) => ({ ...result, fate: fates[index] ?? null }))
+      return results.map((result, index) => ({ ...result, observation: observations[index] ?? null }))
     },
     async observe(from, watched) {
-      const fates = await observe(network, pool, from, watched, now() - OVERDUE_BLOCKS * network.blockTimeMs)
-      const explained = await explainFailures(from, watched, fates, readAnywhere)
+      const observations = await observe(network, pool, from, watched, now() - OVERDUE_BLOCKS * network.blockTimeMs)
+      const explained = await explainFailures(from, watched, observations, readAnywhere)
       return markUnderpriced(watched, explained, now() - network.blockTimeMs, broadcaster.unaffordable, () =>
         readAnywhere(readBaseFee()),
       )

@@ -4,7 +4,7 @@ import { type EvmNetwork, nativeAsset } from '../../intents/network.ts'
 import type { Terms } from '../../intents/terms.ts'
 import { type Codec, type Effects, type FeeOffer, mismatch } from '../codec.ts'
 import { hasChecksum, parseAddress } from './address.ts'
-import { assertRebuilds, type Call, isSameCall, readCalldata } from './call.ts'
+import { assertRebuilds, type EvmCall, isSameCall, readCalldata } from './call.ts'
 import { envelopeOf, readTransaction, readUnsigned } from './envelope.ts'
 import { approveCall, contractOf, isSameAddress, TOKEN_ABI, tokenAt, transferCall } from './tokens.ts'
 import { VENUE_CODECS } from './venues/codecs.ts'
@@ -40,8 +40,8 @@ function decode(network: EvmNetwork, { from }: Terms, unsigned: readonly string[
 export function readAction(
   network: EvmNetwork,
   from: string,
-  earlier: readonly Call[],
-  paying: Call,
+  earlier: readonly EvmCall[],
+  paying: EvmCall,
 ): Effects['action'] {
   for (const venue of VENUE_CODECS) {
     const swap = venue.decode(network, from, paying)
@@ -53,12 +53,12 @@ export function readAction(
   return paying.data === '0x' ? readCoinTransfer(network, from, paying) : readTokenTransfer(network, paying)
 }
 
-function readCoinTransfer(network: EvmNetwork, from: string, { to, value }: Call): Effects['action'] {
+function readCoinTransfer(network: EvmNetwork, from: string, { to, value }: EvmCall): Effects['action'] {
   if (value === 0n && (isSameAddress(to, from) || to === zeroAddress)) return { kind: 'void' }
   return { kind: 'transfer', asset: nativeAsset(network).symbol, amount: value, to: getAddress(to) }
 }
 
-function readTokenTransfer(network: EvmNetwork, call: Call): Effects['action'] {
+function readTokenTransfer(network: EvmNetwork, call: EvmCall): Effects['action'] {
   const token = tokenAt(network, call.to)
   if (!token) throw mismatch('it calls a contract that is not in the catalogue')
   const read = readCalldata(TOKEN_ABI, call.data)
@@ -72,7 +72,7 @@ function assertExactAllowance(
   network: EvmNetwork,
   { sell, amount }: DecodedSwap,
   spender: string | null,
-  calls: readonly Call[],
+  calls: readonly EvmCall[],
 ): void {
   const isExact = calls.every(
     (call, index) =>

@@ -5,7 +5,7 @@ import { checkLag, MAX_LAG_MS } from '../nodes/lag.ts'
 import type { NodeEndpoint } from '../nodes/pool.ts'
 import { readFeeMarket } from './fees.ts'
 import { readHeadTimeMs, readTip } from './nonce-trace.ts'
-import { askQuantity, mapReading, type Reading, read } from './query.ts'
+import { askQuantity, mapQuery, type Query, read } from './query.ts'
 import { readReceipt } from './receipt.ts'
 import { readDecimals } from './recipient.ts'
 import { estimateSequenceGas } from './simulation.ts'
@@ -14,7 +14,7 @@ import { readCode } from './wallet.ts'
 
 interface Check {
   /** What to fix, if anything. */
-  readonly finding: Reading<string | null>
+  readonly finding: Query<string | null>
   /** What to say if the node cannot answer. */
   readonly needs: string
 }
@@ -52,18 +52,18 @@ function methodChecks(network: EvmNetwork): Check[] {
     'The node ignores state overrides in eth_estimateGas, so it cannot simulate swaps. Use another.'
   return [
     {
-      finding: mapReading(readFeeMarket(network, 0), () => null),
+      finding: mapQuery(readFeeMarket(network, 0), () => null),
       needs: `eth_feeHistory and eth_maxPriorityFeePerGas${network.isOpStack ? ', or the L1 fee oracle' : ''}`,
     },
     {
-      finding: mapReading(readTip(zeroAddress), ({ finalHeight }) =>
+      finding: mapQuery(readTip(zeroAddress), ({ finalHeight }) =>
         finalHeight < 0 ? 'The node has no finalized block, so no hold would ever be freed. Use another.' : null,
       ),
       needs: 'transaction counts and finalized blocks',
     },
-    { finding: mapReading(readReceipt(zeroHash), () => null), needs: 'eth_getTransactionReceipt' },
+    { finding: mapQuery(readReceipt(zeroHash), () => null), needs: 'eth_getTransactionReceipt' },
     {
-      finding: mapReading(estimateSequenceGas(EMPTY_ACCOUNT, [failing]), (gas) =>
+      finding: mapQuery(estimateSequenceGas(EMPTY_ACCOUNT, [failing]), (gas) =>
         gas === null ? null : overrideIgnored,
       ),
       needs: 'eth_estimateGas with state overrides, which swaps need',
@@ -74,7 +74,7 @@ function methodChecks(network: EvmNetwork): Check[] {
 function tokenChecks({ assets }: EvmNetwork): Check[] {
   return assets.flatMap(({ address, symbol, decimals }) => {
     if (address === null) return []
-    const finding = mapReading(readDecimals(address), (actual) => {
+    const finding = mapQuery(readDecimals(address), (actual) => {
       if (actual === null) return `There is no token at ${symbol}'s address, ${address}. Correct the address.`
       return actual === BigInt(decimals)
         ? null
@@ -86,13 +86,13 @@ function tokenChecks({ assets }: EvmNetwork): Check[] {
 
 function venueChecks(network: EvmNetwork): Check[] {
   const contracts = Object.entries(network.uniswap).map(([role, address]) => ({
-    finding: mapReading(readCode(address), (code) =>
+    finding: mapQuery(readCode(address), (code) =>
       code === '0x' ? `Uniswap's ${role} is not at ${address}, so swaps will be refused.` : null,
     ),
     needs: 'eth_getCode',
   }))
   const coin = nativeAsset(network).symbol
-  const pools = mapReading(readTradablePairs(network), (pairs) =>
+  const pools = mapQuery(readTradablePairs(network), (pairs) =>
     pairs.some((pair) => pair.includes(coin) && pair.includes('USDC'))
       ? null
       : `No Uniswap pool trades ${coin} for USDC.`,

@@ -1,6 +1,6 @@
 import { type Hex, parseTransaction, serializeTransaction, type TransactionSerializable } from 'viem'
 import { mismatch } from '../codec.ts'
-import type { Call } from './call.ts'
+import type { EvmCall } from './call.ts'
 
 /** What a transaction offers for a unit of gas. */
 export interface Bid {
@@ -9,7 +9,7 @@ export interface Bid {
 }
 
 /** An EIP-1559 transaction with no access list: the only kind that is released. */
-export interface Envelope extends Call, Bid {
+export interface Envelope extends EvmCall, Bid {
   readonly chainId: number
   readonly nonce: number
   readonly gas: bigint

@@ -1,10 +1,10 @@
 import { decodeErrorResult, isHex, toHex } from 'viem'
 import type { FailureReason } from '../../intents/failure.ts'
 import { RpcError } from '../nodes/json-rpc.ts'
-import type { Fate, Landing } from '../transaction.ts'
+import type { Landing, Observation } from '../transaction.ts'
 import type { EvmEntry, EvmLane } from './chain-data.ts'
 import { readUnsigned } from './envelope.ts'
-import { callRequest, isExecutionFailure, type Reading } from './query.ts'
+import { callRequest, isExecutionFailure, type Query } from './query.ts'
 
 /** The first that matches counts. Those in capitals are Uniswap v3's abbreviations. */
 const REVERT_REASONS: readonly (readonly [RegExp, FailureReason])[] = [
@@ -21,30 +21,33 @@ const REVERT_REASONS: readonly (readonly [RegExp, FailureReason])[] = [
 
 /** The value of a reading that is null where its calls would fail, or else the reason why they would. */
 export function orFailureReason<Value extends bigint | object>(
-  reading: Reading<Value | null>,
-): Reading<Value | FailureReason> {
-  return { calls: reading.calls, parse: (results) => reading.parse(results) ?? reasonIn(results) }
+  query: Query<Value | null>,
+): Query<Value | FailureReason> {
+  return { calls: query.calls, parse: (results) => query.parse(results) ?? reasonIn(results) }
 }
 
-/** Gives each failed landing its reason. `fates` are the answers for `entries`, in order. Never throws. */
+/** Gives each failed landing its reason. `observations` are the answers for `entries`, in order. Never throws. */
 export function explainFailures(
   from: string,
   entries: EvmLane,
-  fates: readonly (Fate | null)[],
-  read: <Value>(reading: Reading<Value>) => Promise<Value>,
-): Promise<(Fate | null)[]> {
-  const explained = entries.map(async (entry, index): Promise<Fate | null> => {
-    const fate = fates[index] ?? null
-    if (fate?.state !== 'landed' || fate.succeeded) return fate
-    const known = entry.fate?.state === 'landed' && entry.fate.blockHash === fate.blockHash ? entry.fate : null
-    const failureReason = known?.failureReason ?? (await read(replay(from, entry, fate)).catch(() => null))
-    return failureReason ? { ...fate, failureReason } : fate
+  observations: readonly (Observation | null)[],
+  read: <Value>(query: Query<Value>) => Promise<Value>,
+): Promise<(Observation | null)[]> {
+  const explained = entries.map(async (entry, index): Promise<Observation | null> => {
+    const observation = observations[index] ?? null
+    if (observation?.state !== 'landed' || observation.succeeded) return observation
+    const known =
+      entry.observation?.state === 'landed' && entry.observation.blockHash === observation.blockHash
+        ? entry.observation
+        : null
+    const failureReason = known?.failureReason ?? (await read(replay(from, entry, observation)).catch(() => null))
+    return failureReason ? { ...observation, failureReason } : observation
   })
   return Promise.all(explained)
 }
 
 /** A receipt gives no reason, so the call is made again on the state that its block left. Null if the node lacks it. */
-function replay(from: string, { unsigned }: EvmEntry, { height }: Landing): Reading<FailureReason | null> {
+function replay(from: string, { unsigned }: EvmEntry, { height }: Landing): Query<FailureReason | null> {
   const transaction = readUnsigned(unsigned)
   const request = { ...callRequest(from, transaction), gas: toHex(transaction.gas) }
   return {

@@ -2,10 +2,10 @@ import { encodeFunctionData, type Hex, parseAbi, size } from 'viem'
 import { BPS_IN_WHOLE, divideUp, max, min, sum } from '../../intents/amount.ts'
 import type { EvmNetwork } from '../../intents/network.ts'
 import { submissionsOf } from '../transaction.ts'
-import type { Call } from './call.ts'
+import type { EvmCall } from './call.ts'
 import type { EvmEntry, EvmLane } from './chain-data.ts'
 import { type Bid, envelopeOf, readTransaction, readUnsigned } from './envelope.ts'
-import { ask, askQuantity, known, mapReading, type Reading, requireWord, together } from './query.ts'
+import { ask, askQuantity, known, mapQuery, type Query, requireWord, together } from './query.ts'
 import { WATERMARK_ROOM_WEI } from './watermark.ts'
 
 export const L1_FEE_ORACLE = '0x420000000000000000000000000000000000000F'
@@ -37,7 +37,7 @@ export interface FeeMarket {
 }
 
 export interface EstimatedCall {
-  readonly call: Call
+  readonly call: EvmCall
   readonly estimatedGas: bigint
 }
 
@@ -49,25 +49,25 @@ export interface FeeBudget {
   readonly surchargeMarginBps: bigint
 }
 
-export function readFeeMarket(network: EvmNetwork, readAtMs: number): Reading<FeeMarket> {
-  const askOracle = (functionName: 'getL1FeeUpperBound' | 'getOperatorFee', sample: bigint): Reading<bigint> =>
+export function readFeeMarket(network: EvmNetwork, readAtMs: number): Query<FeeMarket> {
+  const askOracle = (functionName: 'getL1FeeUpperBound' | 'getOperatorFee', sample: bigint): Query<bigint> =>
     network.isOpStack
       ? requireWord(L1_FEE_ORACLE, encodeFunctionData({ abi: ORACLE_ABI, functionName, args: [sample] }))
       : known(0n)
-  const readings = together([
+  const queries = together([
     readBaseFee(),
     askQuantity('eth_maxPriorityFeePerGas'),
     askOracle('getL1FeeUpperBound', L1_SAMPLE_BYTES),
     askOracle('getOperatorFee', OPERATOR_SAMPLE_GAS),
   ])
-  return mapReading(readings, ([baseFeePerGas, tipPerGas, l1SampleFee, operatorSampleFee]) => {
+  return mapQuery(queries, ([baseFeePerGas, tipPerGas, l1SampleFee, operatorSampleFee]) => {
     return { baseFeePerGas, tipPerGas, l1SampleFee, operatorSampleFee, readAtMs }
   })
 }
 
 /** The next block's. */
-export function readBaseFee(): Reading<bigint> {
-  return mapReading(ask<{ baseFeePerGas: Hex[] }>('eth_feeHistory', '0x1', 'latest', []), ({ baseFeePerGas }) => {
+export function readBaseFee(): Query<bigint> {
+  return mapQuery(ask<{ baseFeePerGas: Hex[] }>('eth_feeHistory', '0x1', 'latest', []), ({ baseFeePerGas }) => {
     const [latest, next = latest] = baseFeePerGas.map(BigInt)
     if (next === undefined) throw new Error('The node gave no base fee.')
     return next

@@ -6,7 +6,7 @@ import type { EvmEntry, EvmLane } from './chain-data.ts'
 import { deadlineMsOf } from './deadline.ts'
 import { readUnsigned } from './envelope.ts'
 import type { NonceUse } from './observation.ts'
-import { ask, askQuantity, mapReading, orNull, type Reading, together } from './query.ts'
+import { ask, askQuantity, mapQuery, orNull, type Query, together } from './query.ts'
 import { readReceipt } from './receipt.ts'
 import type { SharedReads } from './shared-reads.ts'
 import { isSameAddress } from './tokens.ts'
@@ -44,12 +44,12 @@ const PRUNED = /missing trie node|prun|historical|archive|state.*(not |un)availa
 const FIRST_LOOK_DEPTHS = [0, 1, 2, 3, 4, 8, 32, 100, 2000, 100_000]
 const PROBES_PER_ROUND = 10
 
-export function readTip(from: string): Reading<Tip> {
+export function readTip(from: string): Query<Tip> {
   const finalized = orNull(ask<Block | null>('eth_getBlockByNumber', 'finalized', false), ({ message }) =>
     /finalized/i.test(message),
   )
   // The count goes first, so that the head and the receipts are no older than it.
-  return mapReading(together([readCount(from), askQuantity('eth_blockNumber'), finalized]), ([count, head, block]) => ({
+  return mapQuery(together([readCount(from), askQuantity('eth_blockNumber'), finalized]), ([count, head, block]) => ({
     count,
     head: Number(head),
     finalHeight: Number(block?.number ?? -1),
@@ -57,8 +57,8 @@ export function readTip(from: string): Reading<Tip> {
   }))
 }
 
-export function readHeadTimeMs(): Reading<number> {
-  return mapReading(ask<Block>('eth_getBlockByNumber', 'latest', false), timeOf)
+export function readHeadTimeMs(): Query<number> {
+  return mapQuery(ask<Block>('eth_getBlockByNumber', 'latest', false), timeOf)
 }
 
 /** Finds out what used a nonce. `entries` are the watched transactions that have it. */
@@ -79,8 +79,8 @@ export class NonceTrace {
 
   async follow(): Promise<NonceUse | null> {
     const signed = this.#entries.flatMap((entry) => hashesOf(entry).map((hash) => ({ entry, hash })))
-    const receiptReadings = together(signed.map(({ hash }) => readReceipt(hash)))
-    const [tip, receipts] = await this.#reads.read(together([readTip(this.#from), receiptReadings]))
+    const receiptQueries = together(signed.map(({ hash }) => readReceipt(hash)))
+    const [tip, receipts] = await this.#reads.read(together([readTip(this.#from), receiptQueries]))
 
     for (const [index, { entry }] of signed.entries()) {
       const receipt = receipts[index]
@@ -92,9 +92,10 @@ export class NonceTrace {
       if (block?.hash === receipt.blockHash) return { ...use, finalAtMs: timeOf(block) }
     }
 
-    const seenAt = this.#entries.find(({ fate }) => fate && fate.state !== 'pending')?.fate?.height
+    const seenAt = this.#entries.find(({ observation }) => observation && observation.state !== 'pending')?.observation
+      ?.height
     if (tip.count > this.#nonce) return this.#search(tip, seenAt)
-    // Behind one URL, the count and the head may come from two nodes. To undo a sighting, they must be one reading.
+    // Behind one URL, the count and the head may come from two nodes. To undo a sighting, they must come from one read.
     if (seenAt !== undefined && (tip.head < seenAt || (await this.#isUsedBy(tip.head)) !== false)) return null
     return {
       state: 'unused',
@@ -138,8 +139,10 @@ export class NonceTrace {
     const use = await this.#readUse(tip, usedAt)
     if (use || !below.isPruned) return use
     // What a node remembers moves on, so an earlier bound is kept. A sighting that its block no longer shows is none.
-    const bounds = this.#entries.flatMap(({ fate }) =>
-      fate?.state === 'untraceable' || (fate?.state === 'displaced' && fate.isUpperBound) ? fate.height : [],
+    const bounds = this.#entries.flatMap(({ observation }) =>
+      observation?.state === 'untraceable' || (observation?.state === 'displaced' && observation.isUpperBound)
+        ? observation.height
+        : [],
     )
     const height = Math.min(usedAt, ...bounds)
     return { state: 'forgotten', height, isFinal: height <= tip.finalHeight }
@@ -147,8 +150,8 @@ export class NonceTrace {
 
   /** Null where the node has pruned that state. */
   async #isUsedBy(height: number): Promise<boolean | null> {
-    const reading = orNull(readCount(this.#from, toHex(height)), ({ message }) => PRUNED.test(message))
-    const count = await this.#reads.read(reading)
+    const query = orNull(readCount(this.#from, toHex(height)), ({ message }) => PRUNED.test(message))
+    const count = await this.#reads.read(query)
     return count === null ? null : count > this.#nonce
   }
 
@@ -182,8 +185,11 @@ export class NonceTrace {
 }
 
 function hashesOf(entry: EvmEntry): string[] {
-  const { fate } = entry
-  return [...submissionsOf(entry).map(({ hash }) => hash), ...(fate?.state === 'landed' ? [fate.hash] : [])]
+  const { observation } = entry
+  return [
+    ...submissionsOf(entry).map(({ hash }) => hash),
+    ...(observation?.state === 'landed' ? [observation.hash] : []),
+  ]
 }
 
 /** Evenly spread, from the top down, and without the ends. */

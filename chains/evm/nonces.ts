@@ -4,7 +4,7 @@ import type { EvmEntry, EvmLane } from './chain-data.ts'
 /** The lowest nonce that is not used up, by a node's count or by anything seen before, in case that node lags. */
 export function nextNonce(count: number, lane: EvmLane): number {
   const used = lane.filter((entry) => !isPending(entry))
-  return Math.max(count, ...used.map(({ notes }) => notes.nonce + 1))
+  return Math.max(count, ...used.map(({ chainData }) => chainData.nonce + 1))
 }
 
 /**
@@ -12,14 +12,14 @@ export function nextNonce(count: number, lane: EvmLane): number {
  * it for something of its own, and no look would ever say so.
  */
 export function lastKnownNextNonce(lane: EvmLane): number {
-  const first = nextNonce(Math.max(0, ...lane.map(({ notes }) => notes.countAtRelease)), lane)
-  const waiting = lane.map(({ notes }) => notes.nonce).filter((nonce) => nonce >= first)
+  const first = nextNonce(Math.max(0, ...lane.map(({ chainData }) => chainData.countAtRelease)), lane)
+  const waiting = lane.map(({ chainData }) => chainData.nonce).filter((nonce) => nonce >= first)
   return waiting.length > 0 ? Math.min(...waiting) : first
 }
 
 /** A lane keeps only the latest of its settled payments, so it cannot make up for balances from before those. */
 export function isBehindFinalBlock(count: number, lane: EvmLane): boolean {
-  return lane.some(({ notes, fate }) => isOver(fate) && notes.nonce >= count)
+  return lane.some(({ chainData, observation }) => isOver(observation) && chainData.nonce >= count)
 }
 
 /** An abandoned intent holds nothing, nor does a void that is unsigned or underpriced, so their nonces are reused. */
@@ -31,14 +31,14 @@ export function holdsNonce(entry: EvmEntry): boolean {
 }
 
 export function entriesAt(nonce: number, lane: EvmLane): EvmEntry[] {
-  return lane.filter(({ notes }) => notes.nonce === nonce)
+  return lane.filter(({ chainData }) => chainData.nonce === nonce)
 }
 
 /** The lowest nonces that nothing holds, one for each transaction of a release. */
 export function assignNonces(count: number, lane: EvmLane, length: number): number[] {
   const first = nextNonce(count, lane)
-  const holders = lane.filter((entry) => holdsNonce(entry) && entry.notes.nonce >= first)
-  const held = new Set(holders.map(({ notes }) => notes.nonce))
+  const holders = lane.filter((entry) => holdsNonce(entry) && entry.chainData.nonce >= first)
+  const held = new Set(holders.map(({ chainData }) => chainData.nonce))
   const nonces: number[] = []
   for (let nonce = first; ; nonce++) {
     if (held.has(nonce)) continue
@@ -53,7 +53,7 @@ export function assignNonces(count: number, lane: EvmLane, length: number): numb
 function interleavesWithSwap(nonces: readonly number[], holders: EvmLane): boolean {
   const swapSteps = holders.filter(({ purpose }) => purpose === 'allowance' || purpose === 'swap')
   return [...Map.groupBy(swapSteps, ({ intentId }) => intentId).values()].some((steps) => {
-    const theirs = steps.map(({ notes }) => notes.nonce)
+    const theirs = steps.map(({ chainData }) => chainData.nonce)
     return Math.min(...theirs) < Math.max(...nonces) && Math.min(...nonces) < Math.max(...theirs)
   })
 }
@@ -62,10 +62,10 @@ function interleavesWithSwap(nonces: readonly number[], holders: EvmLane): boole
 export function noncesToVoid(intentId: string, count: number, lane: EvmLane): { own: number[]; gaps: number[] } {
   const first = nextNonce(count, lane)
   const holders = lane.filter((entry) => entry.intentId !== intentId && holdsNonce(entry))
-  const held = new Set(holders.map(({ notes }) => notes.nonce))
+  const held = new Set(holders.map(({ chainData }) => chainData.nonce))
   const own = lane
     .filter((entry) => entry.intentId === intentId && entry.purpose !== 'void')
-    .map(({ notes }) => notes.nonce)
+    .map(({ chainData }) => chainData.nonce)
     .filter((nonce) => nonce >= first && !held.has(nonce))
   const gaps = range(first, Math.max(-1, ...own)).filter((nonce) => !held.has(nonce) && !own.includes(nonce))
   return { own, gaps }
@@ -73,8 +73,8 @@ export function noncesToVoid(intentId: string, count: number, lane: EvmLane): { 
 
 /** The owner of the lowest gap below the entry or, with no gap, of the lowest nonce that has yet to land. */
 export function blockerOf(entry: EvmEntry, lane: EvmLane): string | null {
-  const byNonce = Map.groupBy(lane, ({ notes }) => notes.nonce)
-  const ahead = range(lastKnownNextNonce(lane), entry.notes.nonce).flatMap((nonce) => {
+  const byNonce = Map.groupBy(lane, ({ chainData }) => chainData.nonce)
+  const ahead = range(lastKnownNextNonce(lane), entry.chainData.nonce).flatMap((nonce) => {
     const rivals = byNonce.get(nonce) ?? []
     const owner = rivals.findLast(isOnItsWay) ?? rivals.findLast(holdsNonce) ?? rivals.at(-1)
     return owner && owner.intentId !== entry.intentId ? [owner] : []

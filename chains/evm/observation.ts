@@ -1,6 +1,6 @@
 import type { EvmNetwork } from '../../intents/network.ts'
-import { type Fate, isPastDeadline, submissionsOf } from '../transaction.ts'
-import { type Call, isSameCall } from './call.ts'
+import { isPastDeadline, type Observation, submissionsOf } from '../transaction.ts'
+import { type EvmCall, isSameCall } from './call.ts'
 import type { EvmEntry } from './chain-data.ts'
 import { deadlineMsOf } from './deadline.ts'
 import { type Bid, readUnsigned } from './envelope.ts'
@@ -17,7 +17,7 @@ export type NonceUse =
       /** The block's time, once it is final. */
       readonly finalAtMs: number | null
       /** Null where no payment can be the same: a deployment, or an EIP-7702 authorization. */
-      readonly call: (Call & Bid) | null
+      readonly call: (EvmCall & Bid) | null
       readonly receipt: Receipt | null
     }
   /** Used at or below `height`, further back than the node remembers. */
@@ -39,12 +39,12 @@ export function weigh(testimonies: readonly Testimony[]): NonceUse | null {
 }
 
 /** The same sender, nonce, recipient, value and data is the same transaction, whatever its hash, unless it is another release. */
-export function fateOf(network: EvmNetwork, entry: EvmEntry, use: NonceUse | null): Fate | null {
+export function observationOf(network: EvmNetwork, entry: EvmEntry, use: NonceUse | null): Observation | null {
   if (use === null) return null
   const { height } = use
   if (use.state === 'unused') {
     // A node that has not reached the height of the last sighting cannot contradict it.
-    if (height < (entry.fate?.height ?? 0)) return null
+    if (height < (entry.observation?.height ?? 0)) return null
     const isLate = isPastDeadline(entry) || (use.finalAtMs ?? 0) > deadlineMsOf(network, entry)
     return { state: 'pending', height, ...(isLate && { isPastDeadline: true }) }
   }
@@ -57,7 +57,7 @@ export function fateOf(network: EvmNetwork, entry: EvmEntry, use: NonceUse | nul
   return { state: use.finalAtMs === null ? 'displaced' : 'dead', height }
 }
 
-function isReleaseOf(entry: EvmEntry, landed: Call & Bid, receipt: Receipt | null): boolean {
+function isReleaseOf(entry: EvmEntry, landed: EvmCall & Bid, receipt: Receipt | null): boolean {
   if (submissionsOf(entry).some(({ hash }) => hash === receipt?.transactionHash)) return true
   const released = readUnsigned(entry.unsigned)
   return isSameCall(landed, released) && !isMarkedAsAnother(landed, released, released.nonce)

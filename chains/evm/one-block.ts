@@ -3,13 +3,13 @@ import { max, sum } from '../../intents/amount.ts'
 import { type EvmNetwork, nativeAsset } from '../../intents/network.ts'
 import type { Order } from '../chain.ts'
 import { RpcError } from '../nodes/json-rpc.ts'
-import type { NodeLine } from '../nodes/rpc-batcher.ts'
+import type { RpcBatcher } from '../nodes/rpc-batcher.ts'
 import { isOver } from '../transaction.ts'
 import type { Allowance } from './allowance.ts'
 import type { EvmEntry, EvmLane } from './chain-data.ts'
 import { readAction } from './codec.ts'
 import { readUnsigned } from './envelope.ts'
-import { askQuantity, type Reading, read } from './query.ts'
+import { askQuantity, type Query, read } from './query.ts'
 import type { Wallet } from './wallet.ts'
 
 /** The server that gets the request may be a moment short of the block that another has named. */
@@ -27,8 +27,8 @@ export function needsOneBlock(
   wallet: Wallet,
   allowance: Allowance | null = null,
 ): boolean {
-  const recent = lane.filter(({ fate }) => !isOver(fate))
-  const counted = recent.filter(({ notes }) => notes.nonce < wallet.count)
+  const recent = lane.filter(({ observation }) => !isOver(observation))
+  const counted = recent.filter(({ chainData }) => chainData.nonce < wallet.count)
   if (counted.length === 0) return false
   if (allowance?.granted && counted.some(({ purpose }) => purpose === 'swap')) return true
 
@@ -43,7 +43,7 @@ export function needsOneBlock(
 }
 
 /** Names a block in place of `latest`. A server that has not reached it gives an error, and never an older answer. */
-export async function readAtOneBlock<Value>(node: NodeLine, { calls, parse }: Reading<Value>): Promise<Value> {
+export async function readAtOneBlock<Value>(node: RpcBatcher, { calls, parse }: Query<Value>): Promise<Value> {
   const block = toHex(await read(node, askQuantity('eth_blockNumber')))
   const pinned = calls.map(({ method, params }) => ({
     method,

@@ -1,10 +1,10 @@
 import { type Address, type Hex, size, slice, toHex } from 'viem'
 import { expectResult, type RpcCall, RpcError } from '../nodes/json-rpc.ts'
-import type { NodeLine } from '../nodes/rpc-batcher.ts'
-import type { Call } from './call.ts'
+import type { RpcBatcher } from '../nodes/rpc-batcher.ts'
+import type { EvmCall } from './call.ts'
 
-/** Calls to a node, with the way to read their results. Readings combine, so that they share a round trip. */
-export interface Reading<Value> {
+/** Calls to a node, with the way to read their results. Queries combine, so that they share a round trip. */
+export interface Query<Value> {
   readonly calls: readonly RpcCall[]
   /** Throws where the node is at fault. */
   parse(results: readonly unknown[]): Value
@@ -14,54 +14,51 @@ export interface Reading<Value> {
 const EXECUTION_FAILURE =
   /revert|insufficient funds|out ?of ?(gas|funds)|gas required exceeds|invalid (opcode|jump)|stack (underflow|overflow|limit)|return data out of bounds|uint64 overflow|EVM error|VM execution error/i
 
-export async function read<Value>(node: Pick<NodeLine, 'batch'>, reading: Reading<Value>): Promise<Value> {
-  return reading.parse(await node.batch(reading.calls))
+export async function read<Value>(node: Pick<RpcBatcher, 'batch'>, query: Query<Value>): Promise<Value> {
+  return query.parse(await node.batch(query.calls))
 }
 
-export function known<Value>(value: Value): Reading<Value> {
+export function known<Value>(value: Value): Query<Value> {
   return { calls: [], parse: () => value }
 }
 
-export function mapReading<From, To>(reading: Reading<From>, convert: (value: From) => To): Reading<To> {
-  return { calls: reading.calls, parse: (results) => convert(reading.parse(results)) }
+export function mapQuery<From, To>(query: Query<From>, convert: (value: From) => To): Query<To> {
+  return { calls: query.calls, parse: (results) => convert(query.parse(results)) }
 }
 
 /** The calls keep their order, which is the order in which a node runs a batch. */
-export function together<const Readings extends readonly Reading<unknown>[]>(
-  readings: Readings,
-): Reading<{ -readonly [Index in keyof Readings]: ReturnType<Readings[Index]['parse']> }> {
+export function together<const Queries extends readonly Query<unknown>[]>(
+  queries: Queries,
+): Query<{ -readonly [Index in keyof Queries]: ReturnType<Queries[Index]['parse']> }> {
   return {
-    calls: readings.flatMap(({ calls }) => calls),
+    calls: queries.flatMap(({ calls }) => calls),
     parse(results) {
       const unread = [...results]
-      return readings.map((reading) => reading.parse(unread.splice(0, reading.calls.length))) as never
+      return queries.map((query) => query.parse(unread.splice(0, query.calls.length))) as never
     },
   }
 }
 
-export function ask<Result>(method: string, ...params: unknown[]): Reading<Result> {
+export function ask<Result>(method: string, ...params: unknown[]): Query<Result> {
   return { calls: [{ method, params }], parse: ([result]) => expectResult<Result>(result) }
 }
 
-export function askQuantity(method: string, ...params: unknown[]): Reading<bigint> {
-  return mapReading(ask<Hex>(method, ...params), BigInt)
+export function askQuantity(method: string, ...params: unknown[]): Query<bigint> {
+  return mapQuery(ask<Hex>(method, ...params), BigInt)
 }
 
 /** Null where the node's error is one that `isExpected` knows. */
-export function orNull<Value>(
-  reading: Reading<Value>,
-  isExpected: (error: RpcError) => boolean,
-): Reading<Value | null> {
+export function orNull<Value>(query: Query<Value>, isExpected: (error: RpcError) => boolean): Query<Value | null> {
   return {
-    calls: reading.calls,
+    calls: query.calls,
     parse: (results) =>
-      results.some((result) => result instanceof RpcError && isExpected(result)) ? null : reading.parse(results),
+      results.some((result) => result instanceof RpcError && isExpected(result)) ? null : query.parse(results),
   }
 }
 
 /** Null where the call would fail on the chain. */
-export function unlessItFails<Value>(reading: Reading<Value>): Reading<Value | null> {
-  return orNull(reading, isExecutionFailure)
+export function unlessItFails<Value>(query: Query<Value>): Query<Value | null> {
+  return orNull(query, isExecutionFailure)
 }
 
 export function isExecutionFailure({ code, message }: RpcError): boolean {
@@ -69,13 +66,13 @@ export function isExecutionFailure({ code, message }: RpcError): boolean {
 }
 
 /** A view's first word. Null where it fails or returns nothing, as an address with no code does. */
-export function viewWord(to: string, data: Hex): Reading<bigint | null> {
-  return mapReading(unlessItFails(ask<Hex>('eth_call', { to, data }, 'latest')), (output) => firstWord(output ?? '0x'))
+export function viewWord(to: string, data: Hex): Query<bigint | null> {
+  return mapQuery(unlessItFails(ask<Hex>('eth_call', { to, data }, 'latest')), (output) => firstWord(output ?? '0x'))
 }
 
 /** As `viewWord`, for a contract that must be there. */
-export function requireWord(to: string, data: Hex): Reading<bigint> {
-  return mapReading(viewWord(to, data), (word) => {
+export function requireWord(to: string, data: Hex): Query<bigint> {
+  return mapQuery(viewWord(to, data), (word) => {
     if (word === null) throw new Error(`The contract at ${to} gave no answer.`)
     return word
   })
@@ -86,6 +83,6 @@ export function firstWord(output: Hex): bigint | null {
 }
 
 /** It names no gas price, so a wallet that cannot pay the fee still gets its estimate. */
-export function callRequest(from: string, { to, value, data }: Call): Record<string, Address | Hex | string> {
+export function callRequest(from: string, { to, value, data }: EvmCall): Record<string, Address | Hex | string> {
   return { from, to, value: toHex(value), data }
 }

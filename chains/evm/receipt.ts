@@ -2,7 +2,7 @@ import { type Hex, zeroHash } from 'viem'
 import { sum } from '../../intents/amount.ts'
 import type { Landing } from '../transaction.ts'
 import type { EvmEntry } from './chain-data.ts'
-import { ask, mapReading, orNull, type Reading } from './query.ts'
+import { ask, mapQuery, orNull, type Query } from './query.ts'
 import { isSameAddress } from './tokens.ts'
 
 const TRANSFER_TOPIC = '0xddf252ad1be2c89b69c2b068fc378daa952ba7f163c4a11628f55a4df523b3ef'
@@ -28,9 +28,9 @@ export function inBlock(receipt: Receipt | null): Receipt | null {
 }
 
 /** While geth builds its index, it gives an error for every hash that it lacks. Like null, that proves nothing. */
-export function readReceipt(hash: string): Reading<Receipt | null> {
+export function readReceipt(hash: string): Query<Receipt | null> {
   const receipt = ask<Receipt | null>('eth_getTransactionReceipt', hash)
-  return mapReading(
+  return mapQuery(
     orNull(receipt, ({ message }) => /indexing is in progress/i.test(message)),
     inBlock,
   )
@@ -61,7 +61,7 @@ function feeOf({ gasUsed, effectiveGasPrice, l1Fee, operatorFeeScalar, operatorF
 }
 
 /** Null where a token should have moved and did not. Only that token's own logs count, as anyone can emit the event. */
-function deliveredBy({ notes: { proceeds } }: EvmEntry, { logs }: Receipt): bigint | null {
+function deliveredBy({ chainData: { proceeds } }: EvmEntry, { logs }: Receipt): bigint | null {
   if (proceeds === null) return 0n
   if ('amount' in proceeds) return proceeds.amount
   const credits = logs.filter(

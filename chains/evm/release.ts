@@ -4,7 +4,7 @@ import { type EvmNetwork, nativeAsset } from '../../intents/network.ts'
 import type { Refusal } from '../../intents/problem.ts'
 import type { Build, Order } from '../chain.ts'
 import { type BuiltTransaction, latestAttempt } from '../transaction.ts'
-import type { EvmLane, EvmNotes, Proceeds } from './chain-data.ts'
+import type { EvmChainData, EvmLane, Proceeds } from './chain-data.ts'
 import { type Bid, writeUnsigned } from './envelope.ts'
 import {
   bidWithin,
@@ -47,7 +47,7 @@ export function costOrder(setting: Setting, order: Order, steps: readonly Step[]
   const replaced = latestAttempt(order.replaces ?? [], lane)
   const nonces =
     replaced.length > 0
-      ? replaced.map(({ notes }) => notes.nonce)
+      ? replaced.map(({ chainData }) => chainData.nonce)
       : steps.flatMap((_, index) => assignNonces(wallet.count, lane, index + 1))
   const budget = budgetFees(market, steps, outbid(broadcastAt(nonces, lane), balanceWeiOf(setting)), order.maxFee)
   if (!order.feeComesOutOfAmount) return { budget, amount: order.amount, failure: null }
@@ -65,9 +65,9 @@ export function buildRelease(
   steps: readonly Step[],
   lane: EvmLane,
   nonces: readonly number[] = assignNonces(setting.wallet.count, lane, steps.length),
-): Build<EvmNotes> {
+): Build<EvmChainData> {
   const { market } = setting
-  const transactions: BuiltTransaction<EvmNotes>[] = []
+  const transactions: BuiltTransaction<EvmChainData>[] = []
   for (const [index, nonce] of nonces.entries()) {
     const step = steps[index] as Step
     const floor = outbid(broadcastAt([nonce], lane), balanceWeiOf(setting))
@@ -85,7 +85,7 @@ export function buildTransaction(
   nonce: number,
   bid: Bid,
   heldForSurcharge: bigint,
-): BuiltTransaction<EvmNotes> {
+): BuiltTransaction<EvmChainData> {
   const { call, purpose, proceeds } = step
   const gas = gasLimitOf(step)
   return {
@@ -105,7 +105,7 @@ export function buildTransaction(
     },
     exclusionKey: String(nonce),
     maxFee: gas * bid.maxFeePerGas + heldForSurcharge,
-    notes: { nonce, countAtRelease: wallet.count, senderHasCode: wallet.hasCode, proceeds },
+    chainData: { nonce, countAtRelease: wallet.count, senderHasBytecode: wallet.hasBytecode, proceeds },
   }
 }
 

@@ -2,7 +2,7 @@ import { Problem } from '../../intents/problem.ts'
 import { MINUTE_MS } from '../../intents/time.ts'
 import type { Build, Order } from '../chain.ts'
 import { asBuilt, latestAttempt } from '../transaction.ts'
-import type { EvmEntry, EvmLane, EvmNotes } from './chain-data.ts'
+import type { EvmChainData, EvmEntry, EvmLane } from './chain-data.ts'
 import { deadlineMsOf } from './deadline.ts'
 import { readUnsigned } from './envelope.ts'
 import { type FeeBudget, meetsMarket } from './fees.ts'
@@ -26,23 +26,25 @@ export function buildReplacement(
   budget: FeeBudget,
   steps: Steps,
   lane: EvmLane,
-): Build<EvmNotes> | null {
+): Build<EvmChainData> | null {
   const earlier = latestAttempt(replaces, lane)
   const paying = earlier.at(-1)
   if (!paying) return null
   const firstUnused = nextNonce(setting.wallet.count, lane)
   // Something has used its nonce, and only a final block can say what.
-  if (paying.notes.nonce < firstUnused) return { blockedBy: paying.intentId }
+  if (paying.chainData.nonce < firstUnused) return { blockedBy: paying.intentId }
 
   const others = lane.filter(({ intentId }) => !replaces.includes(intentId))
-  const takerOf = ({ notes }: EvmEntry): EvmEntry | undefined => entriesAt(notes.nonce, others).find(holdsNonce)
+  const takerOf = ({ chainData }: EvmEntry): EvmEntry | undefined => entriesAt(chainData.nonce, others).find(holdsNonce)
   const taker = takerOf(paying)
   if (taker) return { blockedBy: taker.intentId }
 
-  const unused = earlier.filter(({ notes }) => notes.nonce >= firstUnused)
+  const unused = earlier.filter(({ chainData }) => chainData.nonce >= firstUnused)
   const free = unused.filter((entry) => !takerOf(entry))
-  const freeNonces = free.map(({ notes }) => notes.nonce)
-  const before = others.filter(({ notes }) => notes.nonce < paying.notes.nonce && !freeNonces.includes(notes.nonce))
+  const freeNonces = free.map(({ chainData }) => chainData.nonce)
+  const before = others.filter(
+    ({ chainData }) => chainData.nonce < paying.chainData.nonce && !freeNonces.includes(chainData.nonce),
+  )
   if (steps.neededOn(before).length > free.length) {
     throw new Problem('would_fail', "Another payment has taken the place of this swap's allowance. Cancel the swap.")
   }

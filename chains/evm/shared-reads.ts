@@ -1,19 +1,19 @@
 import type { RpcCall } from '../nodes/json-rpc.ts'
-import type { NodeLine } from '../nodes/rpc-batcher.ts'
-import type { Reading } from './query.ts'
+import type { RpcBatcher } from '../nodes/rpc-batcher.ts'
+import type { Query } from './query.ts'
 
 /** Lets enquiries that run side by side share round trips, and asks the node nothing twice. It lasts for one look. */
 export class SharedReads {
-  readonly #node: NodeLine
+  readonly #node: RpcBatcher
   readonly #results = new Map<string, Promise<unknown>>()
   #gathering: { readonly calls: RpcCall[]; readonly results: Promise<unknown[]> } | null = null
 
-  constructor(node: NodeLine) {
+  constructor(node: RpcBatcher) {
     this.#node = node
   }
 
-  async read<Value>(reading: Reading<Value>): Promise<Value> {
-    return reading.parse(await Promise.all(reading.calls.map((call) => this.#resultOf(call))))
+  async read<Value>(query: Query<Value>): Promise<Value> {
+    return query.parse(await Promise.all(query.calls.map((call) => this.#resultOf(call))))
   }
 
   #resultOf(call: RpcCall): Promise<unknown> {

@@ -1,6 +1,6 @@
 import { type Address, decodeFunctionResult, encodeFunctionData, getAddress, type Hex, parseAbi } from 'viem'
-import type { Call } from './call.ts'
-import { ask, askQuantity, callRequest, firstWord, mapReading, type Reading, together, unlessItFails } from './query.ts'
+import type { EvmCall } from './call.ts'
+import { ask, askQuantity, callRequest, firstWord, mapQuery, type Query, together, unlessItFails } from './query.ts'
 
 /** `Simulator.sol`, compiled. A test compiles it again and compares. */
 export const SIMULATOR_CODE =
@@ -14,14 +14,14 @@ const SIMULATOR_ABI = parseAbi([
 const UNUSED_ADDRESS = '0x51a01a7051a01a7051a01a7051a01a7051a01a70'
 
 /** The gas that a call uses, or null if it would fail. */
-export function estimateGas(from: string, call: Call): Reading<bigint | null> {
+export function estimateGas(from: string, call: EvmCall): Query<bigint | null> {
   return unlessItFails(askQuantity('eth_estimateGas', callRequest(from, call), 'latest'))
 }
 
 /** As `estimateGas`, for a token, which may also fail by returning false. Returning nothing is success. */
-export function estimateTokenGas(from: string, call: Call): Reading<bigint | null> {
+export function estimateTokenGas(from: string, call: EvmCall): Query<bigint | null> {
   const output = unlessItFails(ask<Hex>('eth_call', callRequest(from, call), 'latest'))
-  return mapReading(together([estimateGas(from, call), output]), ([gas, returned]) =>
+  return mapQuery(together([estimateGas(from, call), output]), ([gas, returned]) =>
     returned === '0x' || (returned !== null && firstWord(returned) === 1n) ? gas : null,
   )
 }
@@ -30,7 +30,7 @@ export function estimateTokenGas(from: string, call: Call): Reading<bigint | nul
  * The gas that several calls use when each sees what the last did, or null if any would fail. Unlike
  * `eth_simulateV1`, which providers often lack, an estimate also counts Arbitrum's L1 gas.
  */
-export function estimateSequenceGas(from: string, calls: readonly Call[]): Reading<bigint | null> {
+export function estimateSequenceGas(from: string, calls: readonly EvmCall[]): Query<bigint | null> {
   const data = encodeFunctionData({ abi: SIMULATOR_ABI, functionName: 'runAll', args: [calls] })
   const overrides = { [from]: { code: SIMULATOR_CODE } }
   return unlessItFails(askQuantity('eth_estimateGas', { from, to: from, data }, 'latest', overrides))
@@ -39,14 +39,14 @@ export function estimateSequenceGas(from: string, calls: readonly Call[]): Readi
 /** How much of a token each holder gains by the wallet's calls, and what the last call returns. Null if any would fail. */
 export function measureBalances(
   from: string,
-  calls: readonly Call[],
+  calls: readonly EvmCall[],
   token: string,
   holders: readonly string[],
-): Reading<{ gains: readonly bigint[]; output: Hex } | null> {
+): Query<{ gains: readonly bigint[]; output: Hex } | null> {
   const measureAbi = { abi: SIMULATOR_ABI, functionName: 'measure' } as const
   const data = encodeFunctionData({ ...measureAbi, args: [calls, getAddress(token), holders as Address[]] })
   const trial = ask<Hex>('eth_call', { from, to: from, data }, 'latest', { [from]: { code: SIMULATOR_CODE } })
-  return mapReading(unlessItFails(trial), (returned) => {
+  return mapQuery(unlessItFails(trial), (returned) => {
     if (returned === null) return null
     const [gains, output] = decodeFunctionResult({ ...measureAbi, data: returned })
     return { gains, output }
@@ -54,11 +54,11 @@ export function measureBalances(
 }
 
 /** Many reads of one contract in a single call. One that fails gives `0x`. */
-export function tryEach(to: string, inputs: readonly Hex[], gasEach: bigint): Reading<readonly Hex[]> {
+export function tryEach(to: string, inputs: readonly Hex[], gasEach: bigint): Query<readonly Hex[]> {
   const tryEachAbi = { abi: SIMULATOR_ABI, functionName: 'tryEach' } as const
   const data = encodeFunctionData({ ...tryEachAbi, args: [to as Address, inputs, gasEach] })
   const output = ask<Hex>('eth_call', { to: UNUSED_ADDRESS, data }, 'latest', {
     [UNUSED_ADDRESS]: { code: SIMULATOR_CODE },
   })
-  return mapReading(output, (returned) => decodeFunctionResult({ ...tryEachAbi, data: returned }))
+  return mapQuery(output, (returned) => decodeFunctionResult({ ...tryEachAbi, data: returned }))
 }

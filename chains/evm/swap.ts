@@ -2,15 +2,15 @@ import { type FailureReason, simulationRefusal } from '../../intents/failure.ts'
 import { type EvmNetwork, nativeAsset } from '../../intents/network.ts'
 import { MINUTE_MS, SECOND_MS } from '../../intents/time.ts'
 import type { Prepared, SwapGoal, SwapOrder } from '../chain.ts'
-import type { NodeLine } from '../nodes/rpc-batcher.ts'
+import type { RpcBatcher } from '../nodes/rpc-batcher.ts'
 import { sizeSwap } from '../swap-size.ts'
 import { type Allowance, allAllowanceSteps, neededAllowanceSteps, readAllowance } from './allowance.ts'
-import type { Call } from './call.ts'
-import type { EvmLane, EvmNotes } from './chain-data.ts'
+import type { EvmCall } from './call.ts'
+import type { EvmChainData, EvmLane } from './chain-data.ts'
 import { readPurchaseSkims } from './delivery.ts'
 import { orFailureReason } from './failure.ts'
 import { expectedFeeOf } from './fees.ts'
-import { known, mapReading, type Reading, read, together } from './query.ts'
+import { known, mapQuery, type Query, read, together } from './query.ts'
 import { buildRelease, costOrder, type Setting, type Step } from './release.ts'
 import { buildReplacement } from './replacement.ts'
 import { estimateGas, estimateSequenceGas } from './simulation.ts'
@@ -28,29 +28,29 @@ interface SwapOffer {
 }
 
 /** The first round trip: the best quote, and what selling a token takes. */
-export function readSwapOffer(network: EvmNetwork, order: SwapOrder): Reading<SwapOffer> {
+export function readSwapOffer(network: EvmNetwork, order: SwapOrder): Query<SwapOffer> {
   const venue = venueFor(network, order)
   const spender = order.sell.address === null ? null : venue.codec.spender(network)
-  const readings = together([
+  const queries = together([
     venue.quote(network, order),
     spender === null ? known(null) : readAllowance(network, order.from, contractOf(network, order.sell), spender),
   ])
-  return mapReading(readings, ([quote, allowance]) => ({ quote, allowance }))
+  return mapQuery(queries, ([quote, allowance]) => ({ quote, allowance }))
 }
 
 /** The second round trip simulates the allowance and the swap together. */
 export async function planSwap(
-  node: NodeLine,
+  node: RpcBatcher,
   setting: Setting,
   order: SwapOrder,
   { quote, allowance }: SwapOffer,
   lane: EvmLane,
   nowMs: number,
-): Promise<Prepared<EvmNotes>> {
+): Promise<Prepared<EvmChainData>> {
   const { network, wallet, market } = setting
   const goal: SwapGoal = quote.canSlip || order.goal.type === 'terms' ? order.goal : { ...order.goal, slippageBps: 0 }
   const deadline = BigInt(Math.floor((nowMs + DEADLINE_MS) / SECOND_MS))
-  const sized = async (amount: bigint): Promise<{ received: bigint; minReceived: bigint; call: Call }> => {
+  const sized = async (amount: bigint): Promise<{ received: bigint; minReceived: bigint; call: EvmCall }> => {
     // Selling less than was quoted never gets a worse rate, so scaling the quote down is safe.
     const received = (quote.received * amount) / quote.amount
     const { minReceived } = await sizeSwap(amount, goal, async () => ({ received }))
@@ -67,7 +67,7 @@ export async function planSwap(
       network.realm === 'testnet' ? quote.receivedAtPoolPrice : known(null),
     ]),
   )
-  const swapStep = (call: Call, amount: bigint): Step => ({
+  const swapStep = (call: EvmCall, amount: bigint): Step => ({
     purpose: 'swap',
     call,
     estimatedGas: typeof trial === 'bigint' ? trial : TYPICAL_SWAP_GAS,
@@ -110,16 +110,16 @@ function simulateSwap(
   { network, wallet }: Setting,
   { from, buy }: SwapOrder,
   grants: readonly Step[],
-  swap: Call,
-): Reading<bigint | FailureReason> {
+  swap: EvmCall,
+): Query<bigint | FailureReason> {
   if (grants.length === 0) return orFailureReason(estimateGas(from, swap))
   // The sequence hides the wallet's own code, which may refuse the coin or burn gas on it, so that is tried apart.
   const receiving =
-    wallet.hasCode && buy.address === null
-      ? estimateGas(contractOf(network, nativeAsset(network)), { to: from as Call['to'], value: 1n, data: '0x' })
+    wallet.hasBytecode && buy.address === null
+      ? estimateGas(contractOf(network, nativeAsset(network)), { to: from as EvmCall['to'], value: 1n, data: '0x' })
       : known(0n)
   const sequence = estimateSequenceGas(from, [...grants.map(({ call }) => call), swap])
-  return mapReading(together([orFailureReason(sequence), receiving]), ([gas, more]) => {
+  return mapQuery(together([orFailureReason(sequence), receiving]), ([gas, more]) => {
     if (typeof gas === 'string') return gas
     return more === null ? 'coin_rejected' : gas + more
   })

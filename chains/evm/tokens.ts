@@ -1,6 +1,6 @@
 import { type Address, encodeFunctionData, getAddress, type Hex, parseAbi } from 'viem'
 import { type Asset, type EvmNetwork, requireAsset } from '../../intents/network.ts'
-import type { Call } from './call.ts'
+import type { EvmCall } from './call.ts'
 
 export const TOKEN_ABI = parseAbi([
   'function transfer(address to, uint256 amount)',
@@ -28,12 +28,12 @@ export function tokenAt(network: EvmNetwork, address: string): Asset | undefined
   return network.assets.find((asset) => isSameAddress(asset.address, address))
 }
 
-export function transferCall(asset: Asset, to: string, amount: bigint): Call {
+export function transferCall(asset: Asset, to: string, amount: bigint): EvmCall {
   if (asset.address === null) return { to: to as Address, value: amount, data: '0x' }
   return { to: getAddress(asset.address), value: 0n, data: tokenData('transfer', to, amount) }
 }
 
-export function approveCall(token: Address, spender: string, amount: bigint): Call {
+export function approveCall(token: Address, spender: string, amount: bigint): EvmCall {
   return { to: token, value: 0n, data: tokenData('approve', spender, amount) }
 }
 

@@ -1,9 +1,9 @@
 import { simulationRefusal } from '../../intents/failure.ts'
 import type { Prepared, TransferOrder } from '../chain.ts'
-import type { EvmLane, EvmNotes } from './chain-data.ts'
+import type { EvmChainData, EvmLane } from './chain-data.ts'
 import { readTransferSkims } from './delivery.ts'
 import { expectedFeeOf } from './fees.ts'
-import { mapReading, type Reading, together } from './query.ts'
+import { mapQuery, type Query, together } from './query.ts'
 import { buildRelease, costOrder, type Setting, type Step, wouldFail } from './release.ts'
 import { buildReplacement } from './replacement.ts'
 import { estimateGas, estimateTokenGas } from './simulation.ts'
@@ -20,10 +20,10 @@ interface TransferTrial {
   readonly skims: boolean
 }
 
-export function simulateTransfer(order: TransferOrder): Reading<TransferTrial> {
+export function simulateTransfer(order: TransferOrder): Query<TransferTrial> {
   const { from, asset, to, amount } = order
   const estimate = (asset.address === null ? estimateGas : estimateTokenGas)(from, transferCall(asset, to, amount))
-  return mapReading(together([estimate, readTransferSkims(order)]), ([gas, skims]) => ({ gas, skims }))
+  return mapQuery(together([estimate, readTransferSkims(order)]), ([gas, skims]) => ({ gas, skims }))
 }
 
 export function planTransfer(
@@ -31,7 +31,7 @@ export function planTransfer(
   order: TransferOrder,
   { gas, skims }: TransferTrial,
   lane: EvmLane,
-): Prepared<EvmNotes> {
+): Prepared<EvmChainData> {
   const { asset, to } = order
   const stepsFor = (amount: bigint): Step[] => [
     {

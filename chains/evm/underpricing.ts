@@ -1,4 +1,4 @@
-import { type Fate, isUnderpriced, type Submission, submissionsOf } from '../transaction.ts'
+import { isUnderpriced, type Observation, type Submission, submissionsOf } from '../transaction.ts'
 import type { EvmEntry, EvmLane } from './chain-data.ts'
 import { envelopeOf, readTransaction } from './envelope.ts'
 
@@ -8,18 +8,18 @@ import { envelopeOf, readTransaction } from './envelope.ts'
  */
 export async function markUnderpriced(
   watched: EvmLane,
-  fates: readonly (Fate | null)[],
+  observations: readonly (Observation | null)[],
   overdueBeforeMs: number,
   unaffordable: WeakSet<Submission>,
   readBaseFee: () => Promise<bigint>,
-): Promise<(Fate | null)[]> {
+): Promise<(Observation | null)[]> {
   const isOverdue = ({ submission, releasedAtMs }: EvmEntry, index: number): boolean =>
-    submission !== null && releasedAtMs < overdueBeforeMs && fates[index]?.state === 'pending'
+    submission !== null && releasedAtMs < overdueBeforeMs && observations[index]?.state === 'pending'
   const baseFeePerGas = watched.some(isOverdue) ? await readBaseFee().catch(() => null) : null
 
   return watched.map((entry, index) => {
-    const fate = fates[index] ?? null
-    if (fate?.state !== 'pending' || entry.submission === null) return fate
+    const observation = observations[index] ?? null
+    if (observation?.state !== 'pending' || entry.submission === null) return observation
     const bidsTooLittle =
       baseFeePerGas === null
         ? isUnderpriced(entry)
@@ -28,6 +28,6 @@ export async function markUnderpriced(
               unaffordable.has(submission) ||
               envelopeOf(readTransaction(submission.signed)).maxFeePerGas < baseFeePerGas,
           )
-    return bidsTooLittle ? { ...fate, isUnderpriced: true } : fate
+    return bidsTooLittle ? { ...observation, isUnderpriced: true } : observation
   })
 }

@@ -5,11 +5,11 @@ import { Problem } from '../../intents/problem.ts'
 import type { Terms } from '../../intents/terms.ts'
 import { voidCostLimit } from '../codec.ts'
 import { type BuiltTransaction, isUnderpriced } from '../transaction.ts'
-import type { EvmEntry, EvmLane, EvmNotes } from './chain-data.ts'
+import type { EvmChainData, EvmEntry, EvmLane } from './chain-data.ts'
 import { type Bid, readUnsigned } from './envelope.ts'
 import { bidWithin, gasLimitOf, meetsMarket, outbid, surchargeReserve } from './fees.ts'
 import { entriesAt, noncesToVoid } from './nonces.ts'
-import { askQuantity, callRequest, type Reading } from './query.ts'
+import { askQuantity, callRequest, type Query } from './query.ts'
 import { balanceWeiOf, buildTransaction, type Setting, type Step } from './release.ts'
 
 /** Gaps beyond these are left to the intents that own them, which `blockedBy` names. */
@@ -21,7 +21,7 @@ const MAX_GAPS = 200
 const MAX_GAPS_OFFERED_TWICE = 8
 
 /** Paying nothing to the zero address costs no less than paying it to oneself, so one estimate serves both. */
-export function estimateVoidGas(from: string): Reading<bigint> {
+export function estimateVoidGas(from: string): Query<bigint> {
   return askQuantity('eth_estimateGas', callRequest(from, { to: zeroAddress, value: 0n, data: '0x' }), 'latest')
 }
 
@@ -32,9 +32,9 @@ export function buildVoids(
   intentId: string,
   terms: Terms,
   lane: EvmLane,
-): BuiltTransaction<EvmNotes>[] {
+): BuiltTransaction<EvmChainData>[] {
   const { wallet, market } = setting
-  const call = { to: wallet.hasCode ? zeroAddress : (wallet.address as Address), value: 0n, data: '0x' } as const
+  const call = { to: wallet.hasBytecode ? zeroAddress : (wallet.address as Address), value: 0n, data: '0x' } as const
   const step: Step = { purpose: 'void', call, estimatedGas, proceeds: null }
   const isOwnVoid = (entry: EvmEntry): boolean => entry.intentId === intentId && entry.purpose === 'void'
 
@@ -63,7 +63,7 @@ export function buildVoids(
 function noncesToOffer(intentId: string, count: number, lane: EvmLane): number[] {
   const { own, gaps } = noncesToVoid(intentId, count, lane)
   const othersVoids = lane.filter((entry) => entry.purpose === 'void' && entry.intentId !== intentId)
-  const onOffer = new Set(othersVoids.map(({ notes }) => notes.nonce))
+  const onOffer = new Set(othersVoids.map(({ chainData }) => chainData.nonce))
   const unoffered = gaps.filter((nonce) => !onOffer.has(nonce))
   const chosen = gaps.length - unoffered.length > MAX_GAPS_OFFERED_TWICE ? unoffered : gaps
   return [...chosen.slice(0, MAX_GAPS), ...own].sort((a, b) => a - b)

@@ -1,49 +1,49 @@
 import { type Address, encodeFunctionData, type Hex } from 'viem'
 import { type Asset, type EvmNetwork, nativeAsset } from '../../intents/network.ts'
 import type { Funds } from '../chain.ts'
-import type { EvmNotes } from './chain-data.ts'
-import { ask, askQuantity, mapReading, type Reading, requireWord, together } from './query.ts'
+import type { EvmChainData } from './chain-data.ts'
+import { ask, askQuantity, mapQuery, type Query, requireWord, together } from './query.ts'
 import { TOKEN_ABI } from './tokens.ts'
 
 export interface Wallet {
   readonly address: string
   /** Its transaction count in the latest block. */
   readonly count: number
-  readonly hasCode: boolean
-  readonly funds: Funds<EvmNotes>
+  readonly hasBytecode: boolean
+  readonly funds: Funds<EvmChainData>
 }
 
-export function readCount(owner: string, block: Hex | 'latest' = 'latest'): Reading<number> {
-  return mapReading(askQuantity('eth_getTransactionCount', owner, block), Number)
+export function readCount(owner: string, block: Hex | 'latest' = 'latest'): Query<number> {
+  return mapQuery(askQuantity('eth_getTransactionCount', owner, block), Number)
 }
 
-export function readCode(address: string): Reading<Hex> {
+export function readCode(address: string): Query<Hex> {
   return ask<Hex>('eth_getCode', address, 'latest')
 }
 
-export function readWallet(network: EvmNetwork, address: string, assets: readonly Asset[]): Reading<Wallet> {
+export function readWallet(network: EvmNetwork, address: string, assets: readonly Asset[]): Query<Wallet> {
   // The count goes first: if a block arrives in mid-batch, a payment is then counted twice rather than not at all.
-  const readings = together([readCount(address), readBalances(network, address, assets), readCode(address)])
-  return mapReading(readings, ([count, balances, code]) => ({
+  const queries = together([readCount(address), readBalances(network, address, assets), readCode(address)])
+  return mapQuery(queries, ([count, balances, code]) => ({
     address,
     count,
-    hasCode: code !== '0x',
+    hasBytecode: code !== '0x',
     funds: {
       balances,
       nativeFloor: 0n,
-      reflects: ({ notes, fate }) => notes.nonce < count || fate?.state === 'dead',
+      reflects: ({ chainData, observation }) => chainData.nonce < count || observation?.state === 'dead',
     },
   }))
 }
 
-function readBalances(network: EvmNetwork, owner: string, assets: readonly Asset[]): Reading<Record<string, bigint>> {
+function readBalances(network: EvmNetwork, owner: string, assets: readonly Asset[]): Query<Record<string, bigint>> {
   const balanceOf = encodeFunctionData({ abi: TOKEN_ABI, functionName: 'balanceOf', args: [owner as Address] })
-  const readings = [nativeAsset(network), ...assets.filter(({ address }) => address !== null)].map(
+  const queries = [nativeAsset(network), ...assets.filter(({ address }) => address !== null)].map(
     ({ address, symbol }) =>
-      mapReading(
+      mapQuery(
         address === null ? askQuantity('eth_getBalance', owner, 'latest') : requireWord(address, balanceOf),
         (balance) => [symbol, balance] as const,
       ),
   )
-  return mapReading(together(readings), Object.fromEntries)
+  return mapQuery(together(queries), Object.fromEntries)
 }

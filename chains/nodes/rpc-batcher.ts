@@ -14,7 +14,7 @@ interface Group extends PromiseWithResolvers<unknown[]> {
  * One account's queue to one node. Calls that wait together share a request, and the same calls are then sent once.
  * Nothing joins a request that has left, so no answer is older than its question.
  */
-export class NodeLine {
+export class RpcBatcher {
   readonly node: JsonRpcNode
   /** By their calls, oldest first. */
   readonly #waiting = new Map<string, Group>()

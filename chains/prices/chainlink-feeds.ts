@@ -2,7 +2,7 @@ import { type Address, decodeFunctionResult, encodeFunctionData, type Hex, parse
 import { HOUR_MS, SECOND_MS } from '../../intents/time.ts'
 import { PRICE_DECIMALS } from '../../intents/usd.ts'
 import type { JsonRpcNode } from '../nodes/json-rpc.ts'
-import { MAX_CLOCK_SKEW_MS, ProviderError, type Reading, type Readings } from './provider.ts'
+import { MAX_CLOCK_SKEW_MS, type PriceAnswer, type PriceAnswers, ProviderError } from './provider.ts'
 
 export const MULTICALL = '0xcA11bde05977b3631167028862bE2a173976CA11'
 export const SEQUENCER_FEED = '0xFdB631F5EE196F0ed6FAa767959853A9F217697D'
@@ -25,7 +25,7 @@ interface Feed {
 }
 
 /** Reads the feeds, their names and decimals, and the sequencer's state, all from one block. Throws if the node lags. */
-export async function readFeeds(node: JsonRpcNode, feeds: readonly Feed[], now: () => number): Promise<Readings> {
+export async function readFeeds(node: JsonRpcNode, feeds: readonly Feed[], now: () => number): Promise<PriceAnswers> {
   const [clock = '0x', sequencer = '0x', ...answers] = await callAll(node, [
     [MULTICALL, 'getCurrentBlockTimestamp'],
     [SEQUENCER_FEED, 'latestRoundData'],
@@ -60,7 +60,7 @@ function sequencerFlaw(data: Hex, blockAtMs: number): string | null {
   return blockAtMs - toMs(changedAt) <= SEQUENCER_GRACE_MS ? "Arbitrum's sequencer came back within the hour" : null
 }
 
-function readFeed(priceId: string, [description = '0x', decimals = '0x', round = '0x']: readonly Hex[]): Reading {
+function readFeed(priceId: string, [description = '0x', decimals = '0x', round = '0x']: readonly Hex[]): PriceAnswer {
   try {
     const name = decodeFunctionResult({ abi, functionName: 'description', data: description })
     if (name.toUpperCase() !== `${priceId} / USD`) return { flaw: `the feed is not named "${priceId} / USD"` }

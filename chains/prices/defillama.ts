@@ -4,7 +4,7 @@ import { SECOND_MS } from '../../intents/time.ts'
 import { PRICE_DECIMALS } from '../../intents/usd.ts'
 import { fetchText } from '../nodes/timeout.ts'
 import type { PriceSettings } from './price-feed.ts'
-import { type PriceProvider, ProviderError, type Reading } from './provider.ts'
+import { type PriceAnswer, type PriceProvider, ProviderError } from './provider.ts'
 import { DEFAULT_MAX_AGE_SECONDS } from './sources.ts'
 
 const TIMEOUT_MS = 5 * SECOND_MS
@@ -36,7 +36,7 @@ export function defiLlamaProvider({ defiLlamaUrl, sources }: PriceSettings): Pri
   }
 }
 
-function readCoin(entry: unknown): Reading {
+function readCoin(entry: unknown): PriceAnswer {
   const { data: coin } = CoinSchema.safeParse(entry)
   if (!coin) return { flaw: 'there is no price under that id' }
   if ((coin.confidence ?? 1) < MIN_CONFIDENCE) return { flaw: `its confidence is under ${MIN_CONFIDENCE}` }

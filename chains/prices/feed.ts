@@ -4,7 +4,7 @@ import { SharedValue } from '../shared-value.ts'
 import { chainlinkProvider } from './chainlink.ts'
 import { defiLlamaProvider } from './defillama.ts'
 import type { PriceFeed, PriceSettings } from './price-feed.ts'
-import { judge, type PriceProvider, type Readings } from './provider.ts'
+import { judge, type PriceAnswers, type PriceProvider } from './provider.ts'
 import { withBuiltInSources } from './sources.ts'
 
 /** How long a provider that failed is asked only after the other, so that callers do not each wait for its time-out. */
@@ -21,13 +21,13 @@ export function createPriceFeed(settings: PriceSettings): PriceFeed {
   return {
     async read(priceIds): Promise<Prices> {
       const ranked = providers.toSorted((a, b) => Number(a.isDemoted) - Number(b.isDemoted))
-      const asked = new Map<CachedProvider, Promise<Readings>>()
+      const asked = new Map<CachedProvider, Promise<PriceAnswers>>()
 
       async function lookUp(priceId: string): Promise<[string, bigint][]> {
         for (const cached of ranked.filter(({ provider }) => priceId in provider.maxAgeSeconds)) {
-          const readings = asked.get(cached) ?? cached.read()
-          asked.set(cached, readings)
-          const reading = judge(cached.provider, await readings, priceId, settings.now())
+          const answers = asked.get(cached) ?? cached.read()
+          asked.set(cached, answers)
+          const reading = judge(cached.provider, await answers, priceId, settings.now())
           if ('usd' in reading) return [[priceId, reading.usd]]
         }
         return []
@@ -40,14 +40,14 @@ export function createPriceFeed(settings: PriceSettings): PriceFeed {
 
 class CachedProvider {
   readonly provider: PriceProvider
-  readonly #readings: SharedValue<Readings>
+  readonly #answers: SharedValue<PriceAnswers>
   readonly #now: () => number
   readonly #report: PriceSettings['report']
   #failedAtMs = Number.NEGATIVE_INFINITY
 
   constructor(provider: PriceProvider, { cacheSeconds, now, report }: PriceSettings) {
     this.provider = provider
-    this.#readings = new SharedValue(cacheSeconds * SECOND_MS, now)
+    this.#answers = new SharedValue(cacheSeconds * SECOND_MS, now)
     this.#now = now
     this.#report = report
   }
@@ -57,11 +57,11 @@ class CachedProvider {
   }
 
   /** Empty if the provider is out of reach. A failure is never cached. */
-  async read(): Promise<Readings> {
+  async read(): Promise<PriceAnswers> {
     try {
-      const readings = await this.#readings.get(() => this.provider.readAll())
+      const answers = await this.#answers.get(() => this.provider.readAll())
       this.#failedAtMs = Number.NEGATIVE_INFINITY
-      return readings
+      return answers
     } catch (cause) {
       if (!this.isDemoted) this.#report?.(new Error(`${this.provider.name} is out of reach.`, { cause }))
       this.#failedAtMs = this.#now()

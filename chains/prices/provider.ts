@@ -7,22 +7,22 @@ export interface Quote {
 }
 
 /** A provider's answer for one price id: a quote, or why it cannot be used. */
-export type Reading = Quote | { readonly flaw: string }
-export type Readings = Readonly<Record<string, Reading>>
+export type PriceAnswer = Quote | { readonly flaw: string }
+export type PriceAnswers = Readonly<Record<string, PriceAnswer>>
 
 export interface PriceProvider {
   readonly name: string
   /** The greatest age of each price that it offers, by price id. */
   readonly maxAgeSeconds: Readonly<Record<string, number>>
   /** Reads all of them in one round trip. Throws if the provider is out of reach. */
-  readAll(): Promise<Readings>
+  readAll(): Promise<PriceAnswers>
 }
 
 export const MAX_CLOCK_SKEW_MS = 5 * MINUTE_MS
 
 /** The provider's quote for a price id if it is fit to use now, and otherwise its flaw. */
-export function judge(provider: PriceProvider, readings: Readings, priceId: string, nowMs: number): Reading {
-  const reading = readings[priceId] ?? { flaw: 'there is no such price' }
+export function judge(provider: PriceProvider, answers: PriceAnswers, priceId: string, nowMs: number): PriceAnswer {
+  const reading = answers[priceId] ?? { flaw: 'there is no such price' }
   if ('flaw' in reading) return reading
   const ageMs = nowMs - reading.updatedAtMs
   const maxAgeSeconds = provider.maxAgeSeconds[priceId] ?? 0

@@ -12,12 +12,12 @@ export interface Accounting {
   readonly credited: string | null
 }
 
-export interface SolanaNotes extends Accounting {
+export interface SolanaChainData extends Accounting {
   readonly reference: string
   /** The slot of its blockhash: it can land only later, so history from here on is enough to find it. */
   readonly builtAtSlot: number
   readonly lastValidBlockHeight: number
 }
 
-export type SolanaEntry = LaneEntry<SolanaNotes>
-export type SolanaLane = Lane<SolanaNotes>
+export type SolanaEntry = LaneEntry<SolanaChainData>
+export type SolanaLane = Lane<SolanaChainData>

@@ -4,11 +4,11 @@ import { SECOND_MS } from '../../intents/time.ts'
 import type { Broadcast, Build, Chain, ChainSettings, ChainTiming, Order, SharedChain } from '../chain.ts'
 import { RpcError } from '../nodes/json-rpc.ts'
 import { NodePool } from '../nodes/pool.ts'
-import type { NodeLine } from '../nodes/rpc-batcher.ts'
+import type { RpcBatcher } from '../nodes/rpc-batcher.ts'
 import { shareChain } from '../share-chain.ts'
 import { SharedValue } from '../shared-value.ts'
 import { asBuilt, latestAttempt } from '../transaction.ts'
-import type { SolanaEntry, SolanaLane, SolanaNotes } from './chain-data.ts'
+import type { SolanaChainData, SolanaEntry, SolanaLane } from './chain-data.ts'
 import { solanaCodec } from './codec.ts'
 import type { Rates } from './fees.ts'
 import { readLocked, withLocked } from './locked-funds.ts'
@@ -25,7 +25,7 @@ import { readWallet, type Session } from './wallet.ts'
 /** A blockhash lives 150 blocks: half a minute at the fastest. */
 const TIMING: ChainTiming = { signingWindowMs: 30 * SECOND_MS, pollMs: 400, finalityMs: 13 * SECOND_MS }
 
-export function createSolanaChain(settings: ChainSettings<SolanaNetwork>): SharedChain<SolanaNotes> {
+export function createSolanaChain(settings: ChainSettings<SolanaNetwork>): SharedChain<SolanaChainData> {
   const { network, now } = settings
   const venue = createVenue(network, settings.jupiter)
   const rates = new SharedValue<Rates>(RATES_MAX_AGE_MS, now)
@@ -44,11 +44,11 @@ export function createSolanaChain(settings: ChainSettings<SolanaNetwork>): Share
 }
 
 function chainOn(
-  nodes: NodePool<NodeLine>,
+  nodes: NodePool<RpcBatcher>,
   settings: ChainSettings<SolanaNetwork>,
   venue: Venue,
   rates: SharedValue<Rates>,
-): Chain<SolanaNotes> {
+): Chain<SolanaChainData> {
   const { network, now } = settings
   const inSession = <Result>(lane: SolanaLane, work: (session: Session) => Promise<Result>): Promise<Result> =>
     nodes.read((node) => work({ network, rpc: new SolanaRpc(node), rates, lane, now }))
@@ -98,7 +98,7 @@ function chainOn(
 }
 
 /** Nothing makes two Solana transactions exclude each other, so a retry gets the same bytes, or waits until they are dead. */
-function buildReplacement({ replaces = [] }: Order, lane: SolanaLane, nowMs: number): Build<SolanaNotes> | null {
+function buildReplacement({ replaces = [] }: Order, lane: SolanaLane, nowMs: number): Build<SolanaChainData> | null {
   const [earlier] = latestAttempt(replaces, lane)
   if (!earlier) return null
   const isFresh = nowMs < earlier.releasedAtMs + TIMING.signingWindowMs
@@ -106,7 +106,7 @@ function buildReplacement({ replaces = [] }: Order, lane: SolanaLane, nowMs: num
 }
 
 /** Whatever one node does not take is offered to the next. */
-async function broadcast(nodes: NodePool<NodeLine>, outgoing: SolanaLane): Promise<Broadcast[]> {
+async function broadcast(nodes: NodePool<RpcBatcher>, outgoing: SolanaLane): Promise<Broadcast[]> {
   const accepted = new Set<SolanaEntry>()
   const send = async (rpc: SolanaRpc, entry: SolanaEntry): Promise<void> => {
     if (!entry.submission || accepted.has(entry)) return
@@ -122,5 +122,5 @@ async function broadcast(nodes: NodePool<NodeLine>, outgoing: SolanaLane): Promi
       if (results.some(({ status }) => status === 'rejected')) throw new Error('The node refused a transaction.')
     })
     .catch(() => {})
-  return outgoing.map((entry) => ({ accepted: accepted.has(entry), fate: null }))
+  return outgoing.map((entry) => ({ accepted: accepted.has(entry), observation: null }))
 }

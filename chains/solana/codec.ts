@@ -31,7 +31,7 @@ const limitDecoder = getSetComputeUnitLimitInstructionDataDecoder()
 const priceDecoder = getSetComputeUnitPriceInstructionDataDecoder()
 
 /** A payment's figures as read from the bytes, and the only instructions that may carry it. */
-interface Reading {
+interface DecodedPayment {
   readonly action: Effects['action']
   readonly opens: readonly Asset[]
   readonly expected: readonly VisibleInstruction[]
@@ -118,7 +118,7 @@ function readTransfer(
   terms: Terms,
   { program, accounts, data }: VisibleInstruction,
   opensAccount: boolean,
-): Reading {
+): DecodedPayment {
   const isSol = program === SYSTEM_PROGRAM_ADDRESS
   const asset = isSol ? nativeAsset(network) : network.assets.find(({ address }) => address && address === accounts[1])
   if (!asset) throw mismatch('it calls a program or moves a token that is not known')
@@ -140,7 +140,7 @@ function readSwap(
   from: string,
   swap: VisibleInstruction,
   body: readonly VisibleInstruction[],
-): Reading {
+): DecodedPayment {
   const { signer, source, destination, mints, amount, minReceived } = SWAP_READERS[network.venue].read(swap)
   const traded = network.assets.filter((asset) => mints.includes(mintOf(asset)))
   const sell = traded.find((asset) => tokenAccountOf(from, asset) === source)

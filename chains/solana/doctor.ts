@@ -3,7 +3,7 @@ import { Problem } from '../../intents/problem.ts'
 import { RpcError } from '../nodes/json-rpc.ts'
 import { checkLag, MAX_LAG_MS } from '../nodes/lag.ts'
 import type { NodeEndpoint } from '../nodes/pool.ts'
-import type { NodeLine } from '../nodes/rpc-batcher.ts'
+import type { RpcBatcher } from '../nodes/rpc-batcher.ts'
 import { whyNotMovable } from './accounts.ts'
 import { mintOf, WRAPPED_SOL_MINT } from './addresses.ts'
 import { encodeTransaction } from './encode.ts'
@@ -27,8 +27,8 @@ export async function checkNode(network: SolanaNetwork, endpoint: NodeEndpoint):
   if (network.publicNodeUrls.some((url) => new URL(url).host === new URL(endpoint.url).host)) {
     return ["Solana's public nodes refuse calls from Cloudflare Workers, local ones too. Name a provider's node."]
   }
-  const line = connect(endpoint)
-  const rpc = new SolanaRpc(line)
+  const batcher = connect(endpoint)
+  const rpc = new SolanaRpc(batcher)
   const genesisHash = await rpc.genesisHash().catch(() => null)
   if (genesisHash === null) return ['The node does not answer getGenesisHash. Check its URL and its key.']
   if (genesisHash !== network.genesisHash) return [`The node is on another chain than ${network.name}.`]
@@ -45,7 +45,7 @@ export async function checkNode(network: SolanaNetwork, endpoint: NodeEndpoint):
     getSignaturesForAddress: answers(() => rpc.citing(UNUSED_ADDRESS)),
     getTransaction: answers(() => rpc.transaction(UNUSED_SIGNATURE)),
     'getEpochInfo and getFirstAvailableBlock': () => checkHistory(rpc),
-    getBlock: () => checkProofOfAbsence(line),
+    getBlock: () => checkProofOfAbsence(batcher),
     simulateTransaction: () => checkSimulation(rpc),
     getMultipleAccounts: async () => (await Promise.all([checkTokens(network, rpc), checkPools(network, rpc)])).flat(),
   }
@@ -66,11 +66,11 @@ async function checkHistory(rpc: SolanaRpc): Promise<string[]> {
   return ['The node keeps less than an hour of history. Add one with more, or intents may end unresolved.']
 }
 
-async function checkProofOfAbsence(line: NodeLine): Promise<string[]> {
-  const rpc = new SolanaRpc(line)
+async function checkProofOfAbsence(batcher: RpcBatcher): Promise<string[]> {
+  const rpc = new SolanaRpc(batcher)
   await rpc.requireBlock((await rpc.finalizedTip()).absoluteSlot)
-  await line.batch(Array.from({ length: CALLS_IN_PROOF }, () => ({ method: 'getGenesisHash', params: [] })))
-  if (line.node.maxBatchCalls >= CALLS_IN_PROOF) return []
+  await batcher.batch(Array.from({ length: CALLS_IN_PROOF }, () => ({ method: 'getGenesisHash', params: [] })))
+  if (batcher.node.maxBatchCalls >= CALLS_IN_PROOF) return []
   return [
     `The node takes fewer than ${CALLS_IN_PROOF} calls in a request, so a proof could come from several servers. Raise maxBatchCalls, or use another.`,
   ]

@@ -11,7 +11,7 @@ import {
 import { getSetComputeUnitLimitInstruction, getSetComputeUnitPriceInstruction } from '@solana-program/compute-budget'
 import type { ComputeBudget } from './fees.ts'
 
-export interface Draft {
+export interface MessageParts {
   readonly from: string
   readonly instructions: readonly Instruction[]
   readonly lookupTables?: AddressesByLookupTableAddress
@@ -25,7 +25,7 @@ export interface Stamp {
 }
 
 /** The base64 wire transaction, version 0, with its signature empty. */
-export function encodeTransaction({ from, instructions, lookupTables = {} }: Draft, stamp: Stamp): string {
+export function encodeTransaction({ from, instructions, lookupTables = {} }: MessageParts, stamp: Stamp): string {
   const { budget, blockhash, reference } = stamp
   // The compute budget program ignores its accounts, so the reference changes nothing there.
   const limit: Instruction = {

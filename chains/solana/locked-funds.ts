@@ -5,7 +5,7 @@ import type { Funds } from '../chain.ts'
 import { RpcError } from '../nodes/json-rpc.ts'
 import { readTokenAccount } from './accounts.ts'
 import { mintOf, tokenAccountOf } from './addresses.ts'
-import type { SolanaNotes } from './chain-data.ts'
+import type { SolanaChainData } from './chain-data.ts'
 import { keptOpen } from './fees.ts'
 import type { SolanaRpc } from './rpc.ts'
 
@@ -24,18 +24,18 @@ export async function readLocked(rpc: SolanaRpc, owner: string, assets: readonly
   return Object.fromEntries((await Promise.all(reads)).flat())
 }
 
-export function withLocked(funds: Funds<SolanaNotes>, locked: LockedBySymbol): Funds<SolanaNotes> {
+export function withLocked(funds: Funds<SolanaChainData>, locked: LockedBySymbol): Funds<SolanaChainData> {
   return { ...funds, locked: { ...funds.locked, ...locked } }
 }
 
 /** Looks for the rest of the wallet's tokens only when a payment falls short, so that others take no longer. */
 export async function withLockedIfShort(
   rpc: SolanaRpc,
-  funds: Funds<SolanaNotes>,
+  funds: Funds<SolanaChainData>,
   owner: string,
   asset: Asset,
   amount: bigint,
-): Promise<Funds<SolanaNotes>> {
+): Promise<Funds<SolanaChainData>> {
   const isShort = (funds.balances[asset.symbol] ?? 0n) < amount
   return isShort ? withLocked(funds, await readLocked(rpc, owner, [asset])) : funds
 }

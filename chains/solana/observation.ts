@@ -1,5 +1,5 @@
 import { COMPUTE_BUDGET_PROGRAM_ADDRESS } from '@solana-program/compute-budget'
-import { type Fate, isPending } from '../transaction.ts'
+import { isPending, type Observation } from '../transaction.ts'
 import type { SolanaEntry, SolanaLane } from './chain-data.ts'
 import { isSameInstruction, type ReadTransaction } from './message.ts'
 import type { SignatureStatus } from './rpc.ts'
@@ -14,16 +14,18 @@ export function isInBlock(status: SignatureStatus | null | undefined): status is
 }
 
 /** Whether balances read at `slot` already show all that this transaction can take. */
-export function isReflected({ fate }: SolanaEntry, slot: number, status: SignatureStatus | null): boolean {
-  if (fate?.state === 'dead') return true
-  if (fate?.state === 'landed' || fate?.state === 'untraceable') return fate.height <= slot
+export function isReflected({ observation }: SolanaEntry, slot: number, status: SignatureStatus | null): boolean {
+  if (observation?.state === 'dead') return true
+  if (observation?.state === 'landed' || observation?.state === 'untraceable') return observation.height <= slot
   return isInBlock(status) && status.slot <= slot
 }
 
 /** A lane keeps only the latest of its settled payments, so it cannot make up for balances from before those. */
 export function isBehindFinalBlock(slot: number, lane: SolanaLane): boolean {
   return lane.some(
-    ({ fate }) => ((fate?.state === 'landed' && fate.final) || fate?.state === 'untraceable') && fate.height > slot,
+    ({ observation }) =>
+      ((observation?.state === 'landed' && observation.final) || observation?.state === 'untraceable') &&
+      observation.height > slot,
   )
 }
 
@@ -39,22 +41,26 @@ export function isSamePayment(found: ReadTransaction, released: ReadTransaction)
   )
 }
 
-function hasExpired({ notes }: SolanaEntry, tip: FinalizedTip): boolean {
-  return tip.blockHeight > notes.lastValidBlockHeight
+function hasExpired({ chainData }: SolanaEntry, tip: FinalizedTip): boolean {
+  return tip.blockHeight > chainData.lastValidBlockHeight
 }
 
 /** Whether not finding it would be news: that it is dead, or that the block it was seen in was dropped. */
 export function needsProofOfAbsence(entry: SolanaEntry, tip: FinalizedTip): boolean {
-  return entry.fate?.state === 'landed' ? tip.absoluteSlot >= entry.fate.height : hasExpired(entry, tip)
+  return entry.observation?.state === 'landed' ? tip.absoluteSlot >= entry.observation.height : hasExpired(entry, tip)
 }
 
 /** What a first, unproven miss says. A node that is behind an earlier observation says nothing. */
-export function fateOfMiss(entry: SolanaEntry, tip: FinalizedTip): Fate | null {
+export function observationOfMiss(entry: SolanaEntry, tip: FinalizedTip): Observation | null {
   return isPending(entry) ? { state: 'pending', height: tip.absoluteSlot } : null
 }
 
 /** What it means that a node at or past `tip` shows nothing, where its search did or did not cover the whole life. */
-export function fateOfAbsence(entry: SolanaEntry, tip: FinalizedTip, isSearchComplete: boolean): Fate | null {
+export function observationOfAbsence(
+  entry: SolanaEntry,
+  tip: FinalizedTip,
+  isSearchComplete: boolean,
+): Observation | null {
   const height = tip.absoluteSlot
   if (isSearchComplete) return { state: hasExpired(entry, tip) ? 'dead' : 'pending', height }
   return hasExpired(entry, tip) ? { state: 'untraceable', height } : null

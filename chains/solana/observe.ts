@@ -1,18 +1,18 @@
 import { MINUTE_MS, SECOND_MS } from '../../intents/time.ts'
 import { RpcError } from '../nodes/json-rpc.ts'
 import type { NodePool } from '../nodes/pool.ts'
-import type { NodeLine } from '../nodes/rpc-batcher.ts'
-import type { Fate, Landing } from '../transaction.ts'
+import type { RpcBatcher } from '../nodes/rpc-batcher.ts'
+import type { Landing, Observation } from '../transaction.ts'
 import type { SolanaEntry, SolanaLane } from './chain-data.ts'
 import { failureReasonOf } from './failure.ts'
 import { readTransaction } from './message.ts'
 import {
   type FinalizedTip,
-  fateOfAbsence,
-  fateOfMiss,
   isInBlock,
   isSamePayment,
   needsProofOfAbsence,
+  observationOfAbsence,
+  observationOfMiss,
 } from './observation.ts'
 import { receiptOf } from './receipt.ts'
 import { type Citation, HISTORY_NOT_AVAILABLE, type LandedTransaction, type SignatureStatus, SolanaRpc } from './rpc.ts'
@@ -31,24 +31,24 @@ interface Search {
 
 /** Asks each node in turn about whatever the ones before it could not settle. */
 export async function observe(
-  nodes: NodePool<NodeLine>,
+  nodes: NodePool<RpcBatcher>,
   nodeCount: number,
   watched: SolanaLane,
   now: () => number,
-): Promise<(Fate | null)[]> {
-  const answers = new Map<SolanaEntry, Fate[]>(watched.map((entry) => [entry, []]))
-  const conclusionOf = (entry: SolanaEntry): Fate | undefined =>
+): Promise<(Observation | null)[]> {
+  const answers = new Map<SolanaEntry, Observation[]>(watched.map((entry) => [entry, []]))
+  const conclusionOf = (entry: SolanaEntry): Observation | undefined =>
     answers.get(entry)?.find(({ state }) => state !== 'untraceable')
 
   // Answers are kept as they come, so this goes through `write`, which knows a node's chain before asking it anything.
   await nodes
     .write(async (node) => {
       const open = watched.filter((entry) => !conclusionOf(entry))
-      const look = new Look(new SolanaRpc(node), open, now)
+      const poll = new NodePoll(new SolanaRpc(node), open, now)
       await Promise.allSettled(
         open.map(async (entry) => {
-          const fate = await look.fateOf(entry)
-          if (fate) answers.get(entry)?.push(fate)
+          const observation = await poll.observationOf(entry)
+          if (observation) answers.get(entry)?.push(observation)
         }),
       )
       if (!open.every(conclusionOf)) throw new Error('The node lags, or lacks the history to answer.')
@@ -57,12 +57,13 @@ export async function observe(
 
   // A node that is down may hold the history, so a transaction is untraceable only when every node says so.
   return [...answers].map(
-    ([entry, fates]) => conclusionOf(entry) ?? (fates.length === nodeCount ? (fates[0] ?? null) : null),
+    ([entry, observations]) =>
+      conclusionOf(entry) ?? (observations.length === nodeCount ? (observations[0] ?? null) : null),
   )
 }
 
-/** One look at one node. Entries are followed side by side, so that their calls share batches. */
-class Look {
+/** One poll at one node. Entries are followed side by side, so that their calls share batches. */
+class NodePoll {
   readonly #rpc: SolanaRpc
   readonly #now: () => number
   readonly #tip: Promise<FinalizedTip>
@@ -77,17 +78,17 @@ class Look {
     this.#statuses = rpc.statuses(hashes, true).catch(unlessNoHistory)
   }
 
-  async fateOf(entry: SolanaEntry): Promise<Fate | null> {
+  async observationOf(entry: SolanaEntry): Promise<Observation | null> {
     const hash = hashOf(entry)
     const [tip, statuses, early, search] = await Promise.all([
       this.#tip,
       this.#statuses,
       // Asked before its status is known, which saves a round trip when it has landed.
-      hash && entry.fate?.state !== 'landed' ? this.#rpc.transaction(hash).catch(unlessNoHistory) : null,
+      hash && entry.observation?.state !== 'landed' ? this.#rpc.transaction(hash).catch(unlessNoHistory) : null,
       hash
         ? null
         : this.#rpc
-            .citing(entry.notes.reference)
+            .citing(entry.chainData.reference)
             .then((citations) => this.#search(entry, citations))
             .catch(unlessNoHistory),
     ])
@@ -97,18 +98,20 @@ class Look {
     // Behind one URL, two answers may come from two nodes, and the one that shows it is ahead.
     if (early) return null
     if (needsProofOfAbsence(entry, tip)) return this.#proveAbsence(entry, tip)
-    return this.#now() - entry.releasedAtMs > OVERDUE_MS ? null : fateOfMiss(entry, tip)
+    return this.#now() - entry.releasedAtMs > OVERDUE_MS ? null : observationOfMiss(entry, tip)
   }
 
-  async #proveAbsence(entry: SolanaEntry, tip: FinalizedTip): Promise<Fate | null> {
+  async #proveAbsence(entry: SolanaEntry, tip: FinalizedTip): Promise<Observation | null> {
     // `minContextSlot` vouches for a node's root, but not for its index of addresses, which is written behind it.
     this.#isIndexedToTip ??= this.#rpc.requireBlock(tip.absoluteSlot).catch(unlessNoHistory)
     await this.#isIndexedToTip
     // The reference is searched even where a signature is known: one message can have many valid signatures.
-    const { reference, builtAtSlot } = entry.notes
+    const { reference, builtAtSlot } = entry.chainData
     const listing = await this.#rpc.citingBetween(reference, builtAtSlot, tip.absoluteSlot).catch(unlessNoHistory)
     const proof = listing && (await this.#search(entry, listing.citations).catch(unlessNoHistory))
-    return proof?.landing ?? fateOfAbsence(entry, tip, proof?.isComplete === true && listing?.reachesBack === true)
+    return (
+      proof?.landing ?? observationOfAbsence(entry, tip, proof?.isComplete === true && listing?.reachesBack === true)
+    )
   }
 
   async #search(entry: SolanaEntry, citations: readonly Citation[]): Promise<Search> {
@@ -129,18 +132,21 @@ class Look {
 
   /** Null if that signature belongs to another payment. */
   async #landing(
-    { fate, unsigned, purpose, notes }: SolanaEntry,
+    { observation, unsigned, purpose, chainData }: SolanaEntry,
     hash: string,
     status: SignatureStatus,
     early: LandedTransaction | null,
   ): Promise<Landing | null> {
-    let landing = fate?.state === 'landed' && fate.hash === hash && fate.height === status.slot ? fate : null
+    let landing =
+      observation?.state === 'landed' && observation.hash === hash && observation.height === status.slot
+        ? observation
+        : null
     if (!landing) {
       const landed = early?.slot === status.slot ? early : await this.#rpc.transaction(hash)
       if (landed?.slot !== status.slot) throw new Error('The node lists a transaction that it cannot show.')
       const found = readTransaction(landed.transaction[0])
       if (!isSamePayment(found, readTransaction(unsigned))) return null
-      const { fee, received } = receiptOf(landed.meta, found.message.staticAccounts, notes)
+      const { fee, received } = receiptOf(landed.meta, found.message.staticAccounts, chainData)
       const succeeded = landed.meta.err === null
       landing = {
         state: 'landed',
@@ -161,8 +167,8 @@ class Look {
   }
 }
 
-function hashOf({ fate, submission }: SolanaEntry): string | undefined {
-  return fate?.state === 'landed' ? fate.hash : submission?.hash
+function hashOf({ observation, submission }: SolanaEntry): string | undefined {
+  return observation?.state === 'landed' ? observation.hash : submission?.hash
 }
 
 /** A node that keeps no history has given an answer, though an empty one. Any other error is no answer. */

@@ -2,7 +2,7 @@ import { base64 } from '@scure/base'
 import { SECOND_MS } from '../../intents/time.ts'
 import { expectResult, JsonRpcNode, partsOf, RpcError } from '../nodes/json-rpc.ts'
 import type { NodeEndpoint } from '../nodes/pool.ts'
-import { NodeLine } from '../nodes/rpc-batcher.ts'
+import { RpcBatcher } from '../nodes/rpc-batcher.ts'
 
 /** A u64 in JSON: a bigint only where a number would lose digits. */
 type U64 = number | bigint
@@ -74,8 +74,8 @@ export const HISTORY_NOT_AVAILABLE = -32011
 /** Cleaned up, jumped over by a restart from a snapshot, or missing from long-term storage. */
 const BLOCK_IS_GONE = [-32001, -32007, -32009, HISTORY_NOT_AVAILABLE]
 
-export function connect(endpoint: NodeEndpoint): NodeLine {
-  return new NodeLine(new JsonRpcNode(endpoint, (text) => JSON.parse(text, keepLargeIntegers)))
+export function connect(endpoint: NodeEndpoint): RpcBatcher {
+  return new RpcBatcher(new JsonRpcNode(endpoint, (text) => JSON.parse(text, keepLargeIntegers)))
 }
 
 function keepLargeIntegers(_key: string, value: unknown, context?: { source?: string }): unknown {
@@ -85,10 +85,10 @@ function keepLargeIntegers(_key: string, value: unknown, context?: { source?: st
 
 /** The calls that are made of one node. Those made in the same turn share a round trip. */
 export class SolanaRpc {
-  readonly #line: NodeLine
+  readonly #batcher: RpcBatcher
 
-  constructor(line: NodeLine) {
-    this.#line = line
+  constructor(batcher: RpcBatcher) {
+    this.#batcher = batcher
   }
 
   genesisHash(): Promise<string> {
@@ -149,7 +149,7 @@ export class SolanaRpc {
 
   /** Whether the node knows that it trails the cluster. It goes on serving reads, and taking transactions, if it does. */
   async isBehind(): Promise<boolean> {
-    const [health] = await this.#line.batch([{ method: 'getHealth', params: [] }])
+    const [health] = await this.#batcher.batch([{ method: 'getHealth', params: [] }])
     return health instanceof RpcError && Boolean((health.data as { numSlotsBehind?: number } | null)?.numSlotsBehind)
   }
 
@@ -192,7 +192,7 @@ export class SolanaRpc {
     fromSlot: number,
     toSlot: number,
   ): Promise<{ citations: Citation[]; reachesBack: boolean }> {
-    const [lastBlock, citations, block] = await this.#line.batch([
+    const [lastBlock, citations, block] = await this.#batcher.batch([
       { method: 'getBlock', params: [toSlot, BLOCK_HEADER_ONLY] },
       { method: 'getSignaturesForAddress', params: [address, { commitment: 'finalized', minContextSlot: toSlot }] },
       { method: 'getBlock', params: [fromSlot, BLOCK_HEADER_ONLY] },
@@ -223,7 +223,7 @@ export class SolanaRpc {
   }
 
   async #call<Result>(method: string, ...params: unknown[]): Promise<Result> {
-    const [result] = await this.#line.batch([{ method, params }])
+    const [result] = await this.#batcher.batch([{ method, params }])
     return expectResult(result)
   }
 }

@@ -6,8 +6,8 @@ import { simulationRefusal } from '../../intents/failure.ts'
 import type { Refusal } from '../../intents/problem.ts'
 import { SECOND_MS } from '../../intents/time.ts'
 import type { Build } from '../chain.ts'
-import type { Accounting, SolanaNotes } from './chain-data.ts'
-import { type Draft, encodeTransaction } from './encode.ts'
+import type { Accounting, SolanaChainData } from './chain-data.ts'
+import { encodeTransaction, type MessageParts } from './encode.ts'
 import { failureReasonOf, instructionErrorOf } from './failure.ts'
 import { type ComputeBudget, type FeePlan, MAX_COMPUTE_UNITS, networkFee, type Rates } from './fees.ts'
 import { isOversized, readTransaction, type VisibleInstruction } from './message.ts'
@@ -34,7 +34,7 @@ export interface Simulation {
 
 export async function simulate(
   { rpc, lane, now }: Session,
-  draft: Draft,
+  draft: MessageParts,
   budget: ComputeBudget = ROOMY_BUDGET,
 ): Promise<Simulation> {
   const wire = encodeForTrial(draft, budget)
@@ -44,19 +44,22 @@ export async function simulate(
   if (!reply.replacementBlockhash || reply.err === 'BlockhashNotFound' || (reply.err === null && !reply.postBalances)) {
     throw new Error('The node simulated without a blockhash or balances.')
   }
-  if (reply.err !== null && lane.some(({ fate }) => fate?.state === 'landed' && fate.height > context.slot)) {
+  if (
+    reply.err !== null &&
+    lane.some(({ observation }) => observation?.state === 'landed' && observation.height > context.slot)
+  ) {
     throw new Error("The simulation failed on a node that is behind the wallet's last landing.")
   }
   const { message, instructions } = readTransaction(wire)
   return { reply, keys: message.staticAccounts, instructions, slot: context.slot, answeredAtMs: now() }
 }
 
-export function fitsInTransaction(draft: Draft): boolean {
+export function fitsInTransaction(draft: MessageParts): boolean {
   return encodeForTrial(draft, ROOMY_BUDGET) !== null
 }
 
 /** Null if it is too large or ill formed, as only a venue's route can be. */
-function encodeForTrial(draft: Draft, budget: ComputeBudget): string | null {
+function encodeForTrial(draft: MessageParts, budget: ComputeBudget): string | null {
   try {
     // The node puts its own blockhash in place of these 32 zero bytes.
     const wire = encodeTransaction(draft, { budget, blockhash: SYSTEM_PROGRAM_ADDRESS, reference: newReference() })
@@ -99,19 +102,19 @@ export function failureOf({ reply: { err, logs }, instructions }: Simulation): R
 /** Solana transactions do not contend for anything, so the lane has no say in how one is built. */
 export function builderOf(
   purpose: 'transfer' | 'swap',
-  draft: Draft,
+  draft: MessageParts,
   accounting: Accounting,
   plan: FeePlan,
   simulation: Simulation,
   now: () => number,
-): () => Build<SolanaNotes> {
+): () => Build<SolanaChainData> {
   return () => {
     if (now() - simulation.answeredAtMs > BLOCKHASH_MAX_AGE_MS) return { stale: true }
     const { blockhash, lastValidBlockHeight } = simulation.reply.replacementBlockhash
     const reference = newReference()
     const unsigned = encodeTransaction(draft, { budget: plan.budget, blockhash, reference })
-    const notes = { ...accounting, reference, lastValidBlockHeight, builtAtSlot: simulation.slot }
-    return { transactions: [{ purpose, unsigned, exclusionKey: null, maxFee: plan.transactionMaxFee, notes }] }
+    const chainData = { ...accounting, reference, lastValidBlockHeight, builtAtSlot: simulation.slot }
+    return { transactions: [{ purpose, unsigned, exclusionKey: null, maxFee: plan.transactionMaxFee, chainData }] }
   }
 }
 

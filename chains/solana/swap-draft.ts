@@ -2,7 +2,7 @@ import { type Address, type AddressesByLookupTableAddress, isSignerRole } from '
 import { type Asset, nativeAsset, type SolanaNetwork } from '../../intents/network.ts'
 import { mintOf, tokenAccountOf } from './addresses.ts'
 import type { Accounting } from './chain-data.ts'
-import type { Draft } from './encode.ts'
+import type { MessageParts } from './encode.ts'
 import { keptOpen, rentInHand } from './fees.ts'
 import { toVisible } from './message.ts'
 import { swapFrame, type Trade } from './payment.ts'
@@ -38,7 +38,10 @@ export function planSwap(
   return { trade, amount, route, opens, alreadyWrapped: heldIn(nativeAsset(network)) ?? 0n }
 }
 
-export function draftSwap({ trade, amount, route, opens, alreadyWrapped }: SwapPlan, minReceived: bigint): Draft {
+export function draftSwap(
+  { trade, amount, route, opens, alreadyWrapped }: SwapPlan,
+  minReceived: bigint,
+): MessageParts {
   const { before, after } = swapFrame(trade, amount, opens, alreadyWrapped)
   const checked = [
     ...[trade.sell, trade.buy].flatMap((asset) => [mintOf(asset), tokenAccountOf(trade.from, asset)]),

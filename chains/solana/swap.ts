@@ -5,7 +5,7 @@ import { sizeSwap } from '../swap-size.ts'
 import { readTokenAccount, whyNotMovable } from './accounts.ts'
 import { mintOf, tokenAccountOf, WRAPPED_SOL_MINT } from './addresses.ts'
 import { amountAfterFee, isFeeStillInAmount, requireU64 } from './amounts.ts'
-import type { SolanaNotes } from './chain-data.ts'
+import type { SolanaChainData } from './chain-data.ts'
 import { HIGHEST_RENT_FLOOR_LAMPORTS, keptOpen, planFee, rentInHand, SIGNATURE_FEE_LAMPORTS } from './fees.ts'
 import { withLockedIfShort } from './locked-funds.ts'
 import {
@@ -45,7 +45,11 @@ export function canTrade(venue: Venue, one: Asset, other: Asset): boolean {
 }
 
 /** Two round trips: the wallet and the route side by side, then a simulation, whose return is the quote. */
-export async function prepareSwap(session: Session, venue: Venue, order: SwapOrder): Promise<Prepared<SolanaNotes>> {
+export async function prepareSwap(
+  session: Session,
+  venue: Venue,
+  order: SwapOrder,
+): Promise<Prepared<SolanaChainData>> {
   const { network } = session
   const { from, sell, buy, goal } = order
   if (!canTrade(venue, sell, buy)) {

@@ -3,7 +3,7 @@ import type { Prepared, TransferOrder } from '../chain.ts'
 import { readTokenAccount, whyNotMovable } from './accounts.ts'
 import { mintOf, tokenAccountOf } from './addresses.ts'
 import { amountAfterFee, formatSol, isFeeStillInAmount } from './amounts.ts'
-import type { Accounting, SolanaNotes } from './chain-data.ts'
+import type { Accounting, SolanaChainData } from './chain-data.ts'
 import { type ComputeBudget, networkFee, planFee, rentInHand } from './fees.ts'
 import { withLockedIfShort } from './locked-funds.ts'
 import { transferInstructions } from './payment.ts'
@@ -18,11 +18,11 @@ import { readWallet, type Session } from './wallet.ts'
  */
 const SOL_TRANSFER_BUDGET: ComputeBudget = { units: 1000, microLamportsPerUnit: 1_000_000n }
 
-export function prepareTransfer(session: Session, order: TransferOrder): Promise<Prepared<SolanaNotes>> {
+export function prepareTransfer(session: Session, order: TransferOrder): Promise<Prepared<SolanaChainData>> {
   return order.asset.address === null ? prepareSolTransfer(session, order) : prepareTokenTransfer(session, order)
 }
 
-async function prepareSolTransfer(session: Session, order: TransferOrder): Promise<Prepared<SolanaNotes>> {
+async function prepareSolTransfer(session: Session, order: TransferOrder): Promise<Prepared<SolanaChainData>> {
   const { from, to } = order
   const fee = networkFee(SOL_TRANSFER_BUDGET)
   const plan = planFee(SOL_TRANSFER_BUDGET, 0n, order.maxFee ?? fee)
@@ -49,7 +49,7 @@ async function prepareSolTransfer(session: Session, order: TransferOrder): Promi
   }
 }
 
-async function prepareTokenTransfer(session: Session, order: TransferOrder): Promise<Prepared<SolanaNotes>> {
+async function prepareTokenTransfer(session: Session, order: TransferOrder): Promise<Prepared<SolanaChainData>> {
   const { from, to, asset, amount } = order
   const destination = tokenAccountOf(to, asset)
   // Opening is idempotent, so the simulation need not wait to learn whether the account is there.

@@ -5,7 +5,7 @@ import type { SharedValue } from '../shared-value.ts'
 import { isPending } from '../transaction.ts'
 import { readTokenAccount } from './accounts.ts'
 import { tokenAccountOf } from './addresses.ts'
-import type { SolanaLane, SolanaNotes } from './chain-data.ts'
+import type { SolanaChainData, SolanaLane } from './chain-data.ts'
 import type { Rates } from './fees.ts'
 import { isBehindFinalBlock, isReflected } from './observation.ts'
 import { readRates } from './rates.ts'
@@ -20,8 +20,8 @@ export interface Session {
   readonly now: () => number
 }
 
-export interface WalletReading {
-  readonly funds: Funds<SolanaNotes>
+export interface WalletState {
+  readonly funds: Funds<SolanaChainData>
   readonly rates: Rates
   readonly accounts: ReadonlyMap<string, Account | null>
 }
@@ -32,7 +32,7 @@ export async function readWallet(
   owner: string,
   assets: readonly Asset[],
   otherAddresses: readonly string[] = [],
-): Promise<WalletReading> {
+): Promise<WalletState> {
   const tokens = assets.filter((asset) => asset.address !== null)
   const inFlight = lane.filter(isPending).flatMap(({ submission }) => (submission ? [submission.hash] : []))
   const [{ slot, accounts }, statuses, rates] = await Promise.all([
@@ -49,7 +49,7 @@ export async function readWallet(
     balances[token.symbol] = held?.isFrozen ? 0n : amount
     if (held?.isFrozen && amount > 0n) locked[token.symbol] = [{ reason: 'frozen', amount }]
   }
-  const funds: Funds<SolanaNotes> = {
+  const funds: Funds<SolanaChainData> = {
     balances,
     locked,
     nativeFloor: rates.rentFloor,

@@ -2,7 +2,7 @@ import { base64 } from '@scure/base'
 import type { SuiNetwork } from '../../intents/network.ts'
 import type { BuiltTransaction, LaneEntry } from '../transaction.ts'
 import { SUI_TYPE } from './coin-types.ts'
-import { type Draft, encodeDraft } from './draft.ts'
+import { encodeDraft, type SuiTransaction } from './draft.ts'
 import { transactionDigest } from './signature.ts'
 
 export interface CoinVersion {
@@ -10,7 +10,7 @@ export interface CoinVersion {
   readonly version: bigint
 }
 
-export interface SuiNotes {
+export interface SuiChainData {
   readonly digest: string
   /** Every coin that it takes. The first is the one that a void would use up. */
   readonly coins: readonly CoinVersion[]
@@ -22,9 +22,13 @@ export interface SuiNotes {
   readonly buyType: string | null
 }
 
-export type SuiEntry = LaneEntry<SuiNotes>
+export type SuiEntry = LaneEntry<SuiChainData>
 
-export function buildTransaction(network: SuiNetwork, draft: Draft, builtAtHeight: number): BuiltTransaction<SuiNotes> {
+export function buildTransaction(
+  network: SuiNetwork,
+  draft: SuiTransaction,
+  builtAtHeight: number,
+): BuiltTransaction<SuiChainData> {
   const { action, gasCoins, gasBudget, lastEpoch } = draft
   const bytes = encodeDraft(network, draft)
   const inputs = action.kind === 'void' ? [action.coin ?? []].flat() : action.sources.coins
@@ -36,7 +40,7 @@ export function buildTransaction(network: SuiNetwork, draft: Draft, builtAtHeigh
     // With no coin it excludes only itself, which matters when a retry releases the same bytes again.
     exclusionKey: coins[0] ? `${coins[0].objectId}@${coins[0].version}` : digest,
     maxFee: gasBudget,
-    notes: {
+    chainData: {
       digest,
       coins,
       withdrawals: withdrawalsOf(draft),
@@ -47,7 +51,7 @@ export function buildTransaction(network: SuiNetwork, draft: Draft, builtAtHeigh
   }
 }
 
-function withdrawalsOf({ action, gasCoins, gasBudget }: Draft): Record<string, bigint> {
+function withdrawalsOf({ action, gasCoins, gasBudget }: SuiTransaction): Record<string, bigint> {
   const withdrawals: Record<string, bigint> = gasCoins.length === 0 ? { [SUI_TYPE]: gasBudget } : {}
   if (action.kind !== 'void' && action.sources.withdrawn > 0n) {
     withdrawals[action.coinType] = (withdrawals[action.coinType] ?? 0n) + action.sources.withdrawn

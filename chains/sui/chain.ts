@@ -4,8 +4,8 @@ import { MINUTE_MS, SECOND_MS } from '../../intents/time.ts'
 import type { Broadcast, Chain, ChainSettings, ChainTiming, SharedChain } from '../chain.ts'
 import { invalidAddress } from '../codec.ts'
 import { NodePool } from '../nodes/pool.ts'
-import type { Fate } from '../transaction.ts'
-import type { SuiEntry, SuiNotes } from './chain-data.ts'
+import type { Observation } from '../transaction.ts'
+import type { SuiChainData, SuiEntry } from './chain-data.ts'
 import { suiCodec } from './codec.ts'
 import { fundsOf } from './holdings.ts'
 import { Rejection, SuiNode } from './node.ts'
@@ -18,16 +18,20 @@ import { DeepBook } from './venues/deepbook.ts'
 import { voidsFor } from './voids.ts'
 
 const TIMING: ChainTiming = { signingWindowMs: 2 * MINUTE_MS, pollMs: 250, finalityMs: SECOND_MS }
-const NOT_ACCEPTED: Broadcast = { accepted: false, fate: null }
+const NOT_ACCEPTED: Broadcast = { accepted: false, observation: null }
 
-export function createSuiChain({ network, nodes: endpoints, now }: ChainSettings<SuiNetwork>): SharedChain<SuiNotes> {
+export function createSuiChain({
+  network,
+  nodes: endpoints,
+  now,
+}: ChainSettings<SuiNetwork>): SharedChain<SuiChainData> {
   const nodes = endpoints.map((endpoint) => new SuiNode(network, endpoint, now))
   const verify = async (node: SuiNode): Promise<void> => void (await node.status())
   const pool = new NodePool({ networkName: network.name, nodes, verify, now })
   const epochs = new Epochs(now)
   const venue = new DeepBook(network)
 
-  const chain: Chain<SuiNotes> = {
+  const chain: Chain<SuiChainData> = {
     network,
     codec: suiCodec,
     timing: TIMING,
@@ -52,11 +56,11 @@ export function createSuiChain({ network, nodes: endpoints, now }: ChainSettings
       Promise.all(outgoing.map((entry) => (isOvertaken(entry, lane) ? NOT_ACCEPTED : send(pool, from, entry)))),
 
     async observe(from, watched) {
-      const look = (node: SuiNode): Promise<(Fate | null)[]> => observeOn(node, from, watched)
-      const fates = await pool.read(look).catch(() => watched.map(() => null))
-      const isDoubtful = watched.some((entry, index) => needsSecondOpinion(entry, fates[index] ?? null, now()))
-      if (!isDoubtful || nodes.length === 1) return fates
-      const answers = await pool.readEach(look)
+      const poll = (node: SuiNode): Promise<(Observation | null)[]> => observeOn(node, from, watched)
+      const observations = await pool.read(poll).catch(() => watched.map(() => null))
+      const isDoubtful = watched.some((entry, index) => needsSecondOpinion(entry, observations[index] ?? null, now()))
+      if (!isDoubtful || nodes.length === 1) return observations
+      const answers = await pool.readEach(poll)
       return watched.map((_, index) => strongestOf(answers.map((answer) => answer?.[index] ?? null)))
     },
 
@@ -79,7 +83,7 @@ async function send(pool: NodePool<SuiNode>, from: string, entry: SuiEntry): Pro
   const sending = pool.write(async (node) => {
     try {
       const execution = await node.execute(base64.decode(unsigned), base64.decode(submission.signed))
-      return { accepted: true, fate: landingOf(from, entry, execution) }
+      return { accepted: true, observation: landingOf(from, entry, execution) }
     } catch (error) {
       // It says nothing against the node, and is no proof of death either.
       if (error instanceof Rejection) return NOT_ACCEPTED

@@ -3,7 +3,7 @@ import type { SuiNetwork } from '../../intents/network.ts'
 import { type Codec, type Effects, mismatch } from '../codec.ts'
 import { parseAddress } from './address.ts'
 import { coinTypeOf } from './coin-types.ts'
-import type { Draft } from './draft.ts'
+import type { SuiTransaction } from './draft.ts'
 import { readDraft } from './read-draft.ts'
 import { isSignedBy, transactionDigest } from './signature.ts'
 
@@ -26,7 +26,7 @@ export const suiCodec: Codec<SuiNetwork> = {
   },
 }
 
-function actionOf(network: SuiNetwork, { action, sender }: Draft): Effects['action'] {
+function actionOf(network: SuiNetwork, { action, sender }: SuiTransaction): Effects['action'] {
   if (action.kind === 'void') return { kind: 'void' }
   const { amount, coinType } = action
   if (action.sources.withdrawn > amount) throw mismatch('it withdraws more than it pays')

@@ -36,11 +36,11 @@ export type Action =
   | { readonly kind: 'void'; readonly coin: ObjectRef | null }
 
 /** One transaction. A draft has exactly one encoding, which is what lets the decoder refuse all else. */
-export interface Draft extends Envelope {
+export interface SuiTransaction extends Envelope {
   readonly action: Action
 }
 
-export function encodeDraft(network: SuiNetwork, draft: Draft): Uint8Array {
+export function encodeDraft(network: SuiNetwork, draft: SuiTransaction): Uint8Array {
   const { action } = draft
   const program = new Program()
   if (action.kind === 'void') {

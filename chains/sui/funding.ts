@@ -11,7 +11,7 @@ import {
   lagsBehind,
   reflects,
   valueOfCoins,
-  withoutClaims,
+  withoutReserved,
 } from './holdings.ts'
 
 /** The chain takes fewer than 512 arguments in a command. */
@@ -32,25 +32,26 @@ export interface Funding {
 
 export type Allotment = { readonly funding: Funding } | { readonly blockedBy: string } | { readonly stale: true }
 
-/** Funds a payment from what no other transaction claims, or else from what a dormant one does, or says what to wait for. */
+/** Funds a payment from what no other transaction reserves, or else from what a dormant one does, or says what to wait for. */
 export function allot(holdings: Holdings, lane: readonly SuiEntry[], need: Need): Allotment {
   const unreflected = lane.filter((entry) => !reflects(holdings, entry))
-  const claimants = unreflected.filter((entry) => !isDormant(entry))
+  const reservers = unreflected.filter((entry) => !isDormant(entry))
   const funding =
-    chooseFunding(withoutClaims(holdings, unreflected), need) ?? chooseFunding(withoutClaims(holdings, claimants), need)
+    chooseFunding(withoutReserved(holdings, unreflected), need) ??
+    chooseFunding(withoutReserved(holdings, reservers), need)
   if (funding) return { funding }
 
   const makesRoom = ({ intentId }: SuiEntry): boolean => {
-    const others = claimants.filter((entry) => entry.intentId !== intentId)
-    return chooseFunding(withoutClaims(holdings, others), need) !== null
+    const others = reservers.filter((entry) => entry.intentId !== intentId)
+    return chooseFunding(withoutReserved(holdings, others), need) !== null
   }
   // An abandoned intent may stay for a day, so one that is on its way is the better one to wait for.
-  const live = claimants
-    .filter((entry) => entry.fate?.state !== 'landed')
+  const live = reservers
+    .filter((entry) => entry.observation?.state !== 'landed')
     .sort((a, b) => Number(a.intentStatus === 'abandoned') - Number(b.intentStatus === 'abandoned'))
   // No read can be shown to include a withdrawal until that has a checkpoint, so reading again would not help.
-  const settling = claimants.find(({ fate }) => fate?.state === 'landed' && !fate.final)
-  const blocker = live.find(makesRoom) ?? (lagsBehind(holdings, claimants) ? undefined : (settling ?? live[0]))
+  const settling = reservers.find(({ observation }) => observation?.state === 'landed' && !observation.final)
+  const blocker = live.find(makesRoom) ?? (lagsBehind(holdings, reservers) ? undefined : (settling ?? live[0]))
   return blocker ? { blockedBy: blocker.intentId } : { stale: true }
 }
 

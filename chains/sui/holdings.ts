@@ -1,7 +1,7 @@
 import { max, sum } from '../../intents/amount.ts'
 import type { Asset } from '../../intents/network.ts'
 import type { Funds } from '../chain.ts'
-import type { SuiEntry, SuiNotes } from './chain-data.ts'
+import type { SuiChainData, SuiEntry } from './chain-data.ts'
 import { coinTypeOf } from './coin-types.ts'
 import type { ObjectRef } from './program.ts'
 
@@ -40,7 +40,7 @@ export function reachOf({ coins, addressBalance }: Holding): bigint {
   return valueOfCoins(coins) + addressBalance
 }
 
-export function fundsOf(holdings: Holdings, assets: readonly Asset[]): Funds<SuiNotes> {
+export function fundsOf(holdings: Holdings, assets: readonly Asset[]): Funds<SuiChainData> {
   const balances = assets.map((asset) => {
     const holding = holdingOf(holdings, coinTypeOf(asset))
     return [asset.symbol, reachOf(holding) + holding.unlisted] as const
@@ -50,34 +50,34 @@ export function fundsOf(holdings: Holdings, assets: readonly Asset[]): Funds<Sui
 
 /** Whether the read proves that this transaction can take nothing more from it. */
 export function reflects(holdings: Holdings, entry: SuiEntry): boolean {
-  const { fate, notes } = entry
-  if (fate?.state === 'dead' || fate?.state === 'untraceable') return true
+  const { observation, chainData } = entry
+  if (observation?.state === 'dead' || observation?.state === 'untraceable') return true
   const { untouched, changed } = coinsOf(holdings, entry)
   if (untouched.length > 0) return false
-  if (changed.length > 0 && Object.keys(notes.withdrawals).length === 0) return true
+  if (changed.length > 0 && Object.keys(chainData.withdrawals).length === 0) return true
   // An address balance has no version, and a coin that is not listed may be spent or may be too new for the node.
-  return fate?.state === 'landed' && fate.final && fate.height <= holdings.height
+  return observation?.state === 'landed' && observation.final && observation.height <= holdings.height
 }
 
 /** Whether the read shows every coin of a transaction at the version that it names. */
 export function isUntouched(holdings: Holdings, entry: SuiEntry): boolean {
-  return coinsOf(holdings, entry).untouched.length === entry.notes.coins.length
+  return coinsOf(holdings, entry).untouched.length === entry.chainData.coins.length
 }
 
 /** Whether the read is from before a known landing: by its checkpoint, or by a coin that the landing took. */
 export function lagsBehind(holdings: Holdings, lane: readonly SuiEntry[]): boolean {
   return lane.some((entry) => {
-    const { fate } = entry
-    if (fate?.state !== 'landed') return false
-    return (fate.final && fate.height > holdings.height) || coinsOf(holdings, entry).untouched.length > 0
+    const { observation } = entry
+    if (observation?.state !== 'landed') return false
+    return (observation.final && observation.height > holdings.height) || coinsOf(holdings, entry).untouched.length > 0
   })
 }
 
-/** What is left once these transactions have all that they claim. */
-export function withoutClaims(holdings: Holdings, claimants: readonly SuiEntry[]): Holdings {
-  const claimed = new Set(claimants.flatMap((entry) => coinsOf(holdings, entry).untouched))
+/** What is left once these transactions have all that they reserve. */
+export function withoutReserved(holdings: Holdings, reservers: readonly SuiEntry[]): Holdings {
+  const claimed = new Set(reservers.flatMap((entry) => coinsOf(holdings, entry).untouched))
   const left = Object.entries(holdings.byType).map(([coinType, holding]) => {
-    const withdrawn = sum(claimants.map((entry) => entry.notes.withdrawals[coinType] ?? 0n))
+    const withdrawn = sum(reservers.map((entry) => entry.chainData.withdrawals[coinType] ?? 0n))
     const coins = holding.coins.filter((coin) => !claimed.has(coin))
     return [coinType, { ...holding, coins, addressBalance: max(0n, holding.addressBalance - withdrawn) }] as const
   })
@@ -86,7 +86,7 @@ export function withoutClaims(holdings: Holdings, claimants: readonly SuiEntry[]
 
 /** The listed coins that a transaction takes, by whether the read shows them past the version that it names. */
 function coinsOf(holdings: Holdings, entry: SuiEntry): { untouched: Coin[]; changed: Coin[] } {
-  const versions = new Map(entry.notes.coins.map((coin) => [coin.objectId, coin.version]))
+  const versions = new Map(entry.chainData.coins.map((coin) => [coin.objectId, coin.version]))
   const untouched: Coin[] = []
   const changed: Coin[] = []
   for (const coin of Object.values(holdings.byType).flatMap((holding) => holding.coins)) {

@@ -38,7 +38,7 @@ export interface Lookup<Found> extends Progress {
 }
 
 /** A holding, with the checkpoints of the servers that its parts came from. */
-export interface HoldingReading extends Holding {
+export interface HoldingQuery extends Holding {
   readonly heights: readonly number[]
 }
 
@@ -47,7 +47,7 @@ interface Reply<Response> {
   readonly headers: ReplyHeaders
 }
 
-type Call<Response> = (options: { abort: AbortSignal }) => PromiseLike<Reply<Response>>
+type GrpcCall<Response> = (options: { abort: AbortSignal }) => PromiseLike<Reply<Response>>
 
 /** The node read a transaction and would not run it. */
 export class Rejection extends Error {
@@ -99,7 +99,7 @@ export class SuiNode {
   }
 
   /** A node lists coins largest first, so one page holds the best that a transaction could use. */
-  async holding(owner: string, coinType: string): Promise<HoldingReading> {
+  async holding(owner: string, coinType: string): Promise<HoldingQuery> {
     const readMask = { paths: ['object_id', 'version', 'digest', 'owner', 'balance'] }
     const listing = { owner, objectType: `0x2::coin::Coin<${coinType}>`, pageSize: MAX_COINS, readMask }
     const [listed, totalled] = await Promise.all([
@@ -171,7 +171,7 @@ export class SuiNode {
   }
 
   /** Throws rather than give a reply from far behind the clock, so that the pool moves on to another node. */
-  async #read<Response>(call: Call<Response>): Promise<{ response: Response; progress: Progress }> {
+  async #read<Response>(call: GrpcCall<Response>): Promise<{ response: Response; progress: Progress }> {
     for (let attempt = 0; attempt < READ_ATTEMPTS; attempt++) {
       const { response, headers } = await this.#ask(call)
       const progress = progressOf(headers)
@@ -180,7 +180,7 @@ export class SuiNode {
     throw new Error('The node is far behind the clock.')
   }
 
-  #ask<Response>(call: Call<Response>): Promise<Reply<Response>> {
+  #ask<Response>(call: GrpcCall<Response>): Promise<Reply<Response>> {
     return withTimeout(this.#timeoutMs, async (abort) => call({ abort }))
   }
 }

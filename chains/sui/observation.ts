@@ -1,5 +1,5 @@
 import { SECOND_MS } from '../../intents/time.ts'
-import type { Fate, Landing } from '../transaction.ts'
+import type { Landing, Observation } from '../transaction.ts'
 import type { SuiEntry } from './chain-data.ts'
 import { SUI_TYPE } from './coin-types.ts'
 import { feeOf } from './gas.ts'
@@ -21,18 +21,20 @@ const COINS_AT_EACH_END = 10
 /** A transaction that was sent lands within a second or two. */
 const OVERDUE_MS = 10 * SECOND_MS
 
-export function landingOf(from: string, { notes }: SuiEntry, execution: Execution): Landing {
+export function landingOf(from: string, { chainData }: SuiEntry, execution: Execution): Landing {
   const { checkpoint, succeeded, gas } = execution
-  const change = execution.balanceChanges.find(({ owner, coinType }) => owner === from && coinType === notes.buyType)
+  const change = execution.balanceChanges.find(
+    ({ owner, coinType }) => owner === from && coinType === chainData.buyType,
+  )
   // A change in SUI is net of the fee, or of the refund where the rebate was greater.
-  const feeInChange = notes.buyType === SUI_TYPE ? gas.computation + gas.storage - gas.rebate : 0n
+  const feeInChange = chainData.buyType === SUI_TYPE ? gas.computation + gas.storage - gas.rebate : 0n
   return {
     state: 'landed',
-    height: checkpoint?.height ?? notes.builtAtHeight,
+    height: checkpoint?.height ?? chainData.builtAtHeight,
     blockHash: null,
     blockTimeMs: checkpoint?.timeMs ?? null,
     final: checkpoint !== null,
-    hash: notes.digest,
+    hash: chainData.digest,
     succeeded,
     ...(execution.fault && { failureReason: execution.fault }),
     fee: feeOf(gas),
@@ -44,25 +46,29 @@ export function landingOf(from: string, { notes }: SuiEntry, execution: Executio
  * Sui has no reorgs, so a node that lacks a landing is behind or has pruned it. If it is pruned, its checkpoint will
  * never be learnt, and the node's own stands in as one that is no earlier.
  */
-export function fateOfUnseenLanding({ notes }: SuiEntry, landing: Landing, lookup: Progress): Landing | null {
-  if (landing.final || lookup.lowestHeight <= notes.builtAtHeight) return null
+export function observationOfUnseenLanding(
+  { chainData }: SuiEntry,
+  landing: Landing,
+  lookup: Progress,
+): Landing | null {
+  if (landing.final || lookup.lowestHeight <= chainData.builtAtHeight) return null
   return { ...landing, final: true, height: lookup.height, blockTimeMs: lookup.timeMs }
 }
 
 /** `coins` is the lookup of the coins that are followed, and null if there are none. */
 export function obstacleTo(entry: SuiEntry, status: NodeStatus, coins: Lookup<ObjectState> | null): Obstacle | null {
-  const { notes } = entry
-  for (const coin of notes.coins) {
+  const { chainData } = entry
+  for (const coin of chainData.coins) {
     const state = coins?.found.get(coin.objectId)
     if (state && state.version > coin.version) return { kind: 'moved', by: state.lastTransaction }
   }
-  if (status.epoch > notes.lastEpoch) return { kind: 'expired' }
+  if (status.epoch > chainData.lastEpoch) return { kind: 'expired' }
   // A server that is not well past the release may simply not have the coin yet.
-  if (!coins || coins.height < notes.builtAtHeight + SETTLING_CHECKPOINTS) return null
+  if (!coins || coins.height < chainData.builtAtHeight + SETTLING_CHECKPOINTS) return null
   return followedCoinIdsOf(entry).every((id) => coins.found.has(id)) ? null : { kind: 'deleted' }
 }
 
-export function followedCoinIdsOf({ notes: { coins } }: SuiEntry): string[] {
+export function followedCoinIdsOf({ chainData: { coins } }: SuiEntry): string[] {
   return [...coins.slice(0, COINS_AT_EACH_END), ...coins.slice(-COINS_AT_EACH_END)].map((coin) => coin.objectId)
 }
 
@@ -70,17 +76,17 @@ export function followedCoinIdsOf({ notes: { coins } }: SuiEntry): string[] {
  * What follows from a transaction's absence in a lookup that was made after its obstacle was seen. `seen` is the
  * furthest that the replies which showed the obstacle had got.
  */
-export function fateOfAbsent(
+export function observationOfAbsent(
   entry: SuiEntry,
   obstacle: Obstacle,
   seen: Pick<NodeStatus, 'epoch' | 'height'>,
   lookup: Lookup<Execution>,
-): Fate | null {
-  const { notes, fate } = entry
+): Observation | null {
+  const { chainData, observation } = entry
   const { height } = seen
   if (lookup.height < height) return null
-  const isInHistory = lookup.lowestHeight <= notes.builtAtHeight
-  const ended: Fate = { state: isInHistory ? 'dead' : 'untraceable', height }
+  const isInHistory = lookup.lowestHeight <= chainData.builtAtHeight
+  const ended: Observation = { state: isInHistory ? 'dead' : 'untraceable', height }
 
   const found = [...lookup.found.values()]
   if (found.some((other) => other.checkpoint && takesCoinOf(entry, other))) return { state: 'dead', height }
@@ -88,35 +94,36 @@ export function fateOfAbsent(
     case 'expired':
       return ended
     case 'moved': {
-      if (obstacle.by === notes.digest) return isInHistory ? null : ended
+      if (obstacle.by === chainData.digest) return isInHistory ? null : ended
       // Had it landed, it would be in a checkpoint no later than that of the coin's last writer.
-      if (lookup.found.get(obstacle.by)?.checkpoint || seen.epoch > notes.lastEpoch) return ended
+      if (lookup.found.get(obstacle.by)?.checkpoint || seen.epoch > chainData.lastEpoch) return ended
       return { state: 'displaced', height }
     }
     case 'deleted':
-      if (fate?.state !== 'displaced') return { state: 'displaced', height }
-      return height >= fate.height + SETTLING_CHECKPOINTS ? ended : fate
+      if (observation?.state !== 'displaced') return { state: 'displaced', height }
+      return height >= observation.height + SETTLING_CHECKPOINTS ? ended : observation
   }
 }
 
 /** Whether the node that answered may be pruned or stuck, so that the others should be asked. */
-export function needsSecondOpinion(entry: SuiEntry, fate: Fate | null, nowMs: number): boolean {
-  if (fate?.state === 'untraceable') return true
-  const isOpen = fate === null || fate.state === 'pending'
+export function needsSecondOpinion(entry: SuiEntry, observation: Observation | null, nowMs: number): boolean {
+  if (observation?.state === 'untraceable') return true
+  const isOpen = observation === null || observation.state === 'pending'
   return isOpen && nowMs - entry.releasedAtMs > OVERDUE_MS
 }
 
 /** Takes every node's answer. It is untraceable only if all say so, as one that is down may have the history. */
-export function strongestOf(fates: readonly (Fate | null)[]): Fate | null {
-  const first = (state: Fate['state']): Fate | undefined => fates.find((fate) => fate?.state === state) ?? undefined
-  const final = fates.find((fate) => fate?.state === 'landed' && fate.final)
+export function strongestOf(observations: readonly (Observation | null)[]): Observation | null {
+  const first = (state: Observation['state']): Observation | undefined =>
+    observations.find((observation) => observation?.state === state) ?? undefined
+  const final = observations.find((observation) => observation?.state === 'landed' && observation.final)
   const proved = final ?? first('landed') ?? first('dead') ?? first('displaced')
   if (proved) return proved
   if (!first('untraceable')) return first('pending') ?? null
-  return fates.every((fate) => fate?.state === 'untraceable') ? (fates[0] ?? null) : null
+  return observations.every((observation) => observation?.state === 'untraceable') ? (observations[0] ?? null) : null
 }
 
-function takesCoinOf({ notes }: SuiEntry, other: Execution): boolean {
+function takesCoinOf({ chainData }: SuiEntry, other: Execution): boolean {
   const versions = new Map(other.inputs.map((input) => [input.objectId, input.version]))
-  return notes.coins.some((coin) => versions.get(coin.objectId) === coin.version)
+  return chainData.coins.some((coin) => versions.get(coin.objectId) === coin.version)
 }

@@ -1,26 +1,37 @@
-import type { Fate } from '../transaction.ts'
+import type { Observation } from '../transaction.ts'
 import type { SuiEntry } from './chain-data.ts'
 import type { Lookup, SuiNode } from './node.ts'
-import { fateOfAbsent, fateOfUnseenLanding, followedCoinIdsOf, landingOf, obstacleTo } from './observation.ts'
+import {
+  followedCoinIdsOf,
+  landingOf,
+  observationOfAbsent,
+  observationOfUnseenLanding,
+  obstacleTo,
+} from './observation.ts'
 import type { Execution } from './replies.ts'
 
 /** Keeps a batch within a node's 200 transactions and 1,000 objects. */
 const ENTRIES_PER_BATCH = 40
 
-export async function observeOn(node: SuiNode, from: string, watched: readonly SuiEntry[]): Promise<(Fate | null)[]> {
-  const fates = new Map<SuiEntry, Fate | null>()
+export async function observeOn(
+  node: SuiNode,
+  from: string,
+  watched: readonly SuiEntry[],
+): Promise<(Observation | null)[]> {
+  const observations = new Map<SuiEntry, Observation | null>()
   for (let start = 0; start < watched.length; start += ENTRIES_PER_BATCH) {
     const batch = watched.slice(start, start + ENTRIES_PER_BATCH)
-    const firstLookup = await node.lookUp(batch.map((entry) => entry.notes.digest))
+    const firstLookup = await node.lookUp(batch.map((entry) => entry.chainData.digest))
     const unseen: SuiEntry[] = []
     for (const entry of batch) {
-      const execution = firstLookup.found.get(entry.notes.digest)
-      if (execution) fates.set(entry, landingOf(from, entry, execution))
+      const execution = firstLookup.found.get(entry.chainData.digest)
+      if (execution) observations.set(entry, landingOf(from, entry, execution))
       else unseen.push(entry)
     }
-    for (const [entry, fate] of await explainAbsence(node, from, unseen, firstLookup)) fates.set(entry, fate)
+    for (const [entry, observation] of await explainAbsence(node, from, unseen, firstLookup))
+      observations.set(entry, observation)
   }
-  return watched.map((entry) => fates.get(entry) ?? null)
+  return watched.map((entry) => observations.get(entry) ?? null)
 }
 
 async function explainAbsence(
@@ -28,7 +39,7 @@ async function explainAbsence(
   from: string,
   unseen: readonly SuiEntry[],
   firstLookup: Lookup<Execution>,
-): Promise<[SuiEntry, Fate | null][]> {
+): Promise<[SuiEntry, Observation | null][]> {
   if (unseen.length === 0) return []
   const ids = [...new Set(unseen.flatMap(followedCoinIdsOf))]
   const [status, coins] = await Promise.all([node.status(), ids.length > 0 ? node.objects(ids) : null])
@@ -38,17 +49,18 @@ async function explainAbsence(
 
   // It may have landed since the first look, and so be its own obstacle. Only a second look can show that it has not.
   const writers = obstacles.flatMap((obstacle) => (obstacle?.kind === 'moved' ? obstacle.by : []))
-  const digests = new Set([...firstLookup.found.keys(), ...writers, ...unseen.map((entry) => entry.notes.digest)])
+  const digests = new Set([...firstLookup.found.keys(), ...writers, ...unseen.map((entry) => entry.chainData.digest)])
   const lookup = obstacles.some(Boolean) ? await node.lookUp([...digests]) : null
   return unseen.map((entry, index) => {
     const obstacle = obstacles[index]
-    const execution = lookup?.found.get(entry.notes.digest)
+    const execution = lookup?.found.get(entry.chainData.digest)
     if (execution) return [entry, landingOf(from, entry, execution)]
-    if (entry.fate?.state === 'landed') return [entry, fateOfUnseenLanding(entry, entry.fate, firstLookup)]
-    if (obstacle && lookup) return [entry, fateOfAbsent(entry, obstacle, seen, lookup)]
+    if (entry.observation?.state === 'landed')
+      return [entry, observationOfUnseenLanding(entry, entry.observation, firstLookup)]
+    if (obstacle && lookup) return [entry, observationOfAbsent(entry, obstacle, seen, lookup)]
     // A reply from before an earlier observation cannot undo it.
     const height = Math.min(firstLookup.height, ...heights)
-    const isOutdated = entry.fate?.state === 'untraceable' || height < (entry.fate?.height ?? 0)
+    const isOutdated = entry.observation?.state === 'untraceable' || height < (entry.observation?.height ?? 0)
     return [entry, isOutdated ? null : { state: 'pending', height }]
   })
 }

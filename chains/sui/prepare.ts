@@ -4,7 +4,7 @@ import { type FailureReason, simulationRefusal } from '../../intents/failure.ts'
 import { type Asset, nativeAsset, type SuiNetwork } from '../../intents/network.ts'
 import { Problem, type Refusal } from '../../intents/problem.ts'
 import type { Build, Order, Prepared } from '../chain.ts'
-import { buildTransaction, type SuiEntry, type SuiNotes } from './chain-data.ts'
+import { buildTransaction, type SuiChainData, type SuiEntry } from './chain-data.ts'
 import { coinTypeOf, SUI_TYPE } from './coin-types.ts'
 import { type Envelope, encodeDraft, type Payment } from './draft.ts'
 import { allot, chooseFunding, type Need, sourcesToSimulate } from './funding.ts'
@@ -13,7 +13,7 @@ import { fundsOf, type Holdings, holdingOf, reachOf } from './holdings.ts'
 import { type Epoch, Rejection, type SuiNode } from './node.ts'
 import { type Epochs, envelopeFor, readWallet } from './reader.ts'
 import { buildReplacement } from './replacement.ts'
-import type { Proposal, Venue } from './venues/venue.ts'
+import type { SizedOrder, Venue } from './venues/venue.ts'
 
 export interface Tools {
   readonly network: SuiNetwork
@@ -32,7 +32,11 @@ interface Trial {
 const DENY_LIST_REJECTION = /denied for coin|globally paused/i
 
 /** Two round trips: the wallet (and a swap's quote), then the simulation. */
-export async function prepareOrder(tools: Tools, order: Order, lane: readonly SuiEntry[]): Promise<Prepared<SuiNotes>> {
+export async function prepareOrder(
+  tools: Tools,
+  order: Order,
+  lane: readonly SuiEntry[],
+): Promise<Prepared<SuiChainData>> {
   const { network, node, epochs } = tools
   const asset = order.kind === 'transfer' ? order.asset : order.sell
   const assets = [nativeAsset(network), asset]
@@ -62,7 +66,7 @@ export async function prepareOrder(tools: Tools, order: Order, lane: readonly Su
     funds: fundsOf(holdings, assets),
     failure,
     warnings,
-    build(laneNow): Build<SuiNotes> {
+    build(laneNow): Build<SuiChainData> {
       if (failure) throw Problem.from(failure)
       const replacement = buildReplacement(order, holdings, status.epoch, laneNow)
       if (replacement) return replacement
@@ -77,7 +81,7 @@ export async function prepareOrder(tools: Tools, order: Order, lane: readonly Su
   }
 }
 
-async function propose({ node, venue }: Tools, order: Order, epoch: Promise<Epoch>): Promise<Proposal> {
+async function propose({ node, venue }: Tools, order: Order, epoch: Promise<Epoch>): Promise<SizedOrder> {
   if (order.kind === 'swap') return venue.propose(node, order, epoch)
   const { asset, amount, to } = order
   return { payment: { kind: 'transfer', coinType: coinTypeOf(asset), amount, to }, swap: null, warnings: [] }

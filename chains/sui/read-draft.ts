@@ -2,7 +2,7 @@ import { bcs } from '@mysten/sui/bcs'
 import { base64 } from '@scure/base'
 import type { SuiNetwork } from '../../intents/network.ts'
 import { mismatch } from '../codec.ts'
-import { type Action, type Draft, encodeDraft } from './draft.ts'
+import { type Action, encodeDraft, type SuiTransaction } from './draft.ts'
 import { readSwap } from './venues/deepbook-calls.ts'
 
 type ParsedProgram = typeof bcs.ProgrammableTransaction.$inferType
@@ -14,7 +14,7 @@ const MAX_ENCODED_LENGTH = Math.ceil((128 * 1024) / 3) * 4
  * Picks a draft's fields out of the bytes and encodes it again. Only if that gives the very same bytes is it
  * accepted, so nothing that was not read can hide in them.
  */
-export function readDraft(network: SuiNetwork, unsigned: string): Draft {
+export function readDraft(network: SuiNetwork, unsigned: string): SuiTransaction {
   if (unsigned.length > MAX_ENCODED_LENGTH) throw mismatch('it is too large')
   try {
     const draft = pickDraft(base64.decode(unsigned))
@@ -25,7 +25,7 @@ export function readDraft(network: SuiNetwork, unsigned: string): Draft {
   throw mismatch(`it is not a plain transfer, swap or void on ${network.name}`)
 }
 
-function pickDraft(bytes: Uint8Array): Draft {
+function pickDraft(bytes: Uint8Array): SuiTransaction {
   const { kind, sender, gasData, expiration } = bcs.TransactionData.parse(bytes).V1
   const validity = present(expiration.ValidDuring)
   return {

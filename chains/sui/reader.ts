@@ -7,7 +7,7 @@ import type { Envelope } from './draft.ts'
 import { type Holdings, lagsBehind } from './holdings.ts'
 import type { Epoch, NodeStatus, SuiNode } from './node.ts'
 
-export interface WalletReading {
+export interface WalletState {
   readonly holdings: Holdings
   readonly status: NodeStatus
   /** The furthest that any of the replies had got. Every listed coin existed by then. */
@@ -29,7 +29,7 @@ export async function readWallet(
   owner: string,
   assets: readonly Asset[],
   lane: readonly SuiEntry[],
-): Promise<WalletReading> {
+): Promise<WalletState> {
   const coinTypes = [...new Set(assets.map(coinTypeOf))]
   for (let attempt = 0; ; attempt++) {
     const [status, ...byType] = await Promise.all([

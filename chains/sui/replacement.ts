@@ -1,6 +1,6 @@
 import type { Build, Order } from '../chain.ts'
 import { asBuilt, isDormant, isPending, latestAttempt } from '../transaction.ts'
-import type { CoinVersion, SuiEntry, SuiNotes } from './chain-data.ts'
+import type { CoinVersion, SuiChainData, SuiEntry } from './chain-data.ts'
 import { type Holdings, isUntouched } from './holdings.ts'
 
 /**
@@ -12,10 +12,10 @@ export function buildReplacement(
   holdings: Holdings,
   epoch: number,
   lane: readonly SuiEntry[],
-): Build<SuiNotes> | null {
+): Build<SuiChainData> | null {
   const [earlier] = latestAttempt(replaces, lane)
   if (!earlier) return null
-  const { lastEpoch } = earlier.notes
+  const { lastEpoch } = earlier.chainData
   if (!isPending(earlier) || epoch > lastEpoch || !isUntouched(holdings, earlier))
     return { blockedBy: earlier.intentId }
 
@@ -27,11 +27,14 @@ export function buildReplacement(
 }
 
 /** Another transaction that is under way with one of this one's coins, which it was given while this one was dormant. */
-export function takerOf({ notes }: SuiEntry, others: readonly SuiEntry[]): SuiEntry | undefined {
+export function takerOf({ chainData }: SuiEntry, others: readonly SuiEntry[]): SuiEntry | undefined {
   const isTaken = (coin: CoinVersion): boolean =>
-    notes.coins.some(({ objectId, version }) => objectId === coin.objectId && version === coin.version)
+    chainData.coins.some(({ objectId, version }) => objectId === coin.objectId && version === coin.version)
   return others.find(
     (other) =>
-      other.notes.digest !== notes.digest && isPending(other) && !isDormant(other) && other.notes.coins.some(isTaken),
+      other.chainData.digest !== chainData.digest &&
+      isPending(other) &&
+      !isDormant(other) &&
+      other.chainData.coins.some(isTaken),
   )
 }

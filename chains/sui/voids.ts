@@ -1,7 +1,7 @@
 import { min } from '../../intents/amount.ts'
 import type { SuiNetwork } from '../../intents/network.ts'
 import type { BuiltTransaction } from '../transaction.ts'
-import { buildTransaction, type SuiEntry, type SuiNotes } from './chain-data.ts'
+import { buildTransaction, type SuiChainData, type SuiEntry } from './chain-data.ts'
 import { COIN_STORAGE_MIST, MIN_COMPUTATION_UNITS } from './gas.ts'
 import { readDraft } from './read-draft.ts'
 
@@ -16,11 +16,11 @@ export function voidsFor(
   network: SuiNetwork,
   intentId: string,
   lane: readonly SuiEntry[],
-): BuiltTransaction<SuiNotes>[] {
+): BuiltTransaction<SuiChainData>[] {
   const entries = lane.filter((entry) => entry.intentId === intentId)
   const latest = entries.at(-1)
-  const couldLand = latest?.fate === null || latest?.fate.state === 'pending'
-  if (!latest || !couldLand || latest.notes.coins.length === 0) return []
+  const couldLand = latest?.observation === null || latest?.observation.state === 'pending'
+  if (!latest || !couldLand || latest.chainData.coins.length === 0) return []
   const { action, ...envelope } = readDraft(network, latest.unsigned)
   if (action.kind === 'void') return []
 
@@ -28,5 +28,5 @@ export function voidsFor(
   const gasBudget = min(envelope.gasBudget, MIN_COMPUTATION_UNITS * gasPrice + COIN_STORAGE_MIST)
   const coin = envelope.gasCoins.length > 0 ? null : (action.sources.coins[0] ?? null)
   const draft = { ...envelope, gasPrice, gasBudget, action: { kind: 'void', coin } } as const
-  return [buildTransaction(network, draft, latest.notes.builtAtHeight)]
+  return [buildTransaction(network, draft, latest.chainData.builtAtHeight)]
 }

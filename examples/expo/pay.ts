@@ -31,7 +31,7 @@ export async function decide(proviso: Proviso, screen: Screen, reviews: readonly
   const finish = async (review: Review): Promise<void> => {
     try {
       const intent = await (code === null ? proviso.cancel(review) : proviso.complete(review))
-      if (needsAnotherLook(intent)) retries.push(await proviso.review(intent))
+      if (needsAnotherReview(intent)) retries.push(await proviso.review(intent))
       else screen.say(`${review.summary} ${wordStatus(intent)}`)
     } catch (error) {
       screen.say(`${review.summary} ${wordFailure(error)}`)
@@ -42,7 +42,7 @@ export async function decide(proviso: Proviso, screen: Screen, reviews: readonly
 }
 
 /** A retry that costs more, or needs a new code, is never signed unseen. */
-function needsAnotherLook({ status }: Intent): boolean {
+function needsAnotherReview({ status }: Intent): boolean {
   return status === 'awaiting_approval' || status === 'approved' || status === 'awaiting_signature'
 }
 

@@ -1,22 +1,22 @@
-import { type Case, refuse, type Verdict } from '../rule.ts'
+import { type RuleInput, refuse, type Verdict } from '../rule.ts'
 
 export const FROZEN = refuse('frozen', 'The account is frozen. Its owner can unfreeze it with a code.')
 
-export function notFrozen({ isFrozen }: Case): Verdict {
+export function notFrozen({ isFrozen }: RuleInput): Verdict {
   return isFrozen ? FROZEN : 'pass'
 }
 
-export function keyInForce({ key }: Case): Verdict {
+export function keyInForce({ key }: RuleInput): Verdict {
   return key && !key.isActive ? refuse('key_revoked', 'The API key that proposed this is revoked or expired.') : 'pass'
 }
 
-export function sameWallet({ wallet, terms }: Case): Verdict {
+export function sameWallet({ wallet, terms }: RuleInput): Verdict {
   return wallet === terms.from
     ? 'pass'
     : refuse('wallet_changed', 'The wallet has been replaced since this was proposed.')
 }
 
-export function sameContact({ terms, contactVersion }: Case): Verdict {
+export function sameContact({ terms, contactVersion }: RuleInput): Verdict {
   if (terms.kind !== 'transfer' || terms.to.version === contactVersion) return 'pass'
   return refuse(
     'contact_changed',
@@ -27,7 +27,7 @@ export function sameContact({ terms, contactVersion }: Case): Verdict {
   )
 }
 
-export function allowed({ terms, network, policy, key }: Case): Verdict {
+export function allowed({ terms, network, policy, key }: RuleInput): Verdict {
   const outside = (
     field: string,
     value: string,

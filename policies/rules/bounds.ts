@@ -2,16 +2,16 @@ import { formatAmount } from '../../intents/amount.ts'
 import { type BoundName, missedBound } from '../../intents/bounds.ts'
 import { type Asset, nativeAsset, requireAsset } from '../../intents/network.ts'
 import { describeAmount, spentAsset } from '../../intents/summary.ts'
-import { type ReadCase, refuse, type Verdict } from '../rule.ts'
+import { type ChainRuleInput, refuse, type Verdict } from '../rule.ts'
 
-const WORDING: Record<BoundName, readonly [subject: string, comparison: string]> = {
+const WORDING: Record<BoundName, readonly [input: string, comparison: string]> = {
   maxAmount: ['It would move', 'more'],
   minReceived: ['The swap would return', 'less'],
   maxFee: ['The fee could be', 'more'],
 }
 
 /** The caller's own bounds. A miss gives the whole quote, so that the caller can decide without asking again. */
-export function withinBounds({ network, terms, bounds, expectedReceived }: ReadCase): Verdict {
+export function withinBounds({ network, terms, bounds, expectedReceived }: ChainRuleInput): Verdict {
   const bound = missedBound(bounds, terms)
   if (!bound) return 'pass'
   const [spent, native] = [spentAsset(network, terms), nativeAsset(network)]
@@ -22,10 +22,10 @@ export function withinBounds({ network, terms, bounds, expectedReceived }: ReadC
     maxFee: [native, BigInt(terms.maxFee)],
   }
   const decimal = ([{ decimals }, units]: [Asset, bigint]): string => formatAmount(units, decimals)
-  const [[asset, units], [subject, comparison]] = [quoted[bound], WORDING[bound]]
+  const [[asset, units], [input, comparison]] = [quoted[bound], WORDING[bound]]
   return refuse(
     'outside_bounds',
-    `${subject} ${describeAmount(asset, units)}, ${comparison} than the ${describeAmount(asset, bounds[bound] ?? 0n)} that was asked for.`,
+    `${input} ${describeAmount(asset, units)}, ${comparison} than the ${describeAmount(asset, bounds[bound] ?? 0n)} that was asked for.`,
     {
       bound,
       amount: decimal(quoted.maxAmount),

@@ -4,9 +4,9 @@ import { type Asset, nativeAsset } from '../../intents/network.ts'
 import type { ProblemCode, Refusal } from '../../intents/problem.ts'
 import { describeAmount, spentAsset } from '../../intents/summary.ts'
 import { mostThatCanLand } from '../reservations.ts'
-import { type Balance, type ReadCase, refuse, type Verdict } from '../rule.ts'
+import { type Balance, type ChainRuleInput, refuse, type Verdict } from '../rule.ts'
 
-export function enoughFunds({ network, terms, spentBalance }: ReadCase): Verdict {
+export function enoughFunds({ network, terms, spentBalance }: ChainRuleInput): Verdict {
   const lacking = -leftAfter(spentBalance)
   if (lacking <= 0n) return 'pass'
   const asset = spentAsset(network, terms)
@@ -14,7 +14,7 @@ export function enoughFunds({ network, terms, spentBalance }: ReadCase): Verdict
   return shortOf('insufficient_funds', asset, spentBalance, lacking, purpose)
 }
 
-export function enoughGas({ network, terms, nativeBalance, nativeFloor }: ReadCase): Verdict {
+export function enoughGas({ network, terms, nativeBalance, nativeFloor }: ChainRuleInput): Verdict {
   const left = leftAfter(nativeBalance)
   // Another intent may take less than it could, which would leave dust under the floor instead of nothing.
   const mayEmpty = mostThatCanLand(nativeBalance.committed) === 0n
@@ -37,11 +37,11 @@ export function enoughGas({ network, terms, nativeBalance, nativeFloor }: ReadCa
   )
 }
 
-export function simulates({ simulationFailure }: ReadCase): Verdict {
+export function simulates({ simulationFailure }: ChainRuleInput): Verdict {
   return simulationFailure ?? 'pass'
 }
 
-export function fairPrice({ terms, fairReturn, policy: { maxPriceGapBps } }: ReadCase): Verdict {
+export function fairPrice({ terms, fairReturn, policy: { maxPriceGapBps } }: ChainRuleInput): Verdict {
   if (terms.kind !== 'swap') return 'pass'
   if (!fairReturn) return refuse('price_gap', 'There is no price to hold this swap against.')
   const gapBps = Number(divideUp(max(0n, fairReturn - BigInt(terms.minReceived)) * BPS_IN_WHOLE, fairReturn))

@@ -4,7 +4,7 @@ import { describeWait, isoTime } from '../../intents/time.ts'
 import { formatUsd, parseUsd } from '../../intents/usd.ts'
 import type { Budget } from '../budgets.ts'
 import { mostThatCanLandWith } from '../reservations.ts'
-import { type Case, type Ledgers, refuse, type Verdict } from '../rule.ts'
+import { isApprovedByOwner, type Ledgers, type RuleInput, refuse, type Verdict } from '../rule.ts'
 
 const MAX_HOLDS_NAMED = 50
 const SUGGESTED_DECIMALS = 6
@@ -38,11 +38,11 @@ export function formatBudgetUse(use: BudgetUse): Record<'limitUsd' | 'spentUsd' 
   }
 }
 
-export function perTransactionLimit(subject: Case): Verdict {
-  const limitCents = parseUsd(subject.policy.perTransactionUsd)
-  if (costCents(subject) <= limitCents) return 'pass'
-  const [usd, limitUsd] = [formatUsd(costCents(subject)), formatUsd(limitCents)]
-  const { maxAmount, advice } = largestThatFits(subject)
+export function perTransactionLimit(input: RuleInput): Verdict {
+  const limitCents = parseUsd(input.policy.perTransactionUsd)
+  if (costCents(input) <= limitCents) return 'pass'
+  const [usd, limitUsd] = [formatUsd(costCents(input)), formatUsd(limitCents)]
+  const { maxAmount, advice } = largestThatFits(input)
   return refuse(
     'over_transaction_limit',
     `That is $${usd} with its fee, over the limit of $${limitUsd} per transaction.${advice}`,
@@ -50,14 +50,14 @@ export function perTransactionLimit(subject: Case): Verdict {
   )
 }
 
-export function feeLimit({ maxFeeCents, policy }: Case): Verdict {
+export function feeLimit({ maxFeeCents, policy }: RuleInput): Verdict {
   const limitCents = parseUsd(policy.maxFeeUsd)
   if (maxFeeCents <= limitCents) return 'pass'
   const [feeUsd, limitUsd] = [formatUsd(maxFeeCents), formatUsd(limitCents)]
   return refuse('fee_too_high', `The fee could be $${feeUsd}, over the limit of $${limitUsd}.`, { feeUsd, limitUsd })
 }
 
-export function slippageLimit({ slippageBps, policy: { maxSlippageBps } }: Case): Verdict {
+export function slippageLimit({ slippageBps, policy: { maxSlippageBps } }: RuleInput): Verdict {
   if (slippageBps === null || slippageBps <= maxSlippageBps) return 'pass'
   return refuse(
     'slippage_too_high',
@@ -66,23 +66,23 @@ export function slippageLimit({ slippageBps, policy: { maxSlippageBps } }: Case)
   )
 }
 
-export function withinBudgets(subject: Case): Verdict {
-  const exceeded = subject.budgets.filter((budget) => budget.kind !== 'noCode' && !fits(budget, subject))
+export function withinBudgets(input: RuleInput): Verdict {
+  const exceeded = input.budgets.filter((budget) => budget.kind !== 'noCode' && !fits(budget, input))
   const budget = exceeded[0]
   if (!budget || budget.kind === 'noCode') return 'pass'
 
   const { code, name } = REFUSAL_OF[budget.kind]
-  const figures = formatBudgetUse(budgetUse(budget, subject.ledgers))
-  const usd = formatUsd(costCents(subject))
+  const figures = formatBudgetUse(budgetUse(budget, input.ledgers))
+  const usd = formatUsd(costCents(input))
   const fitsAtMs = Math.max(
     ...exceeded.map((each) =>
-      Math.min(wouldFitAtMs(each, subject), each.kind === 'newAddress' ? subject.newUntilMs : Infinity),
+      Math.min(wouldFitAtMs(each, input), each.kind === 'newAddress' ? input.newUntilMs : Infinity),
     ),
   )
-  const holds = subject.ledgers.holds(budget.ledger).slice(0, MAX_HOLDS_NAMED)
-  const { maxAmount, advice } = largestThatFits(subject)
+  const holds = input.ledgers.holds(budget.ledger).slice(0, MAX_HOLDS_NAMED)
+  const { maxAmount, advice } = largestThatFits(input)
   const isNew = budget.kind === 'newAddress'
-  const lifts = isNew ? ` This address stops being new in ${describeWait(subject.newUntilMs - subject.nowMs)}.` : ''
+  const lifts = isNew ? ` This address stops being new in ${describeWait(input.newUntilMs - input.nowMs)}.` : ''
   const whose = budget.keyId ? "this key's" : 'the'
   return refuse(
     code,
@@ -94,24 +94,24 @@ export function withinBudgets(subject: Case): Verdict {
       retryAt: Number.isFinite(fitsAtMs) ? isoTime(fitsAtMs) : null,
       holds: [...new Set(holds.map(({ intentId }) => intentId))],
       maxAmount,
-      ...(isNew && { newUntil: isoTime(subject.newUntilMs) }),
+      ...(isNew && { newUntil: isoTime(input.newUntilMs) }),
     },
   )
 }
 
-export function codeOrAllowance(subject: Case): Verdict {
-  if (subject.hasCode) return 'pass'
-  const allowance = subject.budgets.find(({ kind }) => kind === 'noCode')
-  return allowance && !subject.alwaysNeedsCode && fits(allowance, subject) ? 'pass' : 'needs-code'
+export function approvedOrWithinNoCodeBudget(input: RuleInput): Verdict {
+  if (isApprovedByOwner(input.approvedBy)) return 'pass'
+  const noCodeBudget = input.budgets.find(({ kind }) => kind === 'noCode')
+  return noCodeBudget && !input.alwaysNeedsCode && fits(noCodeBudget, input) ? 'pass' : 'needs-code'
 }
 
 /** The most of this asset that every limit would allow now, at this fee. It is rounded down to a figure one can type. */
-function largestThatFits(subject: Case): { maxAmount: string; advice: string } {
-  const { network, terms, policy, budgets, ledgers, maxFeeCents } = subject
+function largestThatFits(input: RuleInput): { maxAmount: string; advice: string } {
+  const { network, terms, policy, budgets, ledgers, maxFeeCents } = input
   const left = budgets
     .filter(({ kind }) => kind !== 'noCode')
     .map((budget) => budgetUse(budget, ledgers).remainingCents)
-  const amountCents = max(1n, costCents(subject) - maxFeeCents)
+  const amountCents = max(1n, costCents(input) - maxFeeCents)
   const exact =
     (BigInt(terms.amount) * max(0n, min(parseUsd(policy.perTransactionUsd), ...left) - maxFeeCents)) / amountCents
   const asset = spentAsset(network, terms)
@@ -120,22 +120,22 @@ function largestThatFits(subject: Case): { maxAmount: string; advice: string } {
   return { maxAmount: formatAmount(units, asset.decimals), advice }
 }
 
-function costCents({ holds }: Case): bigint {
+function costCents({ holds }: RuleInput): bigint {
   return sum(holds.map(({ amount }) => amount))
 }
 
 /** What the window's spending may be, with every hold and this intent's beside it. */
-function roomForSpendingCents(budget: Budget, { ledgers, holds }: Case): bigint {
+function roomForSpendingCents(budget: Budget, { ledgers, holds }: RuleInput): bigint {
   return budget.limitCents - mostThatCanLandWith(ledgers.holds(budget.ledger), holds)
 }
 
-function fits(budget: Budget, subject: Case): boolean {
-  return subject.ledgers.spentCents(budget) <= roomForSpendingCents(budget, subject)
+function fits(budget: Budget, input: RuleInput): boolean {
+  return input.ledgers.spentCents(budget) <= roomForSpendingCents(budget, input)
 }
 
-function wouldFitAtMs(budget: Budget, subject: Case): number {
-  if (costCents(subject) > budget.limitCents) return Number.POSITIVE_INFINITY
-  const roomCents = roomForSpendingCents(budget, subject)
+function wouldFitAtMs(budget: Budget, input: RuleInput): number {
+  if (costCents(input) > budget.limitCents) return Number.POSITIVE_INFINITY
+  const roomCents = roomForSpendingCents(budget, input)
   // Where holds alone are in the way, suppose that they land now.
-  return roomCents < 0n ? subject.nowMs + budget.windowMs : subject.ledgers.spendingFallsToAtMs(budget, roomCents)
+  return roomCents < 0n ? input.nowMs + budget.windowMs : input.ledgers.spendingFallsToAtMs(budget, roomCents)
 }

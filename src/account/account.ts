@@ -1,7 +1,7 @@
 import { Problem, type Refusal } from '../../intents/problem.ts'
 import type { Config } from '../config.ts'
 import type { Intent } from '../protocol/intents.ts'
-import { ROUTES, type RouteName, type Seat } from '../protocol/routes.ts'
+import { ROUTES, type Role, type RouteName } from '../protocol/routes.ts'
 import { worksWhenFull } from './admission/brakes.ts'
 import { RequestRates } from './admission/request-rates.ts'
 import { applyNewCeilings, followsDefaults, keepDefaults } from './changes/operator-policy.ts'
@@ -22,11 +22,11 @@ export type Credential =
   | { readonly type: 'key'; readonly secretHash: string }
   | { readonly type: 'support' }
 
-export interface Call {
+export interface AccountCall {
   readonly credential: Credential
-  /** The route that was asked for, which may take several operations, and the seat that it needs. */
+  /** The route that was asked for, which may take several operations, and the role that it needs. */
   readonly route?: RouteName
-  readonly seat: Seat
+  readonly role: Role
   readonly requestId: string
   readonly idempotency: Idempotency | null
   /** A later call for the same request, which has paid its rate limit already. */
@@ -46,7 +46,7 @@ export interface AccountHost {
   setAlarm(dueAtMs: number | null): void
 }
 
-const SEATS_OF: Record<Credential['type'], readonly Seat[]> = {
+const ROLES_OF: Record<Credential['type'], readonly Role[]> = {
   person: ['person', 'caller'],
   key: ['caller'],
   support: ['support'],
@@ -75,7 +75,7 @@ export class Account {
 
   async run<Name extends OperationName>(
     name: Name,
-    call: Call,
+    call: AccountCall,
     input: OperationInput<Name>,
   ): Promise<Answer<OperationReply<Name>>> {
     let isReplay = false
@@ -137,12 +137,12 @@ export class Account {
   #admit(
     context: Context,
     name: OperationName,
-    { credential, route, seat, isFollowUp }: Call,
+    { credential, route, role, isFollowUp }: AccountCall,
     input: unknown,
   ): Context {
     const login = credential.type === 'person' ? credential.sessionId : undefined
     if (!isFollowUp) this.#rates.admit(context, login, name, input)
-    if (!SEATS_OF[credential.type].includes(seat)) {
+    if (!ROLES_OF[credential.type].includes(role)) {
       throw new Problem('forbidden', `This route is not for ${CALLER_NAMES[credential.type]}.`)
     }
     if (credential.type === 'person' && !this.#store.profile.get().userId) {

@@ -1,7 +1,7 @@
 import { DurableObject } from 'cloudflare:workers'
 import type { Config } from '../config.ts'
 import { configOf } from '../env.ts'
-import { Account, type Answer, type Call } from './account.ts'
+import { Account, type AccountCall, type Answer } from './account.ts'
 import type { OperationInput, OperationName, OperationReply } from './operations.ts'
 import { servicesFor } from './services.ts'
 import type { Sql } from './store/sql.ts'
@@ -36,7 +36,7 @@ export class AccountObject extends DurableObject<object> {
 
   run<Name extends OperationName>(
     name: Name,
-    call: Call,
+    call: AccountCall,
     input: OperationInput<Name>,
   ): Promise<Answer<OperationReply<Name>>> {
     return this.#account.run(name, call, input)

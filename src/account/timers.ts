@@ -1,21 +1,21 @@
 import { finishChange } from './changes/changes.ts'
 import { asHost, type Context } from './common/context.ts'
-import { withNextLook } from './lifecycle/poll-schedule.ts'
+import { withNextPoll } from './lifecycle/poll-schedule.ts'
 import { moveTo } from './lifecycle/transitions.ts'
-import { followLane } from './settlement/poll.ts'
+import { pollLane } from './settlement/poll.ts'
 import { writeOffIfStranded } from './settlement/write-off.ts'
 import { type ChangeRecord, changeDueAtMs } from './store/changes.ts'
 import { type IntentRecord, isReleased, laneIdOf, turnEndsAtMs } from './store/intent-record.ts'
 import { sendDueWebhooks, webhooksDueAtMs } from './webhooks/queues.ts'
 
 /** Looks that are nearly due join one that is, and share its round trips. */
-const LOOK_AHEAD_MS = 250
+const POLL_AHEAD_MS = 250
 
 /** When the alarm must next ring; null if nothing is open. */
 export function nextDueAtMs(context: Context): number | null {
   const { store } = context
   const times = [
-    ...store.intents.live().flatMap((intent) => [turnEndsAtMs(intent), intent.release?.lookAtMs ?? null]),
+    ...store.intents.live().flatMap((intent) => [turnEndsAtMs(intent), intent.release?.pollAtMs ?? null]),
     ...store.changes.waiting().map(changeDueAtMs),
     ...webhooksDueAtMs(context),
   ].filter((timeMs) => timeMs !== null)
@@ -36,11 +36,11 @@ export function passDeadlines(context: Context): void {
 /** The alarm's work. Everything is booked again before any I/O, so a crash loses no timer. */
 export async function runDue(context: Context): Promise<void> {
   const { store, now } = context
-  // Asked before the commit passes deadlines, so that an intent that is then abandoned still gets its look.
+  // Asked before the commit passes deadlines, so that an intent that is then abandoned still gets its poll.
   const dueAtMsById = new Map(
     store.intents.live().flatMap(({ id, release }) => {
-      const lookAtMs = release?.lookAtMs ?? Infinity
-      return lookAtMs <= now() + LOOK_AHEAD_MS ? [[id, lookAtMs] as const] : []
+      const pollAtMs = release?.pollAtMs ?? Infinity
+      return pollAtMs <= now() + POLL_AHEAD_MS ? [[id, pollAtMs] as const] : []
     }),
   )
   const intents = context.commit(() => {
@@ -48,23 +48,23 @@ export async function runDue(context: Context): Promise<void> {
     for (const [id, dueAtMs] of dueAtMsById) {
       const intent = store.intents.getLive(id)
       if (!intent || !isReleased(intent)) continue
-      const booked = withNextLook(intent, now())
+      const booked = withNextPoll(intent, now())
       store.intents.save(booked)
       writeOffIfStranded(context, booked, dueAtMs)
       due.push(booked)
     }
     return due
   })
-  // Not awaited: there is one alarm at a time, and a receiver that hangs must not hold up the next look at a chain.
+  // Not awaited: there is one alarm at a time, and a receiver that hangs must not hold up the next poll at a chain.
   sendDueWebhooks(context)
-  const looks = [...Map.groupBy(intents, ({ terms }) => laneIdOf(terms)).values()].map((lane) =>
-    followLane(
+  const polls = [...Map.groupBy(intents, ({ terms }) => laneIdOf(terms)).values()].map((lane) =>
+    pollLane(
       context,
       (lane[0] as IntentRecord).terms,
       lane.map(({ id }) => id),
     ).catch(context.report),
   )
-  await Promise.all(looks)
+  await Promise.all(polls)
 }
 
 function overdueChange({ store, now }: Context): ChangeRecord | undefined {

@@ -26,7 +26,7 @@ export interface Surroundings {
   onProgress(progress: Progress): void
 }
 
-interface Reading {
+interface ParsedMessage {
   readonly text: string
   readonly terms: readonly Term[]
   readonly locale: string | undefined
@@ -52,9 +52,9 @@ export async function planMessage(heard: Heard, briefing: Briefing, surroundings
   const understood: Step[] | undefined = refusal
     ? [{ do: 'refuse', refusal }]
     : understand(terms, memory, briefing.lastProposed.length > 0)
-  const reading = { text, terms, locale: heard.locale, dialect, memory, world }
+  const parsed = { text, terms, locale: heard.locale, dialect, memory, world }
   const model = heard.mayUseModel ? surroundings.model : null
-  const { planner, steps } = understood ? byGrammar(understood) : await passOn(reading, { ...surroundings, model })
+  const { planner, steps } = understood ? byGrammar(understood) : await passOn(parsed, { ...surroundings, model })
 
   const planned = await planSteps(steps, world, {
     text,
@@ -74,15 +74,15 @@ function byGrammar(steps: readonly Step[]): Decision {
   return { planner: 'grammar', steps }
 }
 
-async function passOn(reading: Reading, { model, catalogue, onProgress }: Surroundings): Promise<Decision> {
-  const guessed = guess(reading.terms)
+async function passOn(parsed: ParsedMessage, { model, catalogue, onProgress }: Surroundings): Promise<Decision> {
+  const guessed = guess(parsed.terms)
   const settle = await model?.reserve()
   if (!model || typeof settle !== 'function') {
     const text = settle === 'spent' ? SAY.budgetSpent : settle === 'busy' ? SAY.modelBusy : SAY.notUnderstood
     // A correction that was not understood can be worded again.
-    const isAside = reading.memory.drafts.length > 0 && reading.terms.some((term) => term.correction)
+    const isAside = parsed.memory.drafts.length > 0 && parsed.terms.some((term) => term.correction)
     return byGrammar(
-      guessed ?? [reading.memory.pending ? { do: 'ask_again' } : { do: 'say', kind: 'question', text, isAside }],
+      guessed ?? [parsed.memory.pending ? { do: 'ask_again' } : { do: 'say', kind: 'question', text, isAside }],
     )
   }
 
@@ -92,8 +92,8 @@ async function passOn(reading: Reading, { model, catalogue, onProgress }: Surrou
   }
   try {
     const { consultClaude } = await import('./claude/planner.ts')
-    const steps = await consultClaude({ ...reading, model, toolbox: toolboxFor(catalogue), onTokens, onProgress })
-    return { planner: 'claude', steps: checked(steps, reading) }
+    const steps = await consultClaude({ ...parsed, model, toolbox: toolboxFor(catalogue), onTokens, onProgress })
+    return { planner: 'claude', steps: checked(steps, parsed) }
   } catch (error) {
     if (!(error instanceof Problem)) throw error
     if (error.status === 422) return { planner: 'claude', steps: [{ do: 'refuse', refusal: error.toRefusal() }] }
@@ -105,7 +105,7 @@ async function passOn(reading: Reading, { model, catalogue, onProgress }: Surrou
 }
 
 /** Holds a model's drafts against the user's words. Those words, too, say whether it is a correction. */
-function checked(steps: readonly Step[], { text, terms, dialect, memory }: Reading): Step[] {
+function checked(steps: readonly Step[], { text, terms, dialect, memory }: ParsedMessage): Step[] {
   const drafts = steps.flatMap((step) => (step.do === 'propose' ? step.draft : []))
   const messages = [...memory.heard.map((earlier) => earlier.text), text]
   const payees = [...memory.heard.flatMap((earlier) => earlier.payees), ...dialect.payees]

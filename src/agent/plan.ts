@@ -44,10 +44,10 @@ async function planActions(steps: readonly Step[], world: World, turn: Turn): Pr
   const refusals = all('refuse').map(({ refusal }) => refusal)
   if (refusals.length > 0) return refused(refusals, turn)
 
-  const readings = await Promise.all(all('read').map((step) => read(step.read, world)))
+  const results = await Promise.all(all('read').map((step) => read(step.read, world)))
   const [handoff] = all('hand_off')
   const texts = [
-    ...readings.map(({ text }) => localise(text, turn.notation)),
+    ...results.map(({ text }) => localise(text, turn.notation)),
     // A model writes its figures for the locale already.
     ...all('say').map(({ text, isByModel }) => (isByModel ? text : localise(text, turn.notation))),
     ...(handoff ? [HANDOFF_TEXT[handoff.reason]] : []),
@@ -65,7 +65,7 @@ async function planActions(steps: readonly Step[], world: World, turn: Turn): Pr
     return { plan: { ...NOTHING, reply: asking(turn.memory.pending.question, [SAY.notAnAnswer]) }, memory: turn.memory }
   }
   // A look-up or a "thanks" in between loses neither a question nor the chance to correct.
-  if ((readings.length > 0 && kind === 'answer') || all('say')[0]?.isAside) return { plan: aside, memory: turn.memory }
+  if ((results.length > 0 && kind === 'answer') || all('say')[0]?.isAside) return { plan: aside, memory: turn.memory }
   return { plan: aside, memory: kind === 'question' ? { drafts: [], heard: hearing(turn, world) } : NO_MEMORY }
 }
 

@@ -1,5 +1,5 @@
 import { Problem } from '../../intents/problem.ts'
-import type { Account, Call, Credential } from '../account/account.ts'
+import type { Account, AccountCall, Credential } from '../account/account.ts'
 import { IntentRefused } from '../account/intents/intent-view.ts'
 import type { OperationInput, OperationName, OperationReply } from '../account/operations.ts'
 
@@ -10,10 +10,10 @@ export class AccountClient {
   /** Whether the account answered from an earlier call with the same idempotency key. */
   isReplay = false
   readonly #newStub: () => DurableObjectStub
-  #call: Call
+  #call: AccountCall
 
   /** A stub breaks for good when its object restarts, as at every deployment, so each call takes a new one. */
-  constructor(newStub: () => DurableObjectStub, call: Omit<Call, 'isFollowUp'>) {
+  constructor(newStub: () => DurableObjectStub, call: Omit<AccountCall, 'isFollowUp'>) {
     this.#newStub = newStub
     this.#call = { ...call, isFollowUp: false }
   }

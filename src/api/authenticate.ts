@@ -3,14 +3,14 @@ import { Problem } from '../../intents/problem.ts'
 import type { Credential } from '../account/account.ts'
 import type { Config } from '../config.ts'
 import { API_KEY_PREFIX, accountIdOfKey } from '../protocol/api-key.ts'
-import type { Seat } from '../protocol/routes.ts'
+import type { Role } from '../protocol/routes.ts'
 import type { Http } from './handler.ts'
 
 /** Who is calling, and which account that concerns. The account has the last word on an API key. */
 export async function authenticate(
   http: Http,
   config: Config,
-  seat: Seat,
+  role: Role,
 ): Promise<{ credential: Credential; accountId: DurableObjectId }> {
   const { ACCOUNTS } = http.env
   const token = /^bearer\s+(\S+)$/i.exec(http.req.header('authorization')?.trim() ?? '')?.[1]
@@ -18,7 +18,7 @@ export async function authenticate(
 
   // Hashes are compared, so the time taken tells nothing of the token.
   if (config.supportToken && sha256Hex(token) === sha256Hex(config.supportToken)) {
-    if (seat !== 'support') throw new Problem('forbidden', 'This route is not for support staff.')
+    if (role !== 'support') throw new Problem('forbidden', 'This route is not for support staff.')
     return { credential: { type: 'support' }, accountId: ACCOUNTS.idFromName(http.req.param('user') ?? '') }
   }
   if (token.startsWith(API_KEY_PREFIX)) {

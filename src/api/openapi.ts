@@ -6,7 +6,7 @@ import { ROUTES, type Route, type RouteName } from '../protocol/routes.ts'
 type Json = Record<string, unknown>
 
 const IDEMPOTENCY_PARAMETER = { name: 'Idempotency-Key', in: 'header', schema: { type: 'string', maxLength: 255 } }
-const SECURITY_OF_SEAT = {
+const SECURITY_OF_ROLE = {
   public: [],
   caller: [{ person: [] }, { bot: [] }],
   person: [{ person: [] }],
@@ -40,7 +40,7 @@ export function openApiDocument(): Json {
   }
 
   const paths: Record<string, Json> = {}
-  for (const [name, { method, path, seat }] of Object.entries<Route>(ROUTES)) {
+  for (const [name, { method, path, role }] of Object.entries<Route>(ROUTES)) {
     const { summary, params, query, body, reply }: Contract = CONTRACTS[name as RouteName]
     paths[path] = {
       ...paths[path],
@@ -48,7 +48,7 @@ export function openApiDocument(): Json {
         operationId: name,
         summary,
         tags: [path.split('/')[2] ?? 'health'],
-        security: SECURITY_OF_SEAT[seat],
+        security: SECURITY_OF_ROLE[role],
         parameters: [
           ...parameters('path', params),
           ...parameters('query', query),

@@ -17,7 +17,7 @@ type AccountRouteName = {
 }[RouteName & OperationName]
 
 const startSession: Handler<'startSession'> = async ({ input, account, config }) => {
-  // A caller in the wrong seat, or past its rate, is told so before any token is read.
+  // A caller in the wrong role, or past its rate, is told so before any token is read.
   await account.run('getAccount', undefined)
   const identity = await (await import('./privy.ts')).readIdentityToken(config.issuer, input.body.identityToken)
   const { credential } = account
@@ -35,16 +35,16 @@ const HANDLERS: { [Name in Exclude<PrivateRouteName, AccountRouteName>]: Handler
 
 export async function serveRoute(name: PrivateRouteName, http: Http): Promise<Response> {
   const config = configOf(http.env)
-  const { seat } = ROUTES[name]
+  const { role } = ROUTES[name]
   const log = Object.assign(http.get('log'), { route: name })
-  const { credential, accountId } = await authenticate(http, config, seat)
+  const { credential, accountId } = await authenticate(http, config, role)
   Object.assign(log, { account: accountId.toString(), caller: credential.type })
 
   const connect = (input: Input | null): AccountClient =>
     new AccountClient(() => http.env.ACCOUNTS.get(accountId), {
       credential,
       route: name,
-      seat,
+      role,
       requestId: http.get('requestId'),
       idempotency: input && readIdempotency(http, CONTRACTS[name], input),
     })

@@ -9,7 +9,7 @@ import type { Session } from './session.ts'
 import { hasPerson, progress } from './terminal.ts'
 import { watch } from './watch.ts'
 
-/** Accepts an intent's terms, and takes the payment as far as this seat can. */
+/** Accepts an intent's terms, and takes the payment as far as this caller can. */
 export async function finishIntent(session: Session, intent: Intent): Promise<Intent> {
   const review = await session.proviso.review(intent)
   return carryOn(session, intent.next === 'approve' ? intent : await complete(session, review))

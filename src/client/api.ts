@@ -1,7 +1,7 @@
 import type * as z from 'zod'
 import type { CONTRACTS, RouteBody, RouteReply } from '../protocol/contracts.ts'
 import { ROUTES, type RouteName } from '../protocol/routes.ts'
-import { type Call, type CallOptions, type Connection, send } from './transport.ts'
+import { type CallOptions, type Connection, type RouteRequest, send } from './transport.ts'
 
 type Contracts = typeof CONTRACTS
 
@@ -19,6 +19,6 @@ export type Api = {
 
 export function createApi(connection: Connection): Api {
   const names = Object.keys(ROUTES) as RouteName[]
-  const methods = names.map((name) => [name, (call: Call = {}) => send(connection, name, call)])
+  const methods = names.map((name) => [name, (call: RouteRequest = {}) => send(connection, name, call)])
   return Object.fromEntries(methods)
 }

@@ -74,7 +74,7 @@ export class Journal {
     return own ?? (replaced && isRetryOf(replaced.terms, terms) ? replaced : undefined)
   }
 
-  /** Notes that an intent is another attempt at an entry's payment. */
+  /** Records that an intent is another attempt at an entry's payment. */
   async link(id: string, entry: Entry): Promise<void> {
     if (id !== entry.id && !(await this.find(id))) await this.#retries.update(id, () => entry.id)
   }

@@ -89,7 +89,7 @@ export class Payments {
         if (hasWarning(leading, 'declined')) await journal.withdraw(entry)
         return leading
       })
-      return needsLook((await journal.find(id)) ?? entry, intent)
+      return needsReview((await journal.find(id)) ?? entry, intent)
         ? { id, intent, review: reviewOf(catalogue, intent) }
         : { id, intent }
     } catch (error) {
@@ -178,7 +178,7 @@ export function isSigned(intent: Intent): boolean {
 }
 
 /** Whether it could still be paid, but only after a yes or a code that this device does not have. */
-function needsLook(entry: Entry, intent: Intent): boolean {
+function needsReview(entry: Entry, intent: Intent): boolean {
   const canGoOn =
     intent.status === 'abandoned'
       ? intent.actions.includes('retry') || hasWarning(intent, 'declined')

@@ -14,7 +14,7 @@ export interface Pin {
 }
 
 /** What the person typed. */
-interface Draft {
+interface TypedContact {
   readonly id: string
   readonly typed: ContactPatch
   readonly isNew: boolean
@@ -30,7 +30,7 @@ export class Pins {
   readonly #catalogue: Catalogue
   readonly #pins: Table<Pin>
   /** By the id of the change that waits for a code. */
-  readonly #drafts: Table<Draft>
+  readonly #drafts: Table<TypedContact>
 
   constructor(store: Store, catalogue: Catalogue) {
     this.#catalogue = catalogue
@@ -65,7 +65,7 @@ export class Pins {
   }
 
   /** Keeps what the person typed until its change is applied. */
-  async draft(change: Change, draft: Draft): Promise<void> {
+  async draft(change: Change, draft: TypedContact): Promise<void> {
     await this.#drafts.update(change.id, () => draft)
     await this.settle([change])
   }
@@ -79,7 +79,7 @@ export class Pins {
     }
   }
 
-  #applied({ id, typed, isNew }: Draft, pin: Pin | undefined): Pin | undefined {
+  #applied({ id, typed, isNew }: TypedContact, pin: Pin | undefined): Pin | undefined {
     const { name } = typed
     if (pin && isNew && !isSameName(pin.name, name ?? '')) {
       throw new ProvisoError('bad_reply', "The host gave a new contact another contact's id.")

@@ -10,18 +10,18 @@ export interface Signer {
   /** From the protocol's `unsigned` to its `signed`. It must not broadcast. */
   sign(unsigned: string, network: Network): Promise<string>
   /** For a family whose transactions lapse within seconds. */
-  readonly lapses?: LapseWitness
+  readonly lapses?: ExpiryChecker
 }
 
 /** What a node of the device's own has seen. It is the only ground for signing an intent's payment a second time. */
-export interface LapseWitness {
+export interface ExpiryChecker {
   /** A slot at which the transaction could land, or null if no node says so. */
   seeAlive(network: Network, unsigned: string): Promise<number | null>
   /** `dead` only if none of these signatures landed and none ever can. `pending` if asking later may tell. */
-  judge(network: Network, unsigned: string, hashes: readonly string[], aliveAtSlot: number): Promise<Verdict>
+  judge(network: Network, unsigned: string, hashes: readonly string[], aliveAtSlot: number): Promise<ExpiryStatus>
 }
 
-export type Verdict = 'dead' | 'pending' | 'unproved'
+export type ExpiryStatus = 'dead' | 'pending' | 'unproved'
 
 export function signerFor(signers: readonly Signer[], network: Network, address?: string): Signer {
   const signer = signers.find(

@@ -2,7 +2,7 @@ import { readTransaction } from '../../chains/solana/message.ts'
 import type { Network, SolanaNetwork } from '../../intents/network.ts'
 import { SECOND_MS } from '../../intents/time.ts'
 import { withDeadline } from './abort.ts'
-import type { LapseWitness, Verdict } from './signer.ts'
+import type { ExpiryChecker, ExpiryStatus } from './signer.ts'
 
 export type SolanaNodes = Readonly<Partial<Record<'solana' | 'solana-devnet', string>>>
 
@@ -20,7 +20,7 @@ const BLOCK_HEADER_ONLY = { commitment: 'finalized', transactionDetails: 'none',
  * A node calls a blockhash invalid both when it is too old and when the node has not reached it yet. So a blockhash
  * has lapsed only if it was seen valid at some slot, and is invalid at a finalized slot no earlier than that one.
  */
-export function solanaWitness(nodes: SolanaNodes): LapseWitness {
+export function solanaExpiryChecker(nodes: SolanaNodes): ExpiryChecker {
   /** One request, and so one server, even where the URL fronts several. A call that it refuses has no result. */
   async function ask<Results extends unknown[]>(
     network: Network,
@@ -56,7 +56,7 @@ export function solanaWitness(nodes: SolanaNodes): LapseWitness {
     unsigned: string,
     hashes: readonly string[],
     aliveAtSlot: number,
-  ): Promise<Verdict> {
+  ): Promise<ExpiryStatus> {
     const final = await askIsValid(network, unsigned, 'finalized')
     const hasLapsed = final.value === false && final.context.slot >= aliveAtSlot
     if (!hasLapsed) return 'pending'

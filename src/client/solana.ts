@@ -3,7 +3,7 @@ import { getTransactionDecoder, getTransactionEncoder, type TransactionPartialSi
 import { solanaCodec } from '../../chains/solana/codec.ts'
 import type { Network } from '../../intents/network.ts'
 import type { Signer } from './signer.ts'
-import { type SolanaNodes, solanaWitness } from './solana-expiry.ts'
+import { type SolanaNodes, solanaExpiryChecker } from './solana-expiry.ts'
 
 export interface SolanaSignerOptions {
   /**
@@ -24,7 +24,7 @@ export function solanaSigner(
     codec: solanaCodec,
     address,
     sign: async (unsigned, network) => base64.encode(await sign(base64.decode(unsigned), network)),
-    lapses: solanaWitness(nodeUrls),
+    lapses: solanaExpiryChecker(nodeUrls),
   }
 }
 

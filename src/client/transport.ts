@@ -28,7 +28,7 @@ export interface CallOptions {
   readonly patienceMs?: number
 }
 
-export interface Call extends CallOptions {
+export interface RouteRequest extends CallOptions {
   readonly params?: Readonly<Record<string, string>>
   readonly query?: Readonly<Record<string, string | number | boolean | undefined>>
   readonly body?: unknown
@@ -53,7 +53,7 @@ const JSON_READER: Reader<unknown> = { accept: 'application/json', read: readJso
 export async function send<Reply>(
   connection: Connection,
   name: RouteName,
-  call: Call,
+  call: RouteRequest,
   reader = JSON_READER as Reader<Reply>,
 ): Promise<Reply> {
   const route: Route = ROUTES[name]
@@ -69,7 +69,7 @@ export async function send<Reply>(
   let hasRefreshed = false
   let refresh = false
   for (let attempt = 1; ; attempt++) {
-    const login = route.seat === 'public' ? null : { authorization: `Bearer ${await tokenOf(connection, refresh)}` }
+    const login = route.role === 'public' ? null : { authorization: `Bearer ${await tokenOf(connection, refresh)}` }
     retryAfterMs = 0
     try {
       return await withDeadline(TIMEOUT_MS, call.signal, async (signal) => {
@@ -127,7 +127,7 @@ async function tokenOf({ token }: Connection, refresh: boolean): Promise<string>
   return value
 }
 
-function urlOf(baseUrl: string, route: Route, { params = {}, query = {} }: Call): string {
+function urlOf(baseUrl: string, route: Route, { params = {}, query = {} }: RouteRequest): string {
   const path = route.path.replace(/\{(\w+)\}/g, (_, name: string) => encodeURIComponent(params[name] ?? ''))
   const search = Object.entries(query).flatMap(([name, value]) =>
     value === undefined ? [] : `${name}=${encodeURIComponent(value)}`,

@@ -43,9 +43,9 @@ async function survey(
   const quotes = new Map<string, Quote>()
   const problems: string[] = []
   try {
-    const readings = await provider.readAll()
+    const answers = await provider.readAll()
     for (const priceId of priceIds.filter((id) => id in provider.maxAgeSeconds)) {
-      const reading = judge(provider, readings, priceId, now())
+      const reading = judge(provider, answers, priceId, now())
       if ('usd' in reading) quotes.set(priceId, reading)
       else problems.push(`${priceId} cannot be used: ${reading.flaw}.`)
     }

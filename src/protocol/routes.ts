@@ -1,67 +1,67 @@
 /**
  * `public` needs no login; `caller` is a person or a bot; `support` is the operator's staff.
  */
-export type Seat = 'public' | 'caller' | 'person' | 'support'
+export type Role = 'public' | 'caller' | 'person' | 'support'
 
 export interface Route {
   readonly method: 'GET' | 'POST' | 'PATCH' | 'DELETE'
   readonly path: string
-  readonly seat: Seat
+  readonly role: Role
 }
 
 /** Every route and who may call it. It holds no schemas, so that the SDK can load it; those are in `contracts.ts`. */
 export const ROUTES = {
-  getHealth: { method: 'GET', path: '/health', seat: 'public' },
+  getHealth: { method: 'GET', path: '/health', role: 'public' },
 
-  proposeIntent: { method: 'POST', path: '/v1/intents', seat: 'caller' },
-  listIntents: { method: 'GET', path: '/v1/intents', seat: 'caller' },
-  getIntent: { method: 'GET', path: '/v1/intents/{id}', seat: 'caller' },
-  releaseIntent: { method: 'POST', path: '/v1/intents/{id}/release', seat: 'caller' },
-  submitIntent: { method: 'POST', path: '/v1/intents/{id}/submit', seat: 'caller' },
-  declineIntent: { method: 'POST', path: '/v1/intents/{id}/decline', seat: 'caller' },
-  retryIntent: { method: 'POST', path: '/v1/intents/{id}/retry', seat: 'caller' },
-  cancelIntent: { method: 'POST', path: '/v1/intents/{id}/cancel', seat: 'caller' },
-  writeOffIntent: { method: 'POST', path: '/v1/intents/{id}/write-off', seat: 'person' },
-  approve: { method: 'POST', path: '/v1/approvals', seat: 'person' },
+  proposeIntent: { method: 'POST', path: '/v1/intents', role: 'caller' },
+  listIntents: { method: 'GET', path: '/v1/intents', role: 'caller' },
+  getIntent: { method: 'GET', path: '/v1/intents/{id}', role: 'caller' },
+  releaseIntent: { method: 'POST', path: '/v1/intents/{id}/release', role: 'caller' },
+  submitIntent: { method: 'POST', path: '/v1/intents/{id}/submit', role: 'caller' },
+  declineIntent: { method: 'POST', path: '/v1/intents/{id}/decline', role: 'caller' },
+  retryIntent: { method: 'POST', path: '/v1/intents/{id}/retry', role: 'caller' },
+  cancelIntent: { method: 'POST', path: '/v1/intents/{id}/cancel', role: 'caller' },
+  writeOffIntent: { method: 'POST', path: '/v1/intents/{id}/write-off', role: 'person' },
+  approve: { method: 'POST', path: '/v1/approvals', role: 'person' },
 
-  sendMessage: { method: 'POST', path: '/v1/messages', seat: 'caller' },
-  getConversation: { method: 'GET', path: '/v1/conversations/{id}', seat: 'caller' },
-  listTools: { method: 'GET', path: '/v1/tools', seat: 'caller' },
-  runTool: { method: 'POST', path: '/v1/tools/{name}', seat: 'caller' },
+  sendMessage: { method: 'POST', path: '/v1/messages', role: 'caller' },
+  getConversation: { method: 'GET', path: '/v1/conversations/{id}', role: 'caller' },
+  listTools: { method: 'GET', path: '/v1/tools', role: 'caller' },
+  runTool: { method: 'POST', path: '/v1/tools/{name}', role: 'caller' },
 
-  startSession: { method: 'POST', path: '/v1/session', seat: 'person' },
-  getAccount: { method: 'GET', path: '/v1/account', seat: 'caller' },
-  deleteAccount: { method: 'DELETE', path: '/v1/account', seat: 'person' },
-  getBalances: { method: 'GET', path: '/v1/balances', seat: 'caller' },
-  getPrices: { method: 'GET', path: '/v1/prices', seat: 'caller' },
-  getNetworks: { method: 'GET', path: '/v1/networks', seat: 'caller' },
-  getLimits: { method: 'GET', path: '/v1/limits', seat: 'caller' },
+  startSession: { method: 'POST', path: '/v1/session', role: 'person' },
+  getAccount: { method: 'GET', path: '/v1/account', role: 'caller' },
+  deleteAccount: { method: 'DELETE', path: '/v1/account', role: 'person' },
+  getBalances: { method: 'GET', path: '/v1/balances', role: 'caller' },
+  getPrices: { method: 'GET', path: '/v1/prices', role: 'caller' },
+  getNetworks: { method: 'GET', path: '/v1/networks', role: 'caller' },
+  getLimits: { method: 'GET', path: '/v1/limits', role: 'caller' },
 
-  enrolTotp: { method: 'POST', path: '/v1/totp', seat: 'person' },
-  confirmTotp: { method: 'POST', path: '/v1/totp/confirm', seat: 'person' },
-  replaceTotp: { method: 'POST', path: '/v1/totp/replace', seat: 'person' },
+  enrolTotp: { method: 'POST', path: '/v1/totp', role: 'person' },
+  confirmTotp: { method: 'POST', path: '/v1/totp/confirm', role: 'person' },
+  replaceTotp: { method: 'POST', path: '/v1/totp/replace', role: 'person' },
 
-  listContacts: { method: 'GET', path: '/v1/contacts', seat: 'caller' },
-  addContact: { method: 'POST', path: '/v1/contacts', seat: 'person' },
-  editContact: { method: 'PATCH', path: '/v1/contacts/{id}', seat: 'person' },
-  deleteContact: { method: 'DELETE', path: '/v1/contacts/{id}', seat: 'person' },
+  listContacts: { method: 'GET', path: '/v1/contacts', role: 'caller' },
+  addContact: { method: 'POST', path: '/v1/contacts', role: 'person' },
+  editContact: { method: 'PATCH', path: '/v1/contacts/{id}', role: 'person' },
+  deleteContact: { method: 'DELETE', path: '/v1/contacts/{id}', role: 'person' },
 
-  getPolicy: { method: 'GET', path: '/v1/policy', seat: 'caller' },
-  patchPolicy: { method: 'PATCH', path: '/v1/policy/{realm}', seat: 'person' },
+  getPolicy: { method: 'GET', path: '/v1/policy', role: 'caller' },
+  patchPolicy: { method: 'PATCH', path: '/v1/policy/{realm}', role: 'person' },
 
-  listKeys: { method: 'GET', path: '/v1/keys', seat: 'person' },
-  createKey: { method: 'POST', path: '/v1/keys', seat: 'person' },
-  revokeKey: { method: 'DELETE', path: '/v1/keys/{id}', seat: 'person' },
+  listKeys: { method: 'GET', path: '/v1/keys', role: 'person' },
+  createKey: { method: 'POST', path: '/v1/keys', role: 'person' },
+  revokeKey: { method: 'DELETE', path: '/v1/keys/{id}', role: 'person' },
 
-  freeze: { method: 'POST', path: '/v1/freeze', seat: 'caller' },
-  unfreeze: { method: 'POST', path: '/v1/unfreeze', seat: 'person' },
-  listChanges: { method: 'GET', path: '/v1/changes', seat: 'caller' },
-  cancelChange: { method: 'POST', path: '/v1/changes/{id}/cancel', seat: 'person' },
-  listAudit: { method: 'GET', path: '/v1/audit', seat: 'caller' },
-  getRefusals: { method: 'GET', path: '/v1/refusals', seat: 'caller' },
+  freeze: { method: 'POST', path: '/v1/freeze', role: 'caller' },
+  unfreeze: { method: 'POST', path: '/v1/unfreeze', role: 'person' },
+  listChanges: { method: 'GET', path: '/v1/changes', role: 'caller' },
+  cancelChange: { method: 'POST', path: '/v1/changes/{id}/cancel', role: 'person' },
+  listAudit: { method: 'GET', path: '/v1/audit', role: 'caller' },
+  getRefusals: { method: 'GET', path: '/v1/refusals', role: 'caller' },
 
-  readHandoff: { method: 'GET', path: '/v1/support/users/{user}/handoffs/{id}', seat: 'support' },
-  freezeUser: { method: 'POST', path: '/v1/support/users/{user}/freeze', seat: 'support' },
+  readHandoff: { method: 'GET', path: '/v1/support/users/{user}/handoffs/{id}', role: 'support' },
+  freezeUser: { method: 'POST', path: '/v1/support/users/{user}/freeze', role: 'support' },
 } as const satisfies Record<string, Route>
 
 export type RouteName = keyof typeof ROUTES

@@ -1,6 +1,6 @@
 import type { NetworkId } from '../../intents/catalogue/index.ts'
 import { timeStepAt } from './codes.ts'
-import type { Call, CurrentCode, Faults, Newcomer, PriceChanges, SandboxUser } from './control-schemas.ts'
+import type { CurrentCode, Faults, Newcomer, PriceChanges, RecordedCall, SandboxUser } from './control-schemas.ts'
 import { callJson } from './json-call.ts'
 
 /** The sandbox's control routes. Times are the sandbox's, in Unix milliseconds. */
@@ -61,8 +61,8 @@ export class ControlClient {
     await this.#call('POST', '/faults', faults)
   }
 
-  async calls(): Promise<Call[]> {
-    return (await this.#call<{ items: Call[] }>('GET', '/calls')).items
+  async calls(): Promise<RecordedCall[]> {
+    return (await this.#call<{ items: RecordedCall[] }>('GET', '/calls')).items
   }
 
   async clearCalls(): Promise<void> {

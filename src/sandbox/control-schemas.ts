@@ -29,7 +29,7 @@ export type Faults = z.infer<typeof FaultsSchema>
 export type PriceChanges = z.infer<typeof PriceChangesSchema>
 
 /** One HTTP request from the host. Its times are real, in Unix milliseconds; one in flight ends now. */
-export interface Call {
+export interface RecordedCall {
   readonly target: string
   readonly methods: string[]
   readonly startMs: number

@@ -1,7 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http'
 import { buffer } from 'node:stream/consumers'
 import { setTimeout as sleep } from 'node:timers/promises'
-import type { Call, Faults } from './control-schemas.ts'
+import type { Faults, RecordedCall } from './control-schemas.ts'
 import { listen } from './loopback.ts'
 
 const BROADCAST_METHOD = /^(eth_sendRawTransaction|sendTransaction|ExecuteTransaction)/
@@ -13,12 +13,12 @@ export interface FaultProxy {
   /** Where the host reaches a target. */
   urlOf(target: string): string
   setFaults(faults: Faults): void
-  calls(): Call[]
+  calls(): RecordedCall[]
   clearCalls(): void
   stop(): Promise<void>
 }
 
-type OpenCall = Omit<Call, 'endMs'> & { endMs?: number }
+type OpenCall = Omit<RecordedCall, 'endMs'> & { endMs?: number }
 
 /** `upstreams` holds each target's own URL. */
 export async function startProxy(upstreams: Readonly<Record<string, string>>): Promise<FaultProxy> {

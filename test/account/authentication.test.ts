@@ -17,13 +17,13 @@ describe('a token', () => {
   const strangersKey = generateIssuerKeys().signingKey
   const publicKeyBytes = new TextEncoder().encode(sandbox.settings.issuer.verificationKey)
   const [header, , signature] = owner.profile.token.split('.')
-  const otherClaims = Buffer.from(JSON.stringify({ ...claims, sub: 'did:privy:other' })).toString('base64url')
+  const otherReservations = Buffer.from(JSON.stringify({ ...claims, sub: 'did:privy:other' })).toString('base64url')
   const apiKey = bot.token as string
 
   test.each<[string, () => string | Promise<string>]>([
     ['has expired', () => sandbox.issuer.accessToken(userId, -1)],
     ['is unsigned', () => new UnsecuredJWT(claims).encode()],
-    ['has had its claims changed', () => `${header}.${otherClaims}.${signature}`],
+    ['has had its claims changed', () => `${header}.${otherReservations}.${signature}`],
     ['is signed with another key', () => createIssuer({ appId: APP_ID, signingKey: strangersKey }).accessToken(userId)],
     [
       'is a MAC under the public key',

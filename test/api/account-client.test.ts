@@ -2,7 +2,7 @@
 import { expect, test } from 'vitest'
 import { AccountClient } from '../../src/api/account-client.ts'
 
-const CALL = { credential: { type: 'support' }, seat: 'support', requestId: 'test', idempotency: null } as const
+const CALL = { credential: { type: 'support' }, role: 'support', requestId: 'test', idempotency: null } as const
 const failing = (marks: object) => ({
   run: () => Promise.reject(Object.assign(new Error('From the platform.'), marks)),
 })

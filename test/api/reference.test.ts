@@ -60,7 +60,7 @@ function rowsUnder(heading: string) {
 
 test('the manual lists every route, with who may call it', () => {
   const who = { public: 'anyone', caller: 'person, bot', person: 'person', support: 'support' }
-  const routes = Object.values(ROUTES).map(({ method, path, seat }) => [`${method} ${path}`, who[seat]])
+  const routes = Object.values(ROUTES).map(({ method, path, role }) => [`${method} ${path}`, who[role]])
   expect(rowsUnder('Routes').sort()).toEqual(routes.sort())
 })
 

@@ -14,7 +14,7 @@ import {
 import { privateKeyToAccount } from 'viem/accounts'
 import { describe, expect, test } from 'vitest'
 import { assertIsVoid, assertMatchesTerms } from '../../chains/codec.ts'
-import type { Call } from '../../chains/evm/call.ts'
+import type { EvmCall } from '../../chains/evm/call.ts'
 import { evmCodec } from '../../chains/evm/codec.ts'
 import { type Envelope, readUnsigned, writeUnsigned } from '../../chains/evm/envelope.ts'
 import { SIMULATOR_CODE } from '../../chains/evm/simulation.ts'
@@ -55,13 +55,13 @@ const swapTerms = (sell: Asset, buy: Asset): Terms => ({
   minReceived: '900',
 })
 const FEES = { chainId: 1, gas: 100_000n, maxFeePerGas: 10n, maxPriorityFeePerGas: 1n }
-const encode = (...calls: (Call & Partial<Envelope>)[]) =>
+const encode = (...calls: (EvmCall & Partial<Envelope>)[]) =>
   calls.map((call, index) => writeUnsigned({ ...FEES, nonce: 7 + index, ...call }))
 const approve = (amount: bigint, spender: string = network.uniswap.router, token = USDC) =>
   approveCall(contractOf(network, token), spender, amount)
 const check = (terms: Terms, unsigned: string[]) => () => assertMatchesTerms(evmCodec, network, terms, unsigned)
 
-function swap(sell: Asset, buy: Asset, changes: Partial<Trade> = {}): Call {
+function swap(sell: Asset, buy: Asset, changes: Partial<Trade> = {}): EvmCall {
   const route = [{ tokenIn: contractOf(network, sell), tokenOut: contractOf(network, buy), fee: 500 }]
   const trade = { from: wallet.address, amount: 1000n, minReceived: 900n, deadline: 1_800_000_000n, ...changes }
   return routerCall(network, { sell, buy }, route, trade)

@@ -4,7 +4,7 @@ import { afterAll, beforeEach } from 'vitest'
 import type { Chain, Order, Prepared, SwapGoal } from '../../chains/chain.ts'
 import { assertIsVoid, assertMatchesTerms } from '../../chains/codec.ts'
 import { createEvmChain } from '../../chains/evm/chain.ts'
-import type { EvmEntry, EvmNotes } from '../../chains/evm/chain-data.ts'
+import type { EvmChainData, EvmEntry } from '../../chains/evm/chain-data.ts'
 import type { BuiltTransaction } from '../../chains/transaction.ts'
 import type { NetworkId } from '../../intents/catalogue/index.ts'
 import { type EvmNetwork, requireAsset } from '../../intents/network.ts'
@@ -19,7 +19,7 @@ export type Entry = { -readonly [Key in keyof EvmEntry]: EvmEntry[Key] }
 export interface Released {
   id: string
   terms: Terms
-  prepared: Prepared<EvmNotes>
+  prepared: Prepared<EvmChainData>
   entries: Entry[]
 }
 
@@ -27,7 +27,7 @@ export function newAddress(): Hex {
   return privateKeyToAccount(generatePrivateKey()).address
 }
 
-export function chainOn(network: EvmNetwork, urls: string[], timeoutMs = 5000): Chain<EvmNotes> {
+export function chainOn(network: EvmNetwork, urls: string[], timeoutMs = 5000): Chain<EvmChainData> {
   const nodes = urls.map((url) => ({ url, timeoutMs, maxBatchCalls: 10 }))
   return createEvmChain({ network, nodes, jupiter: { url: '', apiKey: undefined }, now: Date.now })
 }
@@ -38,14 +38,14 @@ export class TestWallet {
   readonly address = this.account.address
   readonly lane: Entry[] = []
   readonly local: LocalEvm
-  chain: Chain<EvmNotes>
+  chain: Chain<EvmChainData>
 
   constructor(local: LocalEvm, chain = chainOn(local.network, [local.url])) {
     this.local = local
     this.chain = chain
   }
 
-  static async funded(local: LocalEvm, chain?: Chain<EvmNotes>): Promise<TestWallet> {
+  static async funded(local: LocalEvm, chain?: Chain<EvmChainData>): Promise<TestWallet> {
     const wallet = new TestWallet(local, chain)
     await local.fund(wallet.address, local.network.assets[0].symbol, 10n * ETH)
     await local.fund(wallet.address, 'USDC', 100_000n * USD)
@@ -60,7 +60,7 @@ export class TestWallet {
     return { ...this.#basics(amount), kind: 'swap', sell: this.#asset(sell), buy: this.#asset(buy), goal }
   }
 
-  prepare(order: Order): Promise<Prepared<EvmNotes>> {
+  prepare(order: Order): Promise<Prepared<EvmChainData>> {
     return this.chain.prepare(order, this.lane)
   }
 
@@ -102,7 +102,7 @@ export class TestWallet {
 
   async broadcast(entries: Entry[]) {
     const results = await this.chain.broadcast(this.address, entries, this.lane)
-    for (const [index, entry] of entries.entries()) entry.fate = results[index]?.fate ?? entry.fate
+    for (const [index, entry] of entries.entries()) entry.observation = results[index]?.observation ?? entry.observation
     return results
   }
 
@@ -119,9 +119,9 @@ export class TestWallet {
   }
 
   async observe(entries: Entry[]) {
-    const fates = await this.chain.observe(this.address, entries)
-    for (const [index, entry] of entries.entries()) entry.fate = fates[index] ?? entry.fate
-    return fates
+    const observations = await this.chain.observe(this.address, entries)
+    for (const [index, entry] of entries.entries()) entry.observation = observations[index] ?? entry.observation
+    return observations
   }
 
   /** Mines what is waiting, makes it final, and looks. */
@@ -130,13 +130,16 @@ export class TestWallet {
     return this.observe(entries)
   }
 
-  /** Takes an order all the way, and gives the fate of its paying transaction. */
+  /** Takes an order all the way, and gives the observation of its paying transaction. */
   async run(order: Order) {
     const released = await this.release(order)
     await this.submit(released.entries)
-    const fates = await this.settle(released.entries)
-    const fee = fates.reduce((total, fate) => total + (fate?.state === 'landed' ? fate.fee : 0n), 0n)
-    return { ...released, fate: fates.at(-1), fee }
+    const observations = await this.settle(released.entries)
+    const fee = observations.reduce(
+      (total, observation) => total + (observation?.state === 'landed' ? observation.fee : 0n),
+      0n,
+    )
+    return { ...released, observation: observations.at(-1), fee }
   }
 
   #basics(amount: bigint) {
@@ -147,8 +150,12 @@ export class TestWallet {
     return requireAsset(this.chain.network, symbol)
   }
 
-  #track(intentId: string, intentStatus: Entry['intentStatus'], built: readonly BuiltTransaction<EvmNotes>[]): Entry[] {
-    const tracking = { intentId, intentStatus, releasedAtMs: Date.now(), submission: null, fate: null }
+  #track(
+    intentId: string,
+    intentStatus: Entry['intentStatus'],
+    built: readonly BuiltTransaction<EvmChainData>[],
+  ): Entry[] {
+    const tracking = { intentId, intentStatus, releasedAtMs: Date.now(), submission: null, observation: null }
     const entries = built.map((transaction) => ({ ...transaction, ...tracking }))
     this.lane.push(...entries)
     return entries
@@ -159,7 +166,7 @@ export async function mine(local: LocalEvm, blocks: number): Promise<void> {
   await local.anvil.node.call('anvil_mine', toHex(blocks), '0x0')
 }
 
-function termsOf(local: LocalEvm, order: Order, { amount, maxFee, swap }: Prepared<EvmNotes>): Terms {
+function termsOf(local: LocalEvm, order: Order, { amount, maxFee, swap }: Prepared<EvmChainData>): Terms {
   const common = { network: local.networkId, from: order.from, amount: String(amount), maxFee: String(maxFee) }
   return order.kind === 'transfer'
     ? {

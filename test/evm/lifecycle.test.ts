@@ -51,7 +51,7 @@ describe('nonces', () => {
 
       for (let turn = 1; turn <= 20; turn++) await wallet.submit([wallet.lane[(turn * 7 + 5) % 20] as Entry])
       // The account sends again whatever has not landed.
-      await wallet.broadcast(wallet.lane.filter(({ fate }) => fate === null).toReversed())
+      await wallet.broadcast(wallet.lane.filter(({ observation }) => observation === null).toReversed())
       expect(await wallet.settle(wallet.lane)).toMatchObject(Array(20).fill({ state: 'landed', succeeded: true }))
       expect(await local.balance(to, 'USDC')).toBe(20n * USD)
     },
@@ -69,7 +69,7 @@ describe('nonces', () => {
 
     const second = await release(wallet)
     expect(second.entry.exclusionKey).toBe(first.entry.exclusionKey)
-    expect(await wallet.submit(second.entries)).toEqual([{ accepted: true, fate: null }])
+    expect(await wallet.submit(second.entries)).toEqual([{ accepted: true, observation: null }])
     await mine(local, 1)
     expect(await wallet.observe(wallet.lane)).toMatchObject([{ state: 'displaced' }, { state: 'landed', final: false }])
     expect(await wallet.settle(wallet.lane)).toMatchObject([{ state: 'dead' }, { state: 'landed', final: true }])
@@ -105,9 +105,9 @@ describe('nonces', () => {
     const [first, second] = [await release(wallet), await release(wallet)]
     expect(await wallet.submit([second.entry, first.entry])).toMatchObject([
       { accepted: false },
-      { fate: { succeeded: true } },
+      { observation: { succeeded: true } },
     ])
-    expect(await wallet.broadcast(second.entries)).toMatchObject([{ fate: { succeeded: true } }])
+    expect(await wallet.broadcast(second.entries)).toMatchObject([{ observation: { succeeded: true } }])
     const voids = await wallet.cancel(await release(wallet))
     expect(voids.map(({ request }) => request?.to)).toEqual([zeroAddress])
   })
@@ -141,8 +141,15 @@ describe('voids', () => {
     const voids = await wallet.cancel(cancelled)
     expect(noncesOf(voids)).toEqual([0, 2])
     await wallet.submit(voids)
-    const fates = await wallet.settle(wallet.lane)
-    expect(fates.map((fate) => fate?.state)).toEqual(['dead', 'landed', 'dead', 'landed', 'landed', 'landed'])
+    const observations = await wallet.settle(wallet.lane)
+    expect(observations.map((observation) => observation?.state)).toEqual([
+      'dead',
+      'landed',
+      'dead',
+      'landed',
+      'landed',
+      'landed',
+    ])
     expect(wallet.chain.blockerOf(waiting.entry, wallet.lane)).toBeNull()
   })
 
@@ -169,7 +176,7 @@ describe('broadcasting', () => {
     )
     const wallet = await walletBehind(url)
     for (const _ of [1, 2])
-      expect((await wallet.run(wallet.transfer('ETH', ETH))).fate).toMatchObject({ succeeded: true })
+      expect((await wallet.run(wallet.transfer('ETH', ETH))).observation).toMatchObject({ succeeded: true })
     expect(requests.flat().filter(isSync)).toHaveLength(1)
   })
 
@@ -189,7 +196,7 @@ describe('broadcasting', () => {
         : answer
     })
     const wallet = await walletBehind(url)
-    expect(await wallet.submit((await release(wallet)).entries)).toEqual([{ accepted: true, fate: null }])
+    expect(await wallet.submit((await release(wallet)).entries)).toEqual([{ accepted: true, observation: null }])
   })
 
   test('with every reply lost, and the bytes sent again, it pays once', async () => {
@@ -199,7 +206,7 @@ describe('broadcasting', () => {
     const wallet = await TestWallet.funded(local, chainOn(local.network, [url], 500))
     const to = newAddress()
     const { entries } = await release(wallet, to)
-    expect(await wallet.submit(entries)).toEqual([{ accepted: false, fate: null }])
+    expect(await wallet.submit(entries)).toEqual([{ accepted: false, observation: null }])
     expect(await wallet.settle(entries)).toMatchObject([{ state: 'landed', final: true }])
     expect(await local.balance(to, 'USDC')).toBe(USD)
   })
@@ -210,7 +217,7 @@ describe('broadcasting', () => {
     )
     const next = await proxy(local.url)
     const wallet = await walletBehind(url, next.url)
-    expect(await wallet.submit((await release(wallet)).entries)).toEqual([{ accepted: false, fate: null }])
+    expect(await wallet.submit((await release(wallet)).entries)).toEqual([{ accepted: false, observation: null }])
     expect(next.requests).toEqual([])
   })
 
@@ -219,7 +226,7 @@ describe('broadcasting', () => {
       method.startsWith('eth_send') ? rpcError('rate limit exceeded', -32005) : undefined,
     )
     const wallet = await walletBehind(url, local.url)
-    expect(await wallet.submit((await release(wallet)).entries)).toMatchObject([{ fate: { state: 'landed' } }])
+    expect(await wallet.submit((await release(wallet)).entries)).toMatchObject([{ observation: { state: 'landed' } }])
   })
 })
 
@@ -295,7 +302,7 @@ describe('observing', () => {
   test.each([
     ['state recreation l2 gas depth limit exceeded', { state: 'displaced' }],
     ["state histories haven't been fully indexed yet", null],
-  ])('"%s" hides only what lies that far back', async (message, fateWhenOld) => {
+  ])('"%s" hides only what lies that far back', async (message, observationWhenOld) => {
     let oldestHeight = 0
     const { url } = await proxy(local.url, ({ method, params }) =>
       method === 'eth_getTransactionCount' && Number(params[1]) < oldestHeight ? rpcError(message) : undefined,
@@ -309,7 +316,7 @@ describe('observing', () => {
     expect(await observeAfresh()).toMatchObject([{ state: 'landed' }])
     await mine(local, 1)
     oldestHeight = await headOf(local)
-    expect(await observeAfresh()).toMatchObject([fateWhenOld])
+    expect(await observeAfresh()).toMatchObject([observationWhenOld])
   })
 
   test('a node that is stuck is outvoted once the transaction is overdue', async () => {

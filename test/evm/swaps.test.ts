@@ -45,7 +45,7 @@ describe('a swap lands, and says what it really returned', () => {
     const feeIn = (symbol: string) => (symbol === 'ETH' ? outcome.fee : 0n)
 
     expect(purposesOf(outcome)).toEqual(purposes)
-    expect(outcome.fate).toMatchObject({ succeeded: true, received })
+    expect(outcome.observation).toMatchObject({ succeeded: true, received })
     expect(await balances()).toEqual([soldBefore - amount - feeIn(sell), boughtBefore + received - feeIn(buy)])
     expect(await allowanceOf(wallet, sell)).toBe(0n)
   })
@@ -70,9 +70,12 @@ test.each([0, 50])('a purchase gets what it names in two round trips, at %i bps'
 
 test('all of the coin can be sold', async () => {
   const wallet = await TestWallet.funded(local)
-  const { prepared, fate } = await wallet.run({ ...wallet.swap('ETH', 'USDC', 10n * ETH), feeComesOutOfAmount: true })
+  const { prepared, observation } = await wallet.run({
+    ...wallet.swap('ETH', 'USDC', 10n * ETH),
+    feeComesOutOfAmount: true,
+  })
   expect(prepared.amount + prepared.maxFee).toBe(10n * ETH)
-  expect(fate).toMatchObject({ succeeded: true })
+  expect(observation).toMatchObject({ succeeded: true })
 })
 
 test.each(['USDC', 'USDT'])('five sales of %s at once all land', async (symbol) => {
@@ -103,7 +106,7 @@ test('a price that moves refuses the terms or, after signing, costs only the fee
   expect(await stepsToSell(100n * USD)).toMatchObject({ transactions: [{ purpose: 'swap' }] })
   const larger = await wallet.run(wallet.swap('USDT', 'ETH', 200n * USD))
   expect(purposesOf(larger)).toEqual(['allowance', 'allowance', 'swap'])
-  expect(larger.fate).toMatchObject({ succeeded: true })
+  expect(larger.observation).toMatchObject({ succeeded: true })
 })
 
 test('a wallet whose own code refuses the coin cannot buy it', async () => {

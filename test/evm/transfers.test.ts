@@ -48,13 +48,15 @@ test.each(EVM_NETWORKS)('$name moves every asset of its catalogue, swaps, and pa
   const to = newAddress()
   for (const { symbol } of network.assets) {
     await node.fund(wallet.address, symbol, 12_345n)
-    expect((await wallet.run(wallet.transfer(symbol, 12_345n, to))).fate).toMatchObject({
+    expect((await wallet.run(wallet.transfer(symbol, 12_345n, to))).observation).toMatchObject({
       succeeded: true,
       final: true,
     })
     expect(await node.balance(to, symbol)).toBe(12_345n)
   }
-  expect((await wallet.run(wallet.swap('USDC', network.assets[0].symbol, USD))).fate).toMatchObject({ succeeded: true })
+  expect((await wallet.run(wallet.swap('USDC', network.assets[0].symbol, USD))).observation).toMatchObject({
+    succeeded: true,
+  })
   expect(await checkNode(network, endpointAt(node.url))).toEqual([])
 })
 
@@ -63,7 +65,7 @@ test('a token transfer takes one round trip to prepare and one to land', async (
   const wallet = await TestWallet.funded(local, chainOn(local.network, [url]))
   const { entries } = await wallet.release(wallet.transfer('USDC', 25n * USD))
   expect(await wallet.submit(entries)).toMatchObject([
-    { accepted: true, fate: { state: 'landed', succeeded: true, final: false } },
+    { accepted: true, observation: { state: 'landed', succeeded: true, final: false } },
   ])
   // The first also checks the chain id and the lag, which takes a second request beside it.
   expect(requests.flat()).toHaveLength(13)
@@ -182,7 +184,7 @@ describe('awkward contracts', () => {
   test('a token that returns nothing moves', async () => {
     const { wallet, balance } = await holderOf('SilentToken')
     const order = wallet.transfer('USDT', USD)
-    expect((await wallet.run(order)).fate).toMatchObject({ succeeded: true })
+    expect((await wallet.run(order)).observation).toMatchObject({ succeeded: true })
     expect(await balance(order.to)).toBe(USD)
   })
 

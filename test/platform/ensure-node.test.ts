@@ -5,7 +5,7 @@ import path from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
 
 const SCRIPT = 'scripts/setup/ensure-node.mjs'
-/** Stands in for micromamba: it notes its arguments and leaves a "node" in the prefix. */
+/** Stands in for micromamba: it records its arguments and leaves a "node" in the prefix. */
 const MICROMAMBA = `#!/bin/sh
 PATH=/usr/bin:/bin
 echo "$@" >> asked

@@ -5,7 +5,7 @@ import { formatAmount, parseAmount } from '../../intents/amount.ts'
 import { BUILT_IN_CATALOGUE } from '../../intents/catalogue/index.ts'
 import { Problem } from '../../intents/problem.ts'
 import { countedCents, marketCents, unitsForCents } from '../../intents/usd.ts'
-import { RUNS } from './cases.ts'
+import { RUNS } from './inputs.ts'
 
 const decimalCounts = fc.constantFrom(0, 2, 6, 9, 18)
 const assets = fc.constantFrom(...BUILT_IN_CATALOGUE.flatMap((network) => network.assets))

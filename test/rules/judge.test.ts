@@ -3,12 +3,10 @@ import { describe, expect, test } from 'vitest'
 import { max, sum } from '../../intents/amount.ts'
 import { ALL_RULES, judge } from '../../policies/judge.ts'
 import type { Policy } from '../../policies/policy.ts'
-import { type Claim, mostThatCanLand } from '../../policies/reservations.ts'
+import { mostThatCanLand, type Reservation } from '../../policies/reservations.ts'
 import { withinBudgets } from '../../policies/rules/limits.ts'
 import { holdTo, loosenedFields, splitPatch } from '../../policies/tightening.ts'
 import {
-  caseOf,
-  claims,
   freedomOf,
   holds,
   keyPolicies,
@@ -19,16 +17,18 @@ import {
   REFUSED,
   RELEASED,
   RUNS,
+  reservations,
+  ruleInputOf,
   type Situation,
   situations,
-} from './cases.ts'
+} from './inputs.ts'
 
-const freedom = (situation: Situation, policy: Policy) => freedomOf(judge(ALL_RULES, caseOf(situation, policy)))
+const freedom = (situation: Situation, policy: Policy) => freedomOf(judge(ALL_RULES, ruleInputOf(situation, policy)))
 const RULES = Object.entries(ALL_RULES)
 
-/** Every way that the chain could go: each nonce is taken by one of its claims, and the rest all land. */
-function totalsThatCouldLand(all: readonly Claim[]) {
-  const groups = [...Map.groupBy(all, (claim) => claim.exclusionKey ?? Symbol()).values()]
+/** Every way that the chain could go: each nonce is taken by one of its reservations, and the rest all land. */
+function totalsThatCouldLand(all: readonly Reservation[]) {
+  const groups = [...Map.groupBy(all, (reservation) => reservation.exclusionKey ?? Symbol()).values()]
   return groups.reduce((totals, group) => totals.flatMap((total) => group.map(({ amount }) => total + amount)), [0n])
 }
 
@@ -114,8 +114,8 @@ describe('order does not matter', () => {
             payments: situation.payments.toReversed(),
           }
           const [a, b] = [
-            judge(ALL_RULES, caseOf(situation, policy)),
-            judge(Object.fromEntries(rules), caseOf(reversed, policy)),
+            judge(ALL_RULES, ruleInputOf(situation, policy)),
+            judge(Object.fromEntries(rules), ruleInputOf(reversed, policy)),
           ]
           expect([freedomOf(b), b.passed.toSorted()]).toEqual([freedomOf(a), a.passed.toSorted()])
         },
@@ -144,7 +144,7 @@ test('a rule that throws refuses, whichever it is and whatever it throws', () =>
         const broken = () => {
           throw thrown
         }
-        const subject = caseOf(situation, policy)
+        const subject = ruleInputOf(situation, policy)
         const { refusal, passed } = judge({ ...ALL_RULES, [name]: broken }, subject)
         expect(refusal).not.toBeNull()
         expect(passed).not.toContain(name)
@@ -156,9 +156,9 @@ test('a rule that throws refuses, whichever it is and whatever it throws', () =>
   ))
 
 describe('budgets', () => {
-  test('claims count for exactly the most that could land', () =>
+  test('reservations count for exactly the most that could land', () =>
     fc.assert(
-      fc.property(fc.array(claims, { maxLength: 8 }), (all) => {
+      fc.property(fc.array(reservations, { maxLength: 8 }), (all) => {
         expect(mostThatCanLand(all)).toBe(max(0n, ...totalsThatCouldLand(all)))
       }),
       RUNS,
@@ -167,7 +167,7 @@ describe('budgets', () => {
   test('refuse exactly when some way that the chain could go passes a limit', () =>
     fc.assert(
       fc.property(situations, policies, (situation, policy) => {
-        const subject = caseOf(situation, policy)
+        const subject = ruleInputOf(situation, policy)
         const passable = subject.budgets.filter((budget) =>
           totalsThatCouldLand([...subject.ledgers.holds(budget.ledger), ...subject.holds]).some(
             (total) => sum([total, subject.ledgers.spentCents(budget)]) > budget.limitCents,
@@ -183,9 +183,9 @@ describe('budgets', () => {
     fc.assert(
       fc.property(situations, policies, (drawn, policy) => {
         const situation = { ...drawn, holds: [], ownHolds: drawn.ownHolds.slice(-1) }
-        const verdict = withinBudgets(caseOf(situation, policy))
+        const verdict = withinBudgets(ruleInputOf(situation, policy))
         if (typeof verdict === 'string') return
-        const fitsAt = (nowMs: number) => withinBudgets(caseOf(situation, policy, nowMs)) === 'pass'
+        const fitsAt = (nowMs: number) => withinBudgets(ruleInputOf(situation, policy, nowMs)) === 'pass'
         const retryAtMs = Date.parse(String(verdict.params.retryAt))
         if (verdict.params.retryAt === null) expect(fitsAt(Number.MAX_SAFE_INTEGER)).toBe(false)
         else expect([fitsAt(retryAtMs - 1), fitsAt(retryAtMs)]).toEqual([false, true])

@@ -2,7 +2,7 @@ import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '../../intents/time.ts'
 import { afterWrongCode, NO_LOCKOUT } from '../../policies/lockout.ts'
-import { RUNS } from './cases.ts'
+import { RUNS } from './inputs.ts'
 
 const YEAR_MS = 365 * DAY_MS
 /** Five a day, and the 40 that come before the lock has grown to a day. At 3 in a million each, that is 0.56%. */

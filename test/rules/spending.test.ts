@@ -7,7 +7,7 @@ import { MONTH_MS } from '../../policies/budgets.ts'
 import { migrate } from '../../src/account/store/migrations.ts'
 import { SpendingStore } from '../../src/account/store/spending.ts'
 import type { Sql } from '../../src/account/store/sql.ts'
-import { NOW_MS, RUNS } from './cases.ts'
+import { NOW_MS, RUNS } from './inputs.ts'
 
 const LEDGERS = ['testnet/all', 'key_1/all']
 const spans = fc.constantFrom(0, 1, HOUR_MS, DAY_MS - 1, DAY_MS, 9 * DAY_MS, MONTH_MS - 1, MONTH_MS)

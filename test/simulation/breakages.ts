@@ -25,7 +25,7 @@ export const BREAKAGES = {
   'one-landing-confirms-all': {
     file: 'src/account/settlement/attribution.ts',
     sound: 'entry === owner ? landing : loss',
-    broken: 'claimants.includes(entry) ? landing : loss',
+    broken: 'candidates.includes(entry) ? landing : loss',
     caughtAs: ['paid twice'],
   },
   'evm-dead-before-final': {
@@ -48,7 +48,7 @@ export const BREAKAGES = {
   },
   'sui-trusts-stale-coins': {
     file: 'chains/sui/observation.ts',
-    sound: ' || coins.height < notes.builtAtHeight + SETTLING_CHECKPOINTS',
+    sound: ' || coins.height < chainData.builtAtHeight + SETTLING_CHECKPOINTS',
     broken: '',
     caughtAs: ['false status'],
   },

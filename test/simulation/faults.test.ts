@@ -4,7 +4,7 @@ import type { EvmEntry } from '../../chains/evm/chain-data.ts'
 import { outbid } from '../../chains/evm/fees.ts'
 import { NonceTrace } from '../../chains/evm/nonce-trace.ts'
 import { isBehindFinalBlock as evmIsBehind, lastKnownNextNonce } from '../../chains/evm/nonces.ts'
-import { fateOf } from '../../chains/evm/observation.ts'
+import { observationOf } from '../../chains/evm/observation.ts'
 import { SharedReads } from '../../chains/evm/shared-reads.ts'
 import { type RpcCall, RpcError } from '../../chains/nodes/json-rpc.ts'
 import type { SolanaEntry } from '../../chains/solana/chain-data.ts'
@@ -21,8 +21,8 @@ import { memoryStore } from '../../src/client/store.ts'
 
 // Faults that the simulation found. A seed means another history once the code changes, so they are pinned here.
 
-const evmEntry = (nonce: number, fate: object | null = null) =>
-  ({ fate, notes: { nonce, countAtRelease: 5 } }) as EvmEntry
+const evmEntry = (nonce: number, observation: object | null = null) =>
+  ({ observation, chainData: { nonce, countAtRelease: 5 } }) as EvmEntry
 const landing = (final: boolean) => ({ state: 'landed', height: 100, final })
 
 test('a payment is next in line once the wallet has used the nonce below it, and that intent has left the lane', () => {
@@ -39,7 +39,7 @@ test('an EVM node is too far behind only if it lacks a final block', () => {
 })
 
 test('a Solana node is too far behind only if it lacks a final block', () => {
-  const lane = (final: boolean) => [{ fate: landing(final) } as SolanaEntry]
+  const lane = (final: boolean) => [{ observation: landing(final) } as SolanaEntry]
   expect(solanaIsBehind(99, lane(true))).toBe(true)
   expect(solanaIsBehind(100, lane(true))).toBe(false)
   expect(solanaIsBehind(99, lane(false))).toBe(false)
@@ -55,21 +55,21 @@ test('a pruned node calls a nonce untraceable by an earlier bound, but not by a 
       ? new RpcError({ code: -32000, message: 'missing trie node' })
       : hex(6)
   }
-  const fateAfter = async (fate: object) => {
-    const entry = evmEntry(5, fate)
+  const observationAfter = async (observation: object) => {
+    const entry = evmEntry(5, observation)
     const reads = new SharedReads({ batch: async (calls: RpcCall[]) => calls.map(answer) } as never)
-    return fateOf(
+    return observationOf(
       EVM_NETWORKS[0],
       entry,
       await new NonceTrace(EVM_NETWORKS[0], reads, `0x${'1'.repeat(40)}`, 5, [entry]).follow(),
     )
   }
-  expect(await fateAfter({ state: 'displaced', height: 100 })).toEqual({
+  expect(await observationAfter({ state: 'displaced', height: 100 })).toEqual({
     state: 'displaced',
     height: 190,
     isUpperBound: true,
   })
-  expect(await fateAfter({ state: 'displaced', height: 100, isUpperBound: true })).toEqual({
+  expect(await observationAfter({ state: 'displaced', height: 100, isUpperBound: true })).toEqual({
     state: 'untraceable',
     height: 100,
   })
@@ -77,7 +77,11 @@ test('a pruned node calls a nonce untraceable by an earlier bound, but not by a 
 
 function observeUnsigned(node: object) {
   const pool = { write: (work: (node: object) => Promise<void>) => work(node) }
-  const entry = { fate: null, submission: null, notes: { builtAtSlot: 100, lastValidBlockHeight: 250 } } as SolanaEntry
+  const entry = {
+    observation: null,
+    submission: null,
+    chainData: { builtAtSlot: 100, lastValidBlockHeight: 250 },
+  } as SolanaEntry
   return observe(pool as never, 1, [entry], () => 0)
 }
 

@@ -87,9 +87,9 @@ async function play(cast: Cast): Promise<void> {
 /** These come last, since nothing more can be paid on that chain. */
 async function strand({ world, chains, person, host, limits }: Cast): Promise<void> {
   const chain = world.random.pick(chains)
-  const fate = world.random.weighted({ nothing: 8, walletLost: 1, networkOff: 1 })
-  if (fate === 'walletLost') await person.replaceWallet(chain)
-  if (fate !== 'networkOff') return
+  const observation = world.random.weighted({ nothing: 8, walletLost: 1, networkOff: 1 })
+  if (observation === 'walletLost') await person.replaceWallet(chain)
+  if (observation !== 'networkOff') return
   world.note('network turned off', chain.network.id)
   limits.strandedAtMs.set(chain.network.id, world.nowMs)
   host.deployWithout(chain.network.id)

@@ -3,7 +3,7 @@ import { expect } from 'vitest'
 import type { Chain, Order, Prepared, SwapGoal, SwapOrder, TransferOrder } from '../../chains/chain.ts'
 import { assertMatchesTerms } from '../../chains/codec.ts'
 import { createSolanaChain } from '../../chains/solana/chain.ts'
-import type { SolanaEntry, SolanaNotes } from '../../chains/solana/chain-data.ts'
+import type { SolanaChainData, SolanaEntry } from '../../chains/solana/chain-data.ts'
 import type { Landing } from '../../chains/transaction.ts'
 import { extendNetwork } from '../../intents/catalogue/index.ts'
 import { requireAsset } from '../../intents/network.ts'
@@ -31,9 +31,9 @@ export class Wallet {
   readonly keypair = Keypair.generate()
   readonly address = this.keypair.publicKey.toBase58()
   readonly local: LocalSolana
-  readonly chain: Chain<SolanaNotes>
+  readonly chain: Chain<SolanaChainData>
 
-  private constructor(local: LocalSolana, chain: Chain<SolanaNotes>) {
+  private constructor(local: LocalSolana, chain: Chain<SolanaChainData>) {
     this.local = local
     this.chain = chain
   }
@@ -71,11 +71,11 @@ export class Wallet {
     const terms = this.#termsOf(order, prepared)
     assertMatchesTerms(this.chain.codec, this.chain.network, terms, [built.unsigned])
     const tracking = {
-      intentId: built.notes.reference,
+      intentId: built.chainData.reference,
       intentStatus: 'awaiting_signature',
       releasedAtMs: this.local.node.clock.nowMs,
     } as const
-    const entry: SolanaEntry = { ...built, ...tracking, submission: null, fate: null }
+    const entry: SolanaEntry = { ...built, ...tracking, submission: null, observation: null }
     return { prepared, terms, entry }
   }
 
@@ -94,22 +94,24 @@ export class Wallet {
 
   async submit(entry: SolanaEntry) {
     const submitted = await this.signed(entry)
-    expect(await this.chain.broadcast(this.address, [submitted], [submitted])).toEqual([{ accepted: true, fate: null }])
+    expect(await this.chain.broadcast(this.address, [submitted], [submitted])).toEqual([
+      { accepted: true, observation: null },
+    ])
     return submitted
   }
 
-  async fateOf(entry: SolanaEntry) {
-    const [fate = null] = await this.chain.observe(this.address, [entry])
-    return fate
+  async observationOf(entry: SolanaEntry) {
+    const [observation = null] = await this.chain.observe(this.address, [entry])
+    return observation
   }
 
   async pay(order: Order) {
     const released = await this.release(order)
     const entry = await this.submit(released.entry)
-    const landing = (await this.fateOf(entry)) as Landing
+    const landing = (await this.observationOf(entry)) as Landing
     expect(landing).toMatchObject({ state: 'landed', succeeded: true })
     expect(landing.fee).toBeLessThanOrEqual(entry.maxFee)
-    return { ...released, entry: { ...entry, fate: landing }, landing }
+    return { ...released, entry: { ...entry, observation: landing }, landing }
   }
 
   #termsOf(order: Order, { amount, maxFee, swap }: Prepared) {

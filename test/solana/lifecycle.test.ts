@@ -28,16 +28,16 @@ async function released(symbol = 'SOL') {
   return { wallet, order, ...(await wallet.release(order)) }
 }
 const sendItself = (signed: string) => connection.sendEncodedTransaction(signed)
-const fateThrough = async (urls: string[], entry: SolanaEntry) =>
+const observationThrough = async (urls: string[], entry: SolanaEntry) =>
   (await chainOn(local, { urls }).observe('', [entry]))[0]
-const withoutHistoryOf = ({ notes }: SolanaEntry, code: number) =>
-  nodeInFrontOf(local.url, { getBlock: (slot: number) => slot <= notes.builtAtSlot && rpcError(code) })
+const withoutHistoryOf = ({ chainData }: SolanaEntry, code: number) =>
+  nodeInFrontOf(local.url, { getBlock: (slot: number) => slot <= chainData.builtAtSlot && rpcError(code) })
 const downNode = () => serve((_request, response) => response.writeHead(429).end())
 
 async function cite(wallet: Wallet, entry: SolanaEntry, to: string, lamports: bigint) {
   const payerKey = wallet.keypair.publicKey
   const transfer = SystemProgram.transfer({ fromPubkey: payerKey, toPubkey: new PublicKey(to), lamports })
-  transfer.keys.push({ pubkey: new PublicKey(entry.notes.reference), isSigner: false, isWritable: false })
+  transfer.keys.push({ pubkey: new PublicKey(entry.chainData.reference), isSigner: false, isWritable: false })
   const { blockhash: recentBlockhash } = await connection.getLatestBlockhash()
   const message = new TransactionMessage({ payerKey, recentBlockhash, instructions: [transfer] })
   const transaction = new VersionedTransaction(message.compileToLegacyMessage())
@@ -48,19 +48,24 @@ async function cite(wallet: Wallet, entry: SolanaEntry, to: string, lamports: bi
 describe('a released transaction', () => {
   it('is pending, then landed, then final', async () => {
     const { wallet, entry } = await released()
-    expect(await wallet.fateOf(entry)).toMatchObject({ state: 'pending' })
+    expect(await wallet.observationOf(entry)).toMatchObject({ state: 'pending' })
     const submitted = await wallet.submit(entry)
-    const fate = await wallet.fateOf(submitted)
-    expect(fate).toMatchObject({ state: 'landed', final: false, hash: submitted.submission?.hash, received: null })
+    const observation = await wallet.observationOf(submitted)
+    expect(observation).toMatchObject({
+      state: 'landed',
+      final: false,
+      hash: submitted.submission?.hash,
+      received: null,
+    })
     await local.advance(3)
-    expect(await wallet.fateOf({ ...submitted, fate })).toEqual({ ...fate, final: true })
+    expect(await wallet.observationOf({ ...submitted, observation })).toEqual({ ...observation, final: true })
   })
 
   it('is found when the wallet broadcast it by itself, even days later', async () => {
     const { wallet, entry } = await released('USDC')
     const hash = await sendItself(wallet.sign(entry.unsigned))
     await local.advance(3 * 86_400)
-    expect(await wallet.fateOf(entry)).toMatchObject({ state: 'landed', final: true, succeeded: true, hash })
+    expect(await wallet.observationOf(entry)).toMatchObject({ state: 'landed', final: true, succeeded: true, hash })
   })
 
   it('is found, with its real fee, when the wallet raised the fee by itself', async () => {
@@ -72,16 +77,16 @@ describe('a released transaction', () => {
     })
     const hash = await sendItself(raised)
     await local.advance(PAST_BLOCKHASH_SECONDS)
-    expect(await wallet.fateOf(submitted)).toMatchObject({ state: 'landed', hash, fee: 14_000n })
+    expect(await wallet.observationOf(submitted)).toMatchObject({ state: 'landed', hash, fee: 14_000n })
   })
 
   it('is not confirmed by other payments that cite its reference', async () => {
     const { wallet, order, entry } = await released()
     await cite(await Wallet.holding(local, { SOL }), entry, order.to, order.amount)
     await cite(wallet, entry, order.to, order.amount + 1n)
-    expect(await wallet.fateOf(entry)).toMatchObject({ state: 'pending' })
+    expect(await wallet.observationOf(entry)).toMatchObject({ state: 'pending' })
     await local.advance(PAST_BLOCKHASH_SECONDS)
-    expect(await wallet.fateOf(entry)).toMatchObject({ state: 'dead' })
+    expect(await wallet.observationOf(entry)).toMatchObject({ state: 'dead' })
   })
 
   it('is found under many later citations, and never called dead behind them', async () => {
@@ -92,27 +97,31 @@ describe('a released transaction', () => {
       for (const { entry } of [sent, unsent]) await cite(stranger, entry, stranger.address, lamports)
     }
     await local.advance(PAST_BLOCKHASH_SECONDS)
-    expect(await sent.wallet.fateOf(sent.entry)).toMatchObject({ state: 'landed' })
-    expect(await unsent.wallet.fateOf(unsent.entry)).toMatchObject({ state: 'untraceable' })
+    expect(await sent.wallet.observationOf(sent.entry)).toMatchObject({ state: 'landed' })
+    expect(await unsent.wallet.observationOf(unsent.entry)).toMatchObject({ state: 'untraceable' })
   })
 
   it('fails for its fee alone when the money has gone', async () => {
     const { wallet, order, entry } = await released('USDC')
     await wallet.pay(wallet.transfer('USDC', 5n * USD))
     const before = await wallet.balance('SOL')
-    const fate = await wallet.fateOf(await wallet.submit(entry))
-    expect(fate).toMatchObject({ state: 'landed', succeeded: false, fee: before - (await wallet.balance('SOL')) })
+    const observation = await wallet.observationOf(await wallet.submit(entry))
+    expect(observation).toMatchObject({
+      state: 'landed',
+      succeeded: false,
+      fee: before - (await wallet.balance('SOL')),
+    })
     expect(await local.balance(order.to, 'USDC')).toBe(0n)
   })
 
   it('is dead only once its last block is final, and then cannot land', async () => {
     const { wallet, order, entry } = await released()
     const { clock } = local.node
-    await local.advance((entry.notes.lastValidBlockHeight + 1 - clock.tip('processed').height) * 0.4)
-    expect(await wallet.fateOf(entry)).toMatchObject({ state: 'pending' })
+    await local.advance((entry.chainData.lastValidBlockHeight + 1 - clock.tip('processed').height) * 0.4)
+    expect(await wallet.observationOf(entry)).toMatchObject({ state: 'pending' })
     await local.advance(3)
-    expect(await wallet.fateOf(entry)).toMatchObject({ state: 'dead' })
-    expect(await wallet.fateOf(await wallet.submit(entry))).toMatchObject({ state: 'dead' })
+    expect(await wallet.observationOf(entry)).toMatchObject({ state: 'dead' })
+    expect(await wallet.observationOf(await wallet.submit(entry))).toMatchObject({ state: 'dead' })
     expect(await local.balance(order.to, 'SOL')).toBe(0n)
   })
 })
@@ -127,9 +136,9 @@ describe('an unreliable node', () => {
     await local.advance(PAST_BLOCKHASH_SECONDS)
     const pruned = await withoutHistoryOf(entry, code)
     const keepsNone = await nodeInFrontOf(local.url, { getSignaturesForAddress: rpcError(-32011) })
-    expect(await fateThrough([pruned.url, keepsNone.url], entry)).toMatchObject({ state: 'untraceable' })
-    expect(await fateThrough([pruned.url, local.url], entry)).toMatchObject({ state: 'dead' })
-    expect(await fateThrough([pruned.url, await downNode()], entry)).toBeNull()
+    expect(await observationThrough([pruned.url, keepsNone.url], entry)).toMatchObject({ state: 'untraceable' })
+    expect(await observationThrough([pruned.url, local.url], entry)).toMatchObject({ state: 'dead' })
+    expect(await observationThrough([pruned.url, await downNode()], entry)).toBeNull()
   })
 
   it.each(['getEpochInfo', 'getSignatureStatuses', 'getSignaturesForAddress', 'getBlock'])(
@@ -138,7 +147,7 @@ describe('an unreliable node', () => {
       const { wallet, entry } = await released()
       await local.advance(PAST_BLOCKHASH_SECONDS)
       const { url } = await nodeInFrontOf(local.url, { [method]: rpcError(-32005) })
-      expect(await fateThrough([url], await wallet.signed(entry))).toBeNull()
+      expect(await observationThrough([url], await wallet.signed(entry))).toBeNull()
     },
   )
 
@@ -147,7 +156,7 @@ describe('an unreliable node', () => {
     const { url } = await nodeInFrontOf(local.url, {
       getEpochInfo: { result: { absoluteSlot: 2 ** 40, blockHeight: 2 ** 40 } },
     })
-    expect(await fateThrough([url], entry)).toBeNull()
+    expect(await observationThrough([url], entry)).toBeNull()
   })
 
   it.each([
@@ -157,10 +166,10 @@ describe('an unreliable node', () => {
     const { wallet, entry } = await released()
     await sendItself(wallet.sign(entry.unsigned))
     await local.advance(PAST_BLOCKHASH_SECONDS)
-    const getBlock = (slot: number) => slot > entry.notes.builtAtSlot && reply
+    const getBlock = (slot: number) => slot > entry.chainData.builtAtSlot && reply
     const { url } = await nodeInFrontOf(local.url, { getSignaturesForAddress: { result: [] }, getBlock })
-    expect(await fateThrough([url], entry)).toBeNull()
-    expect(await fateThrough([url, local.url], entry)).toMatchObject({ state: 'landed' })
+    expect(await observationThrough([url], entry)).toBeNull()
+    expect(await observationThrough([url, local.url], entry)).toMatchObject({ state: 'landed' })
   })
 
   it('does not call a landed payment dead when one server has the last final block and another does the search', async () => {
@@ -170,9 +179,9 @@ describe('an unreliable node', () => {
     const isSearching = (): boolean => gateway.requests.at(-1)?.includes('getSignaturesForAddress') === true
     const gateway = await nodeInFrontOf(local.url, {
       getSignaturesForAddress: { result: [] },
-      getBlock: (slot: number) => isSearching() && slot > entry.notes.builtAtSlot && rpcError(-32014),
+      getBlock: (slot: number) => isSearching() && slot > entry.chainData.builtAtSlot && rpcError(-32014),
     })
-    expect(await fateThrough([gateway.url], entry)).toBeNull()
+    expect(await observationThrough([gateway.url], entry)).toBeNull()
   })
 
   it('proves no death of a transaction that it shows but does not list', async () => {
@@ -180,7 +189,7 @@ describe('an unreliable node', () => {
     const submitted = await wallet.submit(entry)
     await local.advance(PAST_BLOCKHASH_SECONDS)
     const { url } = await nodeInFrontOf(local.url, { ...BLIND, getTransaction: () => undefined })
-    expect(await fateThrough([url], submitted)).toBeNull()
+    expect(await observationThrough([url], submitted)).toBeNull()
   })
 
   it('proves no death past a citation in a newer format', async () => {
@@ -188,7 +197,7 @@ describe('an unreliable node', () => {
     await sendItself(wallet.sign(entry.unsigned))
     await local.advance(PAST_BLOCKHASH_SECONDS)
     const { url } = await nodeInFrontOf(local.url, { getTransaction: rpcError(-32015) })
-    expect(await fateThrough([url], entry)).toMatchObject({ state: 'untraceable' })
+    expect(await observationThrough([url], entry)).toMatchObject({ state: 'untraceable' })
   })
 
   it('is passed over once it has been stuck for longer than a blockhash lives', async () => {
@@ -199,7 +208,7 @@ describe('an unreliable node', () => {
     })
     const submitted = await wallet.submit(entry)
     await local.advance(2 * PAST_BLOCKHASH_SECONDS)
-    expect(await fateThrough([stuck.url, local.url], submitted)).toMatchObject({ state: 'landed', final: true })
+    expect(await observationThrough([stuck.url, local.url], submitted)).toMatchObject({ state: 'landed', final: true })
   })
 
   it('gives no blockhash while it says that it is behind, but need not say how it is', async () => {
@@ -215,9 +224,9 @@ describe('an unreliable node', () => {
     const { wallet, order } = await released()
     const { entry } = await wallet.pay(order)
     const blind = await nodeInFrontOf(local.url, BLIND)
-    expect(await fateThrough([blind.url], entry)).toBeNull()
+    expect(await observationThrough([blind.url], entry)).toBeNull()
     await local.advance(3)
-    expect(await fateThrough([blind.url], entry)).toMatchObject({ state: 'pending' })
+    expect(await observationThrough([blind.url], entry)).toMatchObject({ state: 'pending' })
   })
 
   it('is not believed when it is on another chain', async () => {
@@ -234,8 +243,8 @@ describe('an unreliable node', () => {
     const lane = [await wallet.signed(entry)]
     const refusing = await nodeInFrontOf(local.url, { sendTransaction: rpcError(-32005) })
     const broadcast = (urls: string[]) => chainOn(local, { urls }).broadcast(wallet.address, lane, lane)
-    expect(await broadcast([refusing.url, await downNode()])).toEqual([{ accepted: false, fate: null }])
-    expect(await broadcast([refusing.url, local.url])).toEqual([{ accepted: true, fate: null }])
+    expect(await broadcast([refusing.url, await downNode()])).toEqual([{ accepted: false, observation: null }])
+    expect(await broadcast([refusing.url, local.url])).toEqual([{ accepted: true, observation: null }])
     expect(await local.balance(order.to, 'SOL')).toBe(order.amount)
   })
 })
@@ -248,10 +257,10 @@ describe('funds', () => {
     const before = await read()
     await wallet.submit(entry)
     const after = await read()
-    const landed = { ...submitted, fate: await wallet.fateOf(submitted) }
+    const landed = { ...submitted, observation: await wallet.observationOf(submitted) }
     expect([before.reflects(submitted), before.reflects(landed)]).toEqual([false, false])
     expect([after.reflects(submitted), after.reflects(landed)]).toEqual([true, true])
-    expect(before.reflects({ ...entry, fate: { state: 'dead', height: 2 ** 40 } })).toBe(true)
+    expect(before.reflects({ ...entry, observation: { state: 'dead', height: 2 ** 40 } })).toBe(true)
   })
 })
 
@@ -268,7 +277,7 @@ describe('requests', () => {
     const { entry } = await wallet.release(wallet.transfer('USDC', USD))
     const submitted = await wallet.submit(entry)
     requests.length = 0
-    expect(await countFor(wallet.fateOf(submitted))).toBe(1)
+    expect(await countFor(wallet.observationOf(submitted))).toBe(1)
   })
 })
 

@@ -94,7 +94,7 @@ describe.each([
     await wallet.local.setNativePrice(99)
     const goal = { type: 'terms', minReceived: prepared.swap?.minReceived ?? 0n } as const
     await expect(wallet.prepare({ ...order, goal })).rejects.toMatchObject({ code: 'price_moved' })
-    const landing = (await wallet.fateOf(await wallet.submit(entry))) as Landing
+    const landing = (await wallet.observationOf(await wallet.submit(entry))) as Landing
     expect(landing).toMatchObject({ succeeded: false, received: null })
     expect(await wallet.balance('SOL')).toBe(HOLDINGS.SOL - landing.fee)
     expect(await wallet.balance('USDC')).toBe(HOLDINGS.USDC)

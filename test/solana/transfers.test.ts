@@ -36,9 +36,11 @@ describe('a transfer', () => {
     const entries = await Promise.all(released.map(({ entry }) => wallet.signed(entry)))
     await wallet.chain.broadcast(wallet.address, entries, entries)
     await wallet.chain.broadcast(wallet.address, entries, entries)
-    const fates = await wallet.chain.observe(wallet.address, entries)
+    const observations = await wallet.chain.observe(wallet.address, entries)
     expect(await local.balance(order.to, 'USDC')).toBe(20n * USD)
-    expect(fates.filter((fate) => fate?.state === 'landed' && fate.fee > TOKEN_ACCOUNT_RENT)).toHaveLength(1)
+    expect(
+      observations.filter((observation) => observation?.state === 'landed' && observation.fee > TOKEN_ACCOUNT_RENT),
+    ).toHaveLength(1)
   })
 
   it('keeps balances above 2^53 exact', async () => {

@@ -42,7 +42,7 @@ test('a caller may have 2,000 intents that are not yet final', async () => {
   const { intents } = new Store(sqlOn(database))
   const [paid] = intents.where("status = 'confirmed'")
   if (!paid?.release) throw new Error('The fixture has no confirmed intent.')
-  const release = { ...paid.release, lookAtMs: Number.MAX_SAFE_INTEGER }
+  const release = { ...paid.release, pollAtMs: Number.MAX_SAFE_INTEGER }
   for (let count = 0; count < 2000; count++) intents.save({ ...paid, id: `in_${count}`, isFinal: false, release })
   await expect(run('proposeIntent', { query: {}, body: recording.paid.request })).rejects.toThrow('rate_limited')
 })

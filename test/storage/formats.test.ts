@@ -5,7 +5,7 @@ import { describe, expect, test } from 'vitest'
 import { EMPTY_TRAIL, followsHead } from '../../intents/audit-chain.ts'
 import { digestOf, sha256Hex } from '../../intents/digest.ts'
 import { DAY_MS, MINUTE_MS } from '../../intents/time.ts'
-import type { Call } from '../../src/account/account.ts'
+import type { AccountCall } from '../../src/account/account.ts'
 import { migrate } from '../../src/account/store/migrations.ts'
 import { CONTRACTS } from '../../src/protocol/contracts.ts'
 import { codeAt } from '../../src/sandbox/codes.ts'
@@ -44,7 +44,7 @@ describe.each(fixtures)('an account stored in %s', (fixture) => {
   test('still knows its codes, keys, receipts, names and addresses', async () => {
     const { recording, run } = open(fixture)
     const { apiKey, paid, totpSecret, recoveryCode, nowMs } = recording
-    const asBot: Partial<Call> = {
+    const asBot: Partial<AccountCall> = {
       credential: { type: 'key', secretHash: sha256Hex(apiKey) },
       idempotency: { route: '/v1/intents', key: paid.key, inputDigest: digestOf({ body: paid.request }) },
     }

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs'
 import path from 'node:path'
 import { DatabaseSync } from 'node:sqlite'
-import { Account, type Call } from '../../src/account/account.ts'
+import { Account, type AccountCall } from '../../src/account/account.ts'
 import type { OperationInput, OperationName } from '../../src/account/operations.ts'
 import { readConfig } from '../../src/config.ts'
 import { generateIssuerKeys } from '../../src/sandbox/issuer.ts'
@@ -34,9 +34,13 @@ export function open(fixture: string) {
   const services = { config, now: () => clock.nowMs, chain: unreachable, prices: { read: unreachable }, report() {} }
   const account = new Account({ accountId: recording.accountId, sql: sqlOn(database), services, setAlarm() {} })
 
-  async function run<Name extends OperationName>(name: Name, input: OperationInput<Name>, call: Partial<Call> = {}) {
+  async function run<Name extends OperationName>(
+    name: Name,
+    input: OperationInput<Name>,
+    call: Partial<AccountCall> = {},
+  ) {
     const credential = { type: 'person', userId: recording.userId } as const
-    const usual: Call = { credential, seat: 'caller', requestId: 'test', idempotency: null, isFollowUp: false }
+    const usual: AccountCall = { credential, role: 'caller', requestId: 'test', idempotency: null, isFollowUp: false }
     const answer = await account.run(name, { ...usual, ...call }, input)
     if ('refusal' in answer) throw new Error(answer.refusal.code)
     return answer.reply

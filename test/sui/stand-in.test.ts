@@ -43,11 +43,11 @@ test.each([
 
 test("rejects a stranger's signature and a used coin version, and runs a repeat only once", async () => {
   const wallet = new Wallet(node)
-  const { unsigned, notes } = await wallet.release(wallet.transfer('SUI', SUI))
+  const { unsigned, chainData } = await wallet.release(wallet.transfer('SUI', SUI))
   await expect(send(Ed25519Keypair.generate(), unsigned)).rejects.toThrow(/signature/)
   await send(wallet.keypair, unsigned)
   const balance = await wallet.balance('SUI')
-  expect((await send(wallet.keypair, unsigned)).Transaction?.digest).toBe(notes.digest)
+  expect((await send(wallet.keypair, unsigned)).Transaction?.digest).toBe(chainData.digest)
   await expect(send(wallet.keypair, unsigned, gas({ price: '1001' }))).rejects.toThrow(/not available/)
   expect((await client.getBalance({ owner: wallet.address })).balance.balance).toBe(`${balance}`)
 })

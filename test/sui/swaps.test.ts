@@ -87,8 +87,12 @@ describe.each([
     const entry = await wallet.release(wallet.swap(amount, dollar, 'SUI'))
     await node.setNativePrice(3)
     await wallet.submit(entry)
-    const fate = await wallet.observe(entry)
-    expect(fate).toMatchObject({ succeeded: false, received: null, fee: 100n * SUI - (await wallet.balance('SUI')) })
+    const observation = await wallet.observe(entry)
+    expect(observation).toMatchObject({
+      succeeded: false,
+      received: null,
+      fee: 100n * SUI - (await wallet.balance('SUI')),
+    })
     expect(await wallet.balance(dollar)).toBe(1000n * USDC)
   })
 

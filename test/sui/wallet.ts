@@ -3,8 +3,8 @@ import { fromBase64 } from '@mysten/sui/utils'
 import type { Chain, Order, Prepared, SwapGoal } from '../../chains/chain.ts'
 import { assertMatchesTerms } from '../../chains/codec.ts'
 import { createSuiChain } from '../../chains/sui/chain.ts'
-import type { SuiEntry, SuiNotes } from '../../chains/sui/chain-data.ts'
-import type { BuiltTransaction, Fate } from '../../chains/transaction.ts'
+import type { SuiChainData, SuiEntry } from '../../chains/sui/chain-data.ts'
+import type { BuiltTransaction, Observation } from '../../chains/transaction.ts'
 import { extendNetwork } from '../../intents/catalogue/index.ts'
 import { requireAsset, type SuiNetwork } from '../../intents/network.ts'
 import type { Terms } from '../../intents/terms.ts'
@@ -21,7 +21,7 @@ export function networkOf(node: LocalSui): SuiNetwork {
   return extendNetwork(node.world.network, { pools: node.pools })
 }
 
-export function chainOn(node: LocalSui, urls = [node.url]): Chain<SuiNotes> {
+export function chainOn(node: LocalSui, urls = [node.url]): Chain<SuiChainData> {
   return createSuiChain({
     network: networkOf(node),
     nodes: urls.map((url) => ({ url, timeoutMs: 5000, maxBatchCalls: 10 })),
@@ -36,7 +36,7 @@ export class Wallet {
   readonly address = this.keypair.toSuiAddress()
   readonly node: LocalSui
   readonly lane: SuiEntry[] = []
-  chain: Chain<SuiNotes>
+  chain: Chain<SuiChainData>
 
   constructor(node: LocalSui, coins: Record<string, readonly bigint[]> = { SUI: [100n * SUI], USDC: [1000n * USDC] }) {
     this.node = node
@@ -60,7 +60,7 @@ export class Wallet {
     return { kind: 'swap', from: this.address, sell, buy, amount, goal, feeComesOutOfAmount: false, maxFee: null }
   }
 
-  prepare(order: Order): Promise<Prepared<SuiNotes>> {
+  prepare(order: Order): Promise<Prepared<SuiChainData>> {
     return this.chain.prepare(order, this.lane)
   }
 
@@ -74,20 +74,20 @@ export class Wallet {
     return Object.assign(this.track(built, `in_${this.lane.length}`), { terms })
   }
 
-  track(built: BuiltTransaction<SuiNotes>, intentId: string): SuiEntry {
+  track(built: BuiltTransaction<SuiChainData>, intentId: string): SuiEntry {
     const entry = {
       ...built,
       intentId,
       intentStatus: 'submitted',
       releasedAtMs: 0,
       submission: null,
-      fate: null,
+      observation: null,
     } as const
     this.lane.push(entry)
     return entry
   }
 
-  /** Whether a node took it. The lane does not learn its fate until `observe`. */
+  /** Whether a node took it. The lane does not learn its observation until `observe`. */
   async submit(entry: SuiEntry): Promise<boolean | undefined> {
     const { signature: signed } = await this.keypair.signTransaction(fromBase64(entry.unsigned))
     const hash = await this.chain.codec.checkSigned(this.chain.network, this.address, entry.unsigned, signed)
@@ -96,22 +96,22 @@ export class Wallet {
     return result?.accepted
   }
 
-  async observe(entry: SuiEntry): Promise<Fate | null> {
-    const [fate = null] = await this.chain.observe(this.address, [entry])
-    if (fate) Object.assign(entry, { fate })
-    return fate
+  async observe(entry: SuiEntry): Promise<Observation | null> {
+    const [observation = null] = await this.chain.observe(this.address, [entry])
+    if (observation) Object.assign(entry, { observation })
+    return observation
   }
 
   async settle(order: Order) {
     const entry = await this.release(order)
     await this.submit(entry)
-    const fate = await this.observe(entry)
-    if (fate?.state !== 'landed') throw new Error('It did not land.')
-    return { ...fate, terms: entry.terms }
+    const observation = await this.observe(entry)
+    if (observation?.state !== 'landed') throw new Error('It did not land.')
+    return { ...observation, terms: entry.terms }
   }
 }
 
-function termsOf(network: string, order: Order, { amount, maxFee, swap }: Prepared<SuiNotes>): Terms {
+function termsOf(network: string, order: Order, { amount, maxFee, swap }: Prepared<SuiChainData>): Terms {
   const basics = { network: network as Terms['network'], from: order.from, amount: `${amount}`, maxFee: `${maxFee}` }
   if (order.kind === 'swap') {
     const minReceived = `${swap?.minReceived}`

@@ -1,5 +1,5 @@
 import type { EvmNetwork } from '../../../intents/network.ts'
-import { mapReading, type Reading, together } from '../query.ts'
+import { mapQuery, type Query, together } from '../query.ts'
 import { noPool, uniswap } from './uniswap.ts'
 import type { Pair, SymbolPair, Venue } from './venue.ts'
 import { wrapper } from './wrapper.ts'
@@ -12,6 +12,6 @@ export function venueFor(network: EvmNetwork, pair: Pair): Venue {
   return venue
 }
 
-export function readTradablePairs(network: EvmNetwork): Reading<SymbolPair[]> {
-  return mapReading(together(VENUES.map((venue) => venue.pairs(network))), (pairs) => pairs.flat())
+export function readTradablePairs(network: EvmNetwork): Query<SymbolPair[]> {
+  return mapQuery(together(VENUES.map((venue) => venue.pairs(network))), (pairs) => pairs.flat())
 }

@@ -13,7 +13,7 @@ import {
 import { type Asset, type EvmNetwork, nativeAsset } from '../../../intents/network.ts'
 import { SECOND_MS } from '../../../intents/time.ts'
 import { mismatch } from '../../codec.ts'
-import { assertRebuilds, type Call, readCalldata } from '../call.ts'
+import { assertRebuilds, type EvmCall, readCalldata } from '../call.ts'
 import { contractOf, isSameAddress, tokenAt } from '../tokens.ts'
 import type { Pair, Trade, VenueCodec } from './venue.ts'
 
@@ -48,7 +48,7 @@ export function encodePath(route: readonly Hop[]): Hex {
   )
 }
 
-export function routerCall(network: EvmNetwork, { sell, buy }: Pair, route: readonly Hop[], trade: Trade): Call {
+export function routerCall(network: EvmNetwork, { sell, buy }: Pair, route: readonly Hop[], trade: Trade): EvmCall {
   const { amount, minReceived, deadline } = trade
   const from = trade.from as Address
   const recipient = buy.address === null ? KEEP_IN_ROUTER : from

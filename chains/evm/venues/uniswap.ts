@@ -12,7 +12,7 @@ import { BPS_IN_WHOLE, divideUp } from '../../../intents/amount.ts'
 import { type EvmNetwork, findAsset, nativeAsset } from '../../../intents/network.ts'
 import { Problem } from '../../../intents/problem.ts'
 import type { SwapOrder } from '../../chain.ts'
-import { firstWord, known, mapReading, type Reading, requireWord, together } from '../query.ts'
+import { firstWord, known, mapQuery, type Query, requireWord, together } from '../query.ts'
 import { tryEach } from '../simulation.ts'
 import { contractOf } from '../tokens.ts'
 import { encodePath, FEE_TIERS, type Hop, paidOutIn, routerCall, uniswapCodec } from './uniswap-codec.ts'
@@ -62,17 +62,17 @@ function routesOf(network: EvmNetwork, { sell, buy }: Pair): Route[] {
   ]
 }
 
-function readQuote(network: EvmNetwork, order: SwapOrder): Reading<Quote> {
+function readQuote(network: EvmNetwork, order: SwapOrder): Query<Quote> {
   const { goal } = order
   const routes = routesOf(network, order)
   const wanted =
     goal.type === 'buy' ? divideUp(goal.minReceived * BPS_IN_WHOLE, BPS_IN_WHOLE - BigInt(goal.slippageBps)) : null
   // A purchase is quoted both ways, which tells a pair with no pool from a pool that holds too little.
-  const readings = together([
+  const queries = together([
     readSales(network, routes, order.amount),
     wanted === null ? known(null) : readPurchases(network, routes, wanted),
   ])
-  return mapReading(readings, ([sales, purchases]) => {
+  return mapQuery(queries, ([sales, purchases]) => {
     const [best] = (purchases ?? sales).toSorted(
       (a, b) => Number(b.received - a.received) || Number(a.amount - b.amount),
     )
@@ -98,13 +98,13 @@ function readQuote(network: EvmNetwork, order: SwapOrder): Reading<Quote> {
   })
 }
 
-function readSales(network: EvmNetwork, routes: readonly Route[], amount: bigint): Reading<Offer[]> {
+function readSales(network: EvmNetwork, routes: readonly Route[], amount: bigint): Query<Offer[]> {
   const encode = (route: Route): Hex =>
     encodeFunctionData({ abi: UNISWAP_ABI, functionName: 'quoteExactInput', args: [encodePath(route), amount] })
   return readOffers(network, routes, encode, (route, received) => ({ route, amount, received }))
 }
 
-function readPurchases(network: EvmNetwork, routes: readonly Route[], received: bigint): Reading<Offer[]> {
+function readPurchases(network: EvmNetwork, routes: readonly Route[], received: bigint): Query<Offer[]> {
   const encode = (route: Route): Hex => {
     const backwards = route.toReversed().map((hop) => ({ ...hop, tokenIn: hop.tokenOut, tokenOut: hop.tokenIn }))
     return encodeFunctionData({
@@ -121,8 +121,8 @@ function readOffers(
   routes: readonly Route[],
   encode: (route: Route) => Hex,
   toOffer: (route: Route, answer: bigint) => Offer,
-): Reading<Offer[]> {
-  return mapReading(tryEach(network.uniswap.quoter, routes.map(encode), QUOTE_GAS), (outputs) =>
+): Query<Offer[]> {
+  return mapQuery(tryEach(network.uniswap.quoter, routes.map(encode), QUOTE_GAS), (outputs) =>
     routes.flatMap((route, index) => {
       const answer = firstWord(outputs[index] ?? '0x')
       return answer === null ? [] : [toOffer(route, answer)]
@@ -130,20 +130,20 @@ function readOffers(
   )
 }
 
-function readAtPoolPrice(network: EvmNetwork, route: Route, amount: bigint): Reading<bigint> {
+function readAtPoolPrice(network: EvmNetwork, route: Route, amount: bigint): Query<bigint> {
   const slot0 = encodeFunctionData({ abi: UNISWAP_ABI, functionName: 'slot0' })
   // A pool keeps the square root of token 1's amount per token 0, with 96 binary places.
   const conversions = route.map((hop) =>
-    mapReading(
+    mapQuery(
       requireWord(poolAddress(network, hop), slot0),
       (sqrtPrice) => (held: bigint) =>
         hop.tokenIn === inPoolOrder(hop)[0] ? (held * sqrtPrice ** 2n) >> 192n : (held << 192n) / sqrtPrice ** 2n,
     ),
   )
-  return mapReading(together(conversions), (converters) => converters.reduce((held, convert) => convert(held), amount))
+  return mapQuery(together(conversions), (converters) => converters.reduce((held, convert) => convert(held), amount))
 }
 
-function readPairs(network: EvmNetwork): Reading<SymbolPair[]> {
+function readPairs(network: EvmNetwork): Query<SymbolPair[]> {
   const pairs = network.assets
     .flatMap((sell, index) => network.assets.slice(index + 1).map((buy) => ({ sell, buy })))
     .filter((pair) => uniswap.serves(network, pair))
@@ -153,7 +153,7 @@ function readPairs(network: EvmNetwork): Reading<SymbolPair[]> {
   const lookUps = pools.map(({ tokenIn, tokenOut, fee }) =>
     encodeFunctionData({ abi: UNISWAP_ABI, functionName: 'getPool', args: [tokenIn, tokenOut, fee] }),
   )
-  return mapReading(tryEach(network.uniswap.factory, lookUps, LOOK_UP_GAS), (outputs) => {
+  return mapQuery(tryEach(network.uniswap.factory, lookUps, LOOK_UP_GAS), (outputs) => {
     const existing = new Set(pools.filter((_, index) => firstWord(outputs[index] ?? '0x')).map(keyOf))
     return pairs
       .filter(({ routes }) => routes.some((route) => route.every((hop) => existing.has(keyOf(hop)))))

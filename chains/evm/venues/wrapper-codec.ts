@@ -1,12 +1,12 @@
 import { encodeFunctionData, parseAbi } from 'viem'
 import { type Asset, type EvmNetwork, nativeAsset } from '../../../intents/network.ts'
-import { assertRebuilds, type Call, readCalldata } from '../call.ts'
+import { assertRebuilds, type EvmCall, readCalldata } from '../call.ts'
 import { contractOf, isSameAddress, TOKEN_ABI, wrappedNative } from '../tokens.ts'
 import type { VenueCodec } from './venue.ts'
 
 const WRAPPER_ABI = parseAbi(['function deposit()', 'function withdraw(uint256 amount)'])
 
-export function wrapperCall(network: EvmNetwork, sell: Asset, amount: bigint): Call {
+export function wrapperCall(network: EvmNetwork, sell: Asset, amount: bigint): EvmCall {
   const to = contractOf(network, sell)
   return sell.address === null
     ? { to, value: amount, data: encodeFunctionData({ abi: WRAPPER_ABI, functionName: 'deposit' }) }

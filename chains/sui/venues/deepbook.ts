@@ -11,7 +11,7 @@ import { envelopeFor } from '../reader.ts'
 import { required } from '../replies.ts'
 import { poolTypes, type Trade } from './deepbook-calls.ts'
 import { type BookQuote, SCALE, sizeInLots, withFee } from './lots.ts'
-import type { Proposal, Venue } from './venue.ts'
+import type { SizedOrder, Venue } from './venue.ts'
 
 interface Quote extends BookQuote {
   /** Quote units for `SCALE` base units. Read on testnets only, as it aborts on a book with an empty side. */
@@ -35,7 +35,7 @@ export class DeepBook implements Venue {
       .map(({ base, quote }) => [base, quote])
   }
 
-  async propose(node: SuiNode, order: SwapOrder, epoch: Promise<Epoch>): Promise<Proposal> {
+  async propose(node: SuiNode, order: SwapOrder, epoch: Promise<Epoch>): Promise<SizedOrder> {
     const { sell, buy } = order
     const pool = this.#poolFor(sell.symbol, buy.symbol)
     if (!pool) throw noPool(`DeepBook has no ${sell.symbol}/${buy.symbol} pool on ${this.#network.name}.`)

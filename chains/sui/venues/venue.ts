@@ -3,7 +3,7 @@ import type { Payment } from '../draft.ts'
 import type { Epoch, SuiNode } from '../node.ts'
 
 /** An order with its amounts fixed. */
-export interface Proposal extends Pick<Prepared, 'swap' | 'warnings'> {
+export interface SizedOrder extends Pick<Prepared, 'swap' | 'warnings'> {
   readonly payment: Payment
 }
 
@@ -11,5 +11,5 @@ export interface Venue {
   /** Pairs of symbols that can trade, either way round. */
   readonly pairs: readonly (readonly [string, string])[]
   /** Quotes and sizes a swap, or throws a `Problem` that says why it cannot trade. */
-  propose(node: SuiNode, order: SwapOrder, epoch: Promise<Epoch>): Promise<Proposal>
+  propose(node: SuiNode, order: SwapOrder, epoch: Promise<Epoch>): Promise<SizedOrder>
 }

@@ -3,14 +3,14 @@ import { MINUTE_MS } from '../../../intents/time.ts'
 /** Allows each caller a minute's worth of requests at once, and refills evenly. */
 export class RateLimiter {
   readonly #requestsPerMinute: number
-  /** By caller: when its allowance will be whole again. */
+  /** By caller: when its quota will be whole again. */
   readonly #fullAtMs = new Map<string, number>()
 
   constructor(requestsPerMinute: number) {
     this.#requestsPerMinute = requestsPerMinute
   }
 
-  /** Takes one request from the caller's allowance and gives 0, or else gives how long until there is one to take. */
+  /** Takes one request from the caller's quota and gives 0, or else gives how long until there is one to take. */
   take(caller: string, nowMs: number): number {
     const fullAtMs = Math.max(this.#fullAtMs.get(caller) ?? 0, nowMs) + MINUTE_MS / this.#requestsPerMinute
     const excessMs = Math.floor(fullAtMs - nowMs - MINUTE_MS)

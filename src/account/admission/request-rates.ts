@@ -9,7 +9,7 @@ import { RateLimiter } from './rate-limit.ts'
 
 /** Each of these has a rate of its own, whatever else floods: the ways to stop money from moving, and approval. */
 const RATED_APART: readonly OperationName[] = [...BRAKES, 'approve']
-/** The calls that finish a payment. They draw on that intent's own allowance before the caller's. */
+/** The calls that finish a payment. They draw on that intent's own quota before the caller's. */
 const FINISHING: readonly OperationName[] = [
   'getIntent',
   'releaseIntent',
@@ -21,7 +21,7 @@ const REQUESTS_PER_INTENT_PER_MINUTE = 90
 /** Long enough to ask again for a last reply that was lost. */
 const FINISHING_AFTER_END_MS = 2 * MINUTE_MS
 
-/** Decides which allowance a request draws on, and refuses it once that is used up. */
+/** Decides which quota a request draws on, and refuses it once that is used up. */
 export class RequestRates {
   readonly #requestsPerMinute: number
   readonly #byCaller: RateLimiter
@@ -32,7 +32,7 @@ export class RequestRates {
     this.#byCaller = new RateLimiter(requestsPerMinute)
   }
 
-  /** Each login has its own allowances, so that a stolen one cannot crowd out the owner's. */
+  /** Each login has its own quotas, so that a stolen one cannot crowd out the owner's. */
   admit(context: Context, login: string | undefined, name: OperationName, input: unknown): void {
     const scope = (part: string | null): string => JSON.stringify([actorName(context), login, part])
     const intentId = FINISHING.includes(name) ? (input as { params: { id: string } }).params.id : null

@@ -83,7 +83,7 @@ function approveAll(context: Context, items: readonly ApprovalItem[]): void {
     const intent = intents.get(id)
     if (intent) {
       if (intent.status !== 'awaiting_approval') throw wrongStatus(intent, 'approved')
-      moveTo(context, { ...intent, approval: newApproval(true, context.now()) }, 'approved')
+      moveTo(context, { ...intent, approval: newApproval('code', context.now()) }, 'approved')
     } else {
       const change = found(changes.get(id), 'change')
       if (!isApprovable(change)) throw wrongStatus(change, 'approved')

@@ -4,17 +4,17 @@ import type { Cautions } from '../store/intent-record.ts'
 
 /** What an account has under way. It is only in memory: a restart loses nothing but a little time. */
 export class Activity {
-  /** By lane: the look that callers who are waiting share. */
+  /** By lane: the poll that callers who are waiting share. */
   readonly polls = new Map<string, Promise<void>>()
-  /** Intents that callers have asked after since the last look. */
+  /** Intents that callers have asked after since the last poll. */
   readonly wanted = new Set<string>()
   /** By lane. */
-  readonly lookedAtMs = new Map<string, number>()
+  readonly polledAtMs = new Map<string, number>()
   /** By submission: when a node was last given it. */
   readonly sentAtMs = new WeakMap<object, number>()
   /** By lane: the queued intent whose caller was last told to go ahead, and until when the others wait for it. */
   readonly turns = new Map<string, { readonly intentId: string; readonly endsAtMs: number }>()
-  /** By network and contact's address: the look at a recipient that a burst of proposals shares. */
+  /** By network and contact's address: the poll at a recipient that a burst of proposals shares. */
   readonly recipientChecks = new Map<string, Promise<Cautions>>()
   /** The queues of webhooks that are being sent, by whether they are urgent. */
   readonly sendingWebhooks = new Set<boolean>()

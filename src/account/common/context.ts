@@ -33,7 +33,7 @@ export interface Context extends Services {
   readonly actor: Actor
   readonly requestId: string | null
   readonly idempotency: Idempotency | null
-  /** Notes that the reply is an earlier call's. */
+  /** Records that the reply is an earlier call's. */
   markReplayed(): void
   /** Every write goes through this: one synchronous transaction, with the alarm set to match. It may nest. */
   commit<Result>(write: () => Result): Result

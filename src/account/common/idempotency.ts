@@ -1,6 +1,6 @@
 import { Problem } from '../../../intents/problem.ts'
 import { DAY_MS } from '../../../intents/time.ts'
-import type { Receipt } from '../store/receipts.ts'
+import type { IdempotencyRecord } from '../store/receipts.ts'
 import { actorName, type Context } from './context.ts'
 
 const RECEIPT_LIFE_MS = 30 * DAY_MS
@@ -21,7 +21,7 @@ export function recall<Value>(context: Context, { hasLapsed }: Remembering<Value
   if (!earlier || ('value' in earlier.receipt && hasLapsed?.(earlier.receipt.value as Value))) return undefined
   if (earlier.inputDigest !== context.idempotency.inputDigest) throw keyReused()
   context.markReplayed()
-  return open(earlier.receipt as Receipt<Value>)
+  return open(earlier.receipt as IdempotencyRecord<Value>)
 }
 
 /**
@@ -38,7 +38,8 @@ export function commitOnce<Value extends NonNullable<unknown>>(
     open(
       context.commit(() => {
         const result = write()
-        const receipt: Receipt<Value> = result instanceof Problem ? { refusal: result.toRefusal() } : { value: result }
+        const receipt: IdempotencyRecord<Value> =
+          result instanceof Problem ? { refusal: result.toRefusal() } : { value: result }
         remember(context, receipt, remembering)
         return receipt
       }),
@@ -52,7 +53,7 @@ export function keyReused(): Problem {
 
 export function remember<Value>(
   context: Context,
-  receipt: Receipt<Value>,
+  receipt: IdempotencyRecord<Value>,
   { withoutSecrets, isForGood }: Remembering<Value> = {},
 ): void {
   const { idempotency, store, now } = context
@@ -67,7 +68,7 @@ function scopeOf(context: Context): string {
   return `${actorName(context)} ${context.idempotency?.route} ${context.idempotency?.key}`
 }
 
-function open<Value>(receipt: Receipt<Value>): Value {
+function open<Value>(receipt: IdempotencyRecord<Value>): Value {
   if ('refusal' in receipt) throw Problem.from(receipt.refusal)
   return receipt.value
 }

@@ -8,7 +8,7 @@ import { actorName, type Context, keyIdOf } from './context.ts'
 import { type Remembering, recall, remember } from './idempotency.ts'
 
 // Every refusal is counted. A caller's refusals with one code are also recorded one by one, but only up to an
-// allowance, so that a bot that is refused in a loop stores next to nothing.
+// quota, so that a bot that is refused in a loop stores next to nothing.
 
 const RECORDED_AT_ONCE = 50
 const ONE_MORE_EVERY_MS = HOUR_MS
@@ -21,14 +21,14 @@ const SELF_RECORDING = ['proposeIntent', 'releaseIntent', 'sendMessage', 'runToo
 export function mayRecord(context: Context, code: ProblemCode): boolean {
   const { store, now } = context
   const scope = `${actorName(context)} ${code}`
-  const { fullAtMs, unrecorded } = store.refusals.allowance(scope)
+  const { fullAtMs, unrecorded } = store.refusals.quota(scope)
   const usedUntilMs = Math.max(fullAtMs, now()) + ONE_MORE_EVERY_MS
   if (usedUntilMs > now() + RECORDED_AT_ONCE * ONE_MORE_EVERY_MS || isFullForCaller(context)) {
-    store.refusals.setAllowance(scope, { fullAtMs, unrecorded: unrecorded + 1 })
+    store.refusals.setQuota(scope, { fullAtMs, unrecorded: unrecorded + 1 })
     return false
   }
   if (unrecorded > 0) audit(context, 'refusals.repeated', null, { code, count: unrecorded })
-  store.refusals.setAllowance(scope, { fullAtMs: usedUntilMs, unrecorded: 0 })
+  store.refusals.setQuota(scope, { fullAtMs: usedUntilMs, unrecorded: 0 })
   return true
 }
 

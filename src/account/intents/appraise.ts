@@ -6,19 +6,19 @@ import type { Terms } from '../../../intents/terms.ts'
 import { countedCents, formatUsd, isOffItsPeg, marketPrice, type Prices, shownCents } from '../../../intents/usd.ts'
 import type { Display } from '../../protocol/intents.ts'
 import { type Appraisal, feeCents, holdOn } from '../store/intent-record.ts'
-import type { Reading } from './snapshot.ts'
+import type { Snapshot } from './snapshot.ts'
 
 export type Outline = Pick<BuiltTransaction, 'purpose' | 'exclusionKey' | 'maxFee'>
 
 /** Values terms at fresh prices. */
-export function appraise(id: string, terms: Terms, outlines: readonly Outline[], reading: Reading): Appraisal {
-  const { prices } = reading
-  const { network } = reading.chain
+export function appraise(id: string, terms: Terms, outlines: readonly Outline[], snapshot: Snapshot): Appraisal {
+  const { prices } = snapshot
+  const { network } = snapshot.chain
   const amountCents = countedCents(spentAsset(network, terms), BigInt(terms.amount), prices)
   const valuation = { amountCents, nativePrice: marketPrice(nativeAsset(network), prices) }
   return {
     summary: summarise(network, terms, prices),
-    display: displayOf(network, terms, reading),
+    display: displayOf(network, terms, snapshot),
     ...pegWarnings(network, terms, prices),
     ...valuation,
     ...holdsFor(id, terms, outlines, valuation),
@@ -53,7 +53,7 @@ function pegWarnings(network: Network, terms: Terms, prices: Prices): Pick<Appra
   return warnings.length > 0 ? { warnings } : {}
 }
 
-function displayOf(network: Network, terms: Terms, { prepared, prices }: Reading): Display {
+function displayOf(network: Network, terms: Terms, { prepared, prices }: Snapshot): Display {
   const decimal = (asset: Asset, units: bigint | string): string => formatAmount(BigInt(units), asset.decimals)
   const dollars = (asset: Asset, units: bigint | string): string => formatUsd(shownCents(asset, BigInt(units), prices))
   const [spent, native] = [spentAsset(network, terms), nativeAsset(network)]

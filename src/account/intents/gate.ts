@@ -17,19 +17,19 @@ import {
   withRelease,
 } from '../store/intent-record.ts'
 import { appraise } from './appraise.ts'
-import { type Judged, readCaseOf } from './rule-input.ts'
-import { type Reading, StaleReading } from './snapshot.ts'
+import { chainRuleInputOf, type Judged } from './rule-input.ts'
+import { type Snapshot, StaleSnapshot } from './snapshot.ts'
 
-type Outcome =
+type Decision =
   | { readonly type: 'refuse'; readonly refusal: Refusal }
   | { readonly type: 'ask' }
   | { readonly type: 'wait'; readonly blockedBy: string }
   | { readonly type: 'release'; readonly transactions: readonly BuiltTransaction[]; readonly ledgers: string[] }
 
-export interface Ruling {
+export interface GateResult {
   readonly appraisal: Appraisal
   readonly checks: string[]
-  readonly outcome: Outcome
+  readonly decision: Decision
 }
 
 const NOT_ENROLLED = refuse('totp_not_enrolled', 'This needs a code, and the account has no authenticator yet.')
@@ -38,79 +38,81 @@ const NOT_ENROLLED = refuse('totp_not_enrolled', 'This needs a code, and the acc
  * The one door: takes the nonce, encodes, decodes and compares, and runs every rule. It neither waits nor writes.
  * Given bytes that were `released` before, it judges those instead of building new ones.
  */
-export function rule(
+export function runGate(
   context: Context,
   intent: Omit<Judged, 'appraisal'>,
-  reading: Reading,
+  snapshot: Snapshot,
   released?: readonly BuiltTransaction[],
-): Ruling {
+): GateResult {
   const { terms } = intent
   const others = otherAttempts(context, intent)
-  const draft = excluding(others, draftOf(intent, reading, released))
+  const candidate = excluding(others, candidateOf(intent, snapshot, released))
   // Without bytes it is judged as one transaction that excludes nothing but its own earlier attempt.
   const rival = others.findLast(couldStillLand)
   const exclusionKey = rival ? payingTransaction(rival.release).exclusionKey : null
   const outlines =
-    'transactions' in draft ? draft.transactions : [{ purpose: terms.kind, exclusionKey, maxFee: BigInt(terms.maxFee) }]
-  const appraisal = appraise(intent.id, terms, outlines, reading)
-  const subject = readCaseOf(
+    'transactions' in candidate
+      ? candidate.transactions
+      : [{ purpose: terms.kind, exclusionKey, maxFee: BigInt(terms.maxFee) }]
+  const appraisal = appraise(intent.id, terms, outlines, snapshot)
+  const input = chainRuleInputOf(
     context,
     { ...intent, appraisal },
-    reading,
+    snapshot,
     outlines,
-    'failure' in draft ? draft.failure : null,
+    'failure' in candidate ? candidate.failure : null,
   )
-  const { refusal, needsCode, passed } = judge(ALL_RULES, subject)
+  const { refusal, needsCode, passed } = judge(ALL_RULES, input)
 
-  const ruling = (outcome: Outcome): Ruling => ({ appraisal, checks: passed, outcome })
+  const result = (decision: Decision): GateResult => ({ appraisal, checks: passed, decision })
   const winner = others.find(mayHaveLanded)
-  if (winner) return ruling({ type: 'refuse', refusal: replacedByLanding(winner) })
-  if (refusal) return ruling({ type: 'refuse', refusal })
-  if ('failure' in draft) return ruling({ type: 'refuse', refusal: draft.failure })
+  if (winner) return result({ type: 'refuse', refusal: replacedByLanding(winner) })
+  if (refusal) return result({ type: 'refuse', refusal })
+  if ('failure' in candidate) return result({ type: 'refuse', refusal: candidate.failure })
   if (needsCode) {
-    return ruling(
+    return result(
       context.store.profile.get().authenticator ? { type: 'ask' } : { type: 'refuse', refusal: NOT_ENROLLED },
     )
   }
-  if ('blockedBy' in draft) return ruling({ type: 'wait', blockedBy: draft.blockedBy })
-  return ruling({
+  if ('blockedBy' in candidate) return result({ type: 'wait', blockedBy: candidate.blockedBy })
+  return result({
     type: 'release',
-    transactions: draft.transactions,
-    ledgers: [...new Set(subject.budgets.map(({ ledger }) => ledger))],
+    transactions: candidate.transactions,
+    ledgers: [...new Set(input.budgets.map(({ ledger }) => ledger))],
   })
 }
 
-/** Carries out a ruling on an approved intent, in the same commit as it was made. */
+/** Carries out the gate's decision on an approved intent, in the same commit as it was made. */
 export function carryOut(
   context: Context,
   approved: IntentRecord,
-  { appraisal, checks, outcome }: Ruling,
-  { chain }: Reading,
+  { appraisal, checks, decision }: GateResult,
+  { chain }: Snapshot,
 ): IntentRecord {
   const intent = { ...approved, appraisal, checks }
   const nowMs = context.now()
-  switch (outcome.type) {
+  switch (decision.type) {
     case 'refuse':
-      return moveTo(context, { ...intent, refusal: outcome.refusal }, 'refused')
+      return moveTo(context, { ...intent, refusal: decision.refusal }, 'refused')
     case 'ask':
       return moveTo(context, { ...intent, approval: null, blockedBy: null }, 'awaiting_approval')
     case 'wait': {
-      const blocked = withBlocker(intent, outcome.blockedBy, nowMs)
+      const blocked = withBlocker(intent, decision.blockedBy, nowMs)
       context.store.intents.save(blocked)
       return blocked
     }
     case 'release': {
       const release = {
         atMs: nowMs,
-        transactions: outcome.transactions.map(tracked),
+        transactions: decision.transactions.map(tracked),
         voids: [],
-        ledgers: outcome.ledgers,
+        ledgers: decision.ledgers,
         spending: null,
         isStopped: false,
         canRepeat: chain.canReleaseAgain,
         timing: chain.timing,
         activeAtMs: nowMs,
-        lookAtMs: nowMs,
+        pollAtMs: nowMs,
       }
       const released = moveTo(context, { ...intent, release }, 'awaiting_signature')
       updateBlockers(context, chain, intent.terms)
@@ -120,42 +122,42 @@ export function carryOut(
 }
 
 /** An intent that is already released, after passing the rules again. Its hold may grow, but never shrinks. */
-export function withHoldRenewed(intent: ReleasedIntent, { appraisal, checks, outcome }: Ruling): ReleasedIntent {
-  const ledgers = [...new Set([...intent.release.ledgers, ...(outcome.type === 'release' ? outcome.ledgers : [])])]
+export function withHoldRenewed(intent: ReleasedIntent, { appraisal, checks, decision }: GateResult): ReleasedIntent {
+  const ledgers = [...new Set([...intent.release.ledgers, ...(decision.type === 'release' ? decision.ledgers : [])])]
   const hasGrown = costCents(appraisal) > costCents(intent.appraisal)
   return withRelease({ ...intent, checks, appraisal: hasGrown ? appraisal : intent.appraisal }, { ledgers })
 }
 
 export function tracked(transaction: BuiltTransaction): TrackedTransaction {
-  return { ...transaction, submission: null, fate: null }
+  return { ...transaction, submission: null, observation: null }
 }
 
-type Draft =
+type Candidate =
   | { readonly transactions: readonly BuiltTransaction[] }
   | { readonly blockedBy: string }
   | { readonly failure: Refusal }
 
 /** Whatever a chain built, no attempt is released beside another that could land as well as it. */
-function excluding(others: readonly IntentRecord[], draft: Draft): Draft {
-  if (!('transactions' in draft)) return draft
-  const key = draft.transactions.at(-1)?.exclusionKey ?? null
+function excluding(others: readonly IntentRecord[], candidate: Candidate): Candidate {
+  if (!('transactions' in candidate)) return candidate
+  const key = candidate.transactions.at(-1)?.exclusionKey ?? null
   const rival = others
     .filter(couldStillLand)
     .find(({ release }) => key === null || payingTransaction(release).exclusionKey !== key)
-  return rival ? { blockedBy: rival.id } : draft
+  return rival ? { blockedBy: rival.id } : candidate
 }
 
-function draftOf(
+function candidateOf(
   { terms }: Pick<Judged, 'terms'>,
-  { chain, prepared, lane }: Reading,
+  { chain, prepared, lane }: Snapshot,
   released: readonly BuiltTransaction[] | undefined,
-): Draft {
+): Candidate {
   if (prepared.failure) return { failure: prepared.failure }
   if (released) return { transactions: released }
   if (prepared.maxFee > BigInt(terms.maxFee)) return { failure: feesHaveRisen(terms.maxFee, prepared.maxFee) }
   try {
     const build = prepared.build(lane.entries())
-    if ('stale' in build) throw new StaleReading()
+    if ('stale' in build) throw new StaleSnapshot()
     if ('transactions' in build) {
       assertMatchesTerms(
         chain.codec,

@@ -102,7 +102,7 @@ function warningsOf(intent: IntentRecord, attempts: readonly IntentRecord[]): Wa
 function transactionsOf(context: Context, intent: ReleasedIntent): Transaction[] {
   const { release } = intent
   const maySee = isOwnedByCaller(context, intent)
-  if (release.voids.length > 0 && payingTransaction(release).fate?.state !== 'landed') {
+  if (release.voids.length > 0 && payingTransaction(release).observation?.state !== 'landed') {
     return voidsShown(context, intent).map((offer) => transactionView(offer, maySee))
   }
   const mayPay = maySee && !context.store.profile.get().isFrozen && !release.isStopped
@@ -110,22 +110,22 @@ function transactionsOf(context: Context, intent: ReleasedIntent): Transaction[]
 }
 
 function transactionView(
-  { purpose, unsigned, request, submission, fate }: TrackedTransaction,
+  { purpose, unsigned, request, submission, observation }: TrackedTransaction,
   withBytes: boolean,
 ): Transaction {
-  const hash = fate?.state === 'landed' ? fate.hash : (submission?.hash ?? null)
+  const hash = observation?.state === 'landed' ? observation.hash : (submission?.hash ?? null)
   return withBytes ? { purpose, unsigned, ...(request && { request }), hash } : { purpose, unsigned: null, hash }
 }
 
 function outcomeOf({ release, terms, status }: ReleasedIntent): Intent['outcome'] {
-  const { fate } = payingTransaction(release)
-  if (fate?.state !== 'landed' || status === 'unresolved') return null
-  const explorerUrl = explorerLink(requireNetwork(BUILT_IN_CATALOGUE, terms.network), fate.hash)
+  const { observation } = payingTransaction(release)
+  if (observation?.state !== 'landed' || status === 'unresolved') return null
+  const explorerUrl = explorerLink(requireNetwork(BUILT_IN_CATALOGUE, terms.network), observation.hash)
   return {
-    hash: fate.hash,
+    hash: observation.hash,
     explorerUrl,
     fee: feePaid(release).toString(),
-    received: fate.received?.toString() ?? null,
-    ...(!fate.succeeded && { failure: describeFailure(fate.failureReason) }),
+    received: observation.received?.toString() ?? null,
+    ...(!observation.succeeded && { failure: describeFailure(observation.failureReason) }),
   }
 }

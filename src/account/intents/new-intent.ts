@@ -6,8 +6,8 @@ import type { Context } from '../common/context.ts'
 import { newId } from '../common/ids.ts'
 import { enter } from '../lifecycle/transitions.ts'
 import { type IntentRecord, isOpen, newApproval } from '../store/intent-record.ts'
-import { type Ruling, rule } from './gate.ts'
-import type { Reading } from './snapshot.ts'
+import { type GateResult, runGate } from './gate.ts'
+import type { Snapshot } from './snapshot.ts'
 
 const MAX_OPEN_PER_CALLER = 200
 const MAX_LIVE_PER_CALLER = 2000
@@ -23,13 +23,13 @@ export type IntentFields = Pick<
 export function newIntent(
   context: Context,
   fields: IntentFields,
-  reading: Reading,
-): { intent: IntentRecord; ruling: Ruling } {
+  snapshot: Snapshot,
+): { intent: IntentRecord; result: GateResult } {
   const nowMs = context.now()
   const judged = { ...fields, id: newId('in') }
-  const ruling = rule(context, judged, reading)
-  const { appraisal, checks, outcome } = ruling
-  const status = FIRST_STATUS[outcome.type]
+  const result = runGate(context, judged, snapshot)
+  const { appraisal, checks, decision } = result
+  const status = FIRST_STATUS[decision.type]
   const intent: IntentRecord = {
     ...judged,
     requestDigest: repeatDigest(fields.request),
@@ -38,14 +38,14 @@ export function newIntent(
     checks,
     status,
     isFinal: false,
-    refusal: outcome.type === 'refuse' ? outcome.refusal : null,
+    refusal: decision.type === 'refuse' ? decision.refusal : null,
     blockedBy: null,
-    approval: status === 'approved' ? (fields.approval ?? newApproval(false, nowMs)) : null,
+    approval: status === 'approved' ? (fields.approval ?? newApproval('noCodeBudget', nowMs)) : null,
     release: null,
     createdAtMs: nowMs,
     statusAtMs: nowMs,
   }
-  return { intent, ruling }
+  return { intent, result }
 }
 
 export function storeNew(context: Context, intent: IntentRecord): IntentRecord {

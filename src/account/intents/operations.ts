@@ -9,7 +9,7 @@ import type { Context } from '../common/context.ts'
 import { commitOnce } from '../common/idempotency.ts'
 import { intentFilter, visibleIntent } from '../keys/visibility.ts'
 import { isOwnedByCaller } from '../lifecycle/next-steps.ts'
-import { lookSoon, waitFor } from '../settlement/wait.ts'
+import { pollSoon, waitFor } from '../settlement/wait.ts'
 import { type IntentRecord, isInFlight, wrongStatus } from '../store/intent-record.ts'
 import { filteredPage, mapPage } from '../store/record-table.ts'
 import { cancel, decline, offerVoids } from './cancel.ts'
@@ -42,7 +42,7 @@ export function listIntents(context: Context, { query }: RouteInput<'listIntents
 
 export async function getIntent(context: Context, { params, query }: RouteInput<'getIntent'>): Promise<Intent> {
   // Someone is watching, so the next read should not have to wait for the alarm's back-off.
-  lookSoon(context, visibleIntent(context, params.id))
+  pollSoon(context, visibleIntent(context, params.id))
   return viewOf(context, await waitFor(context, params.id, query.wait ?? 0))
 }
 

@@ -10,10 +10,10 @@ import { countRefusal, mayRecord, refuseOnce } from '../common/refusals.ts'
 import { REPEAT } from '../lifecycle/attempts.ts'
 import type { Cautions, IntentRecord } from '../store/intent-record.ts'
 import { RecipientCheck } from './cautions.ts'
-import { carryOut, type Ruling } from './gate.ts'
+import { carryOut, type GateResult } from './gate.ts'
 import { assertRoom, newIntent, storeNew } from './new-intent.ts'
 import { orderFor, type Resolved, resolve, termsFor } from './resolve.ts'
-import { type Reading, readThen } from './snapshot.ts'
+import { readThen, type Snapshot } from './snapshot.ts'
 
 export interface Proposal {
   readonly request: IntentRequest
@@ -39,7 +39,7 @@ export async function propose(context: Context, proposal: Proposal): Promise<Int
 
 /** The same checks and quote, with nothing stored or released. */
 export function quote(context: Context, proposal: Proposal): Promise<IntentRecord> {
-  return readFor(context, proposal, (resolved, reading) => draft(context, proposal, resolved, reading).intent)
+  return readFor(context, proposal, (resolved, snapshot) => draft(context, proposal, resolved, snapshot).intent)
 }
 
 function earlierIntent(context: Context): IntentRecord | undefined {
@@ -53,8 +53,8 @@ async function proposeAnew(context: Context, proposal: Proposal): Promise<Intent
     return await readFor(
       context,
       proposal,
-      (resolved, reading) =>
-        earlierIntent(context) ?? context.commit(() => store(context, proposal, resolved, reading)),
+      (resolved, snapshot) =>
+        earlierIntent(context) ?? context.commit(() => store(context, proposal, resolved, snapshot)),
     )
   } catch (error) {
     if (!(error instanceof Problem) || error.status !== 422) throw error
@@ -62,9 +62,9 @@ async function proposeAnew(context: Context, proposal: Proposal): Promise<Intent
   }
 }
 
-function store(context: Context, proposal: Proposal, resolved: Resolved, reading: Reading & Cautions): IntentRecord {
+function store(context: Context, proposal: Proposal, resolved: Resolved, snapshot: Snapshot & Cautions): IntentRecord {
   assertRoom(context, keyIdOf(context))
-  const { intent, ruling } = draft(context, proposal, resolved, reading)
+  const { intent, result } = draft(context, proposal, resolved, snapshot)
   if (intent.refusal && !mayRecord(context, intent.refusal.code)) {
     countRefusal(context, intent.source, intent.refusal, null)
     return { ...intent, isFinal: true }
@@ -72,7 +72,7 @@ function store(context: Context, proposal: Proposal, resolved: Resolved, reading
   const stored = storeNew(context, intent)
   // A model's proposal is only a suggestion to a person, so no bytes leave until they accept it.
   const isAccepted = proposal.source === 'api' || context.actor.type === 'key'
-  const moved = stored.status === 'approved' && isAccepted ? carryOut(context, stored, ruling, reading) : stored
+  const moved = stored.status === 'approved' && isAccepted ? carryOut(context, stored, result, snapshot) : stored
   remember(context, { value: intent.id }, keyLife(context))
   return moved
 }
@@ -91,7 +91,7 @@ function keyLife({ store: { intents }, now }: Context): Remembering<string> {
 async function readFor<Result>(
   context: Context,
   { request }: Proposal,
-  decide: (resolved: Resolved, reading: Reading & Cautions) => Result,
+  decide: (resolved: Resolved, snapshot: Snapshot & Cautions) => Result,
 ): Promise<Result> {
   const resolved = resolve(context, request)
   const { network, from, spent, destination } = resolved
@@ -100,7 +100,7 @@ async function readFor<Result>(
   return readThen(
     context,
     { network, from, assets, after: cautions.done, order: (...reads) => orderFor(resolved, ...reads) },
-    (reading) => decide(resolved, { ...reading, ...cautions.found }),
+    (snapshot) => decide(resolved, { ...snapshot, ...cautions.found }),
   )
 }
 
@@ -108,20 +108,20 @@ function draft(
   context: Context,
   proposal: Proposal,
   resolved: Resolved,
-  reading: Reading & Cautions,
-): { intent: IntentRecord; ruling: Ruling } {
+  snapshot: Snapshot & Cautions,
+): { intent: IntentRecord; result: GateResult } {
   const { request, destination } = resolved
   const isRepeat = !proposal.mayRepeat && context.store.intents.isRepeat(repeatDigest(request), context.now())
-  const doubts = [...proposal.doubts, ...(isRepeat ? [REPEAT] : []), ...reading.doubts]
+  const doubts = [...proposal.doubts, ...(isRepeat ? [REPEAT] : []), ...snapshot.doubts]
   const fields = {
     source: proposal.source,
     keyId: keyIdOf(context),
     request,
-    terms: termsFor(resolved, reading.prepared),
+    terms: termsFor(resolved, snapshot.prepared),
     slippageBps: destination.kind === 'swap' ? destination.slippageBps : null,
-    warnings: [...doubts, ...reading.warnings, ...reading.prepared.warnings],
+    warnings: [...doubts, ...snapshot.warnings, ...snapshot.prepared.warnings],
     alwaysNeedsCode: doubts.length > 0,
     approval: null,
   }
-  return newIntent(context, fields, reading)
+  return newIntent(context, fields, snapshot)
 }

@@ -7,9 +7,9 @@ import { attemptsOf, couldStillLand, wasAskedAgain } from '../lifecycle/attempts
 import { moveTo } from '../lifecycle/transitions.ts'
 import { freeIfLaneIdle, freeQueued } from '../settlement/queue.ts'
 import { type IntentRecord, laneIdOf } from '../store/intent-record.ts'
-import { carryOut, rule } from './gate.ts'
+import { carryOut, runGate } from './gate.ts'
 import { orderUnder } from './resolve.ts'
-import { type ReadingPlan, readThen } from './snapshot.ts'
+import { readThen, type SnapshotPlan } from './snapshot.ts'
 
 /**
  * Reads side by side, but decides in the order given, so that nonces, coins and what is left of a budget go to the
@@ -29,9 +29,9 @@ export async function release(context: Context, id: string, after?: Promise<unkn
     return ifStillApproved(context, id, (approved) => moveTo(context, approved, 'expired'))
   }
   try {
-    return await readThen(context, { ...planUnderTerms(context, intent), after }, (reading) =>
+    return await readThen(context, { ...planUnderTerms(context, intent), after }, (snapshot) =>
       ifStillApproved(context, id, (approved) =>
-        carryOut(context, approved, rule(context, approved, reading), reading),
+        carryOut(context, approved, runGate(context, approved, snapshot), snapshot),
       ),
     )
   } catch (error) {
@@ -43,7 +43,7 @@ export async function release(context: Context, id: string, after?: Promise<unkn
 }
 
 /** What to read for an intent whose terms are fixed, in place of any attempt at its payment that could still land. */
-export function planUnderTerms(context: Context, intent: IntentRecord, fee?: Pick<Order, 'maxFee'>): ReadingPlan {
+export function planUnderTerms(context: Context, intent: IntentRecord, fee?: Pick<Order, 'maxFee'>): SnapshotPlan {
   const network = requireNetwork(context.config.catalogue, intent.terms.network)
   const replaces = attemptsOf(context, intent).flatMap((attempt) => (couldStillLand(attempt) ? attempt.id : []))
   const order = { ...orderUnder(network, intent.terms), ...fee, replaces }

@@ -1,4 +1,5 @@
 import { Problem } from '../../../intents/problem.ts'
+import { isApprovedByOwner } from '../../../policies/rule.ts'
 import type { Context } from '../common/context.ts'
 import { found } from '../common/found.ts'
 import { attemptsOf, leadingAttempt, mayHaveLanded, REPEAT, wasAskedAgain } from '../lifecycle/attempts.ts'
@@ -15,10 +16,10 @@ import {
   type ReleasedIntent,
   wrongStatus,
 } from '../store/intent-record.ts'
-import { rule, withHoldRenewed } from './gate.ts'
+import { runGate, withHoldRenewed } from './gate.ts'
 import { assertRoom, newIntent, storeNew } from './new-intent.ts'
 import { planUnderTerms } from './release.ts'
-import { type Reading, readThen } from './snapshot.ts'
+import { readThen, type Snapshot } from './snapshot.ts'
 
 /**
  * Carries on a payment that timed out or is underpriced, and gives the attempt that does so. If one is under way
@@ -28,21 +29,21 @@ export async function retry(context: Context, id: string): Promise<IntentRecord>
   const attempts = attemptsAt(context, id)
   if (!canRetry(context, attempts)) return underWay(attempts, id)
   const stalled = leadingAttempt(attempts)
-  const carryOn = (maxFee: bigint, reading: Reading): IntentRecord =>
+  const carryOn = (maxFee: bigint, snapshot: Snapshot): IntentRecord =>
     context.commit(() => {
       const latest = attemptsAt(context, id)
       const isUnchanged = latest.length === attempts.length && canRetry(context, latest)
-      return isUnchanged ? takeUp(context, latest, maxFee, reading) : underWay(latest, id)
+      return isUnchanged ? takeUp(context, latest, maxFee, snapshot) : underWay(latest, id)
     })
 
   const approvedFee = BigInt(stalled.terms.maxFee)
-  const withinTerms = await readThen(context, planUnderTerms(context, stalled), (reading) =>
-    reading.prepared.maxFee <= approvedFee ? carryOn(approvedFee, reading) : null,
+  const withinTerms = await readThen(context, planUnderTerms(context, stalled), (snapshot) =>
+    snapshot.prepared.maxFee <= approvedFee ? carryOn(approvedFee, snapshot) : null,
   )
   if (withinTerms) return withinTerms
   // A fee that needs approving anyway is quoted afresh, with the usual room for it to rise further.
-  return readThen(context, planUnderTerms(context, stalled, { maxFee: null }), (reading) =>
-    carryOn(reading.prepared.maxFee, reading),
+  return readThen(context, planUnderTerms(context, stalled, { maxFee: null }), (snapshot) =>
+    carryOn(snapshot.prepared.maxFee, snapshot),
   )
 }
 
@@ -57,7 +58,7 @@ function underWay(attempts: readonly IntentRecord[], askedId: string): IntentRec
 }
 
 /** The stalled attempt itself, where its bytes and its approval will still do. Otherwise a new one. */
-function takeUp(context: Context, attempts: readonly IntentRecord[], maxFee: bigint, reading: Reading): IntentRecord {
+function takeUp(context: Context, attempts: readonly IntentRecord[], maxFee: bigint, snapshot: Snapshot): IntentRecord {
   const stalled = leadingAttempt(attempts)
   const terms = { ...stalled.terms, maxFee: maxFee.toString() }
   const hasSameTerms = terms.maxFee === stalled.terms.maxFee
@@ -65,7 +66,7 @@ function takeUp(context: Context, attempts: readonly IntentRecord[], maxFee: big
   const isRepeat = wasAskedAgain(context, stalled)
   const approval = hasSameTerms && !isRepeat ? codeStillGood(stalled, context.now()) : null
   const reopened =
-    hasSameTerms && !isRepeat && isInFlight(stalled) && reopen(context, { ...stalled, approval }, reading)
+    hasSameTerms && !isRepeat && isInFlight(stalled) && reopen(context, { ...stalled, approval }, snapshot)
   if (reopened) return reopened
 
   if (!isOpen(stalled)) assertRoom(context, stalled.keyId)
@@ -76,7 +77,7 @@ function takeUp(context: Context, attempts: readonly IntentRecord[], maxFee: big
     : stalled.warnings
   const alwaysNeedsCode = stalled.alwaysNeedsCode || isRepeat
   const fields = { source, keyId, request, slippageBps, warnings, alwaysNeedsCode, terms, approval, replaces: last.id }
-  const { intent } = newIntent(context, fields, reading)
+  const { intent } = newIntent(context, fields, snapshot)
   if (intent.refusal) throw Problem.from(intent.refusal)
   context.store.intents.save({ ...last, replacedBy: intent.id })
   // It has new terms or a new id, so it is released only once the caller has seen them.
@@ -84,24 +85,24 @@ function takeUp(context: Context, attempts: readonly IntentRecord[], maxFee: big
 }
 
 /** Null unless the very same bytes pass every rule again. */
-function reopen(context: Context, intent: ReleasedIntent, reading: Reading): IntentRecord | null {
+function reopen(context: Context, intent: ReleasedIntent, snapshot: Snapshot): IntentRecord | null {
   const { transactions } = intent.release
-  const { outcome } = rule(context, intent, reading)
+  const { decision } = runGate(context, intent, snapshot)
   const isReleasedAlready = (built: { unsigned: string }): boolean =>
     transactions.some(({ unsigned }) => unsigned === built.unsigned)
-  if (outcome.type !== 'release' || !outcome.transactions.every(isReleasedAlready)) return null
+  if (decision.type !== 'release' || !decision.transactions.every(isReleasedAlready)) return null
   // It was underpriced, and fees have fallen since.
   if (intent.status === 'submitted') return found(context.store.intents.get(intent.id), 'intent')
 
-  const ruling = rule(context, intent, reading, transactions)
-  if (ruling.outcome.type !== 'release') return null
-  const approval = intent.approval ?? newApproval(false, context.now())
-  const reopened = moveTo(context, withHoldRenewed({ ...intent, approval }, ruling), 'awaiting_signature')
-  updateBlockers(context, reading.chain, intent.terms)
+  const result = runGate(context, intent, snapshot, transactions)
+  if (result.decision.type !== 'release') return null
+  const approval = intent.approval ?? newApproval('noCodeBudget', context.now())
+  const reopened = moveTo(context, withHoldRenewed({ ...intent, approval }, result), 'awaiting_signature')
+  updateBlockers(context, snapshot.chain, intent.terms)
   return reopened
 }
 
-/** The no-code allowance is no approval to hand on: the rules ask about it again. */
+/** The no-code budget is no approval to hand on: the rules ask about it again. */
 function codeStillGood({ approval }: IntentRecord, nowMs: number): Approval | null {
-  return approval?.hasCode && nowMs < approvalEndsAtMs(approval) ? approval : null
+  return approval && isApprovedByOwner(approval.by) && nowMs < approvalEndsAtMs(approval) ? approval : null
 }

@@ -5,11 +5,15 @@ import type { Context } from '../common/context.ts'
 import { ledgersOf } from '../keys/limits-in-force.ts'
 import { moveTo, stop } from '../lifecycle/transitions.ts'
 import { holdsOf, type IntentRecord, isOpen } from '../store/intent-record.ts'
-import { caseOf } from './rule-input.ts'
+import { ruleInputOf } from './rule-input.ts'
 
-const ALLOWANCE_GONE = refuse('not_allowed', 'The allowance that let this move without a code has been lowered.', {
-  field: 'noCodePerDayUsd',
-})
+const NO_CODE_BUDGET_LOWERED = refuse(
+  'not_allowed',
+  'The allowance that let this move without a code has been lowered.',
+  {
+    field: 'noCodePerDayUsd',
+  },
+)
 
 /** Applies a tightening to intents in flight. A freeze only pauses those that are released, so it stops none. */
 export function reviewOpenIntents(context: Context, isConcerned: (intent: IntentRecord) => boolean = () => true): void {
@@ -17,14 +21,14 @@ export function reviewOpenIntents(context: Context, isConcerned: (intent: Intent
   const ledgers = ledgersOf(context)
   for (const intent of context.store.intents.live()) {
     if (!isOpen(intent) || intent.release?.isStopped || !isConcerned(intent)) continue
-    const subject = caseOf(context, requireNetwork(BUILT_IN_CATALOGUE, intent.terms.network), intent, ledgers)
+    const input = ruleInputOf(context, requireNetwork(BUILT_IN_CATALOGUE, intent.terms.network), intent, ledgers)
     const { refusal, needsCode } = judge(ACCOUNT_RULES, {
-      ...subject,
+      ...input,
       holds: holdsOf(intent),
-      isFrozen: subject.isFrozen && intent.status === 'approved',
+      isFrozen: input.isFrozen && intent.status === 'approved',
     })
     if (intent.release) {
-      if (refusal || needsCode) stop(context, intent, refusal ?? ALLOWANCE_GONE)
+      if (refusal || needsCode) stop(context, intent, refusal ?? NO_CODE_BUDGET_LOWERED)
     } else if (intent.status === 'approved') {
       if (refusal) moveTo(context, { ...intent, refusal }, 'refused')
     } else if (refusal?.code === 'key_revoked') {

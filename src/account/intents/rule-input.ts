@@ -3,14 +3,15 @@ import { type Asset, type Network, nativeAsset, requireAsset } from '../../../in
 import type { Refusal } from '../../../intents/problem.ts'
 import { spentAsset } from '../../../intents/summary.ts'
 import { convertAtMarket } from '../../../intents/usd.ts'
-import type { Balance, Case, Ledgers, ReadCase } from '../../../policies/rule.ts'
+import type { Balance, ChainRuleInput, Ledgers, RuleInput } from '../../../policies/rule.ts'
+import { isApprovedByOwner } from '../../../policies/rule.ts'
 import type { Context } from '../common/context.ts'
 import { coolingOffMs, ledgersOf, limitsInForce } from '../keys/limits-in-force.ts'
-import { claimOn, commitments } from '../lifecycle/lane.ts'
+import { commitments, reservationOn } from '../lifecycle/lane.ts'
 import type { IntentRecord } from '../store/intent-record.ts'
 import { keyStatus } from '../store/keys.ts'
 import type { Outline } from './appraise.ts'
-import type { Reading } from './snapshot.ts'
+import type { Snapshot } from './snapshot.ts'
 
 export type Judged = Pick<
   IntentRecord,
@@ -27,12 +28,12 @@ export type Judged = Pick<
 >
 
 /** Gathers what the rules need, from live state and never from a caller. */
-export function caseOf(
+export function ruleInputOf(
   context: Context,
   network: Network,
   intent: Judged,
   ledgers: Ledgers = ledgersOf(context, intent.id),
-): Case {
+): RuleInput {
   const { store } = context
   const { terms, appraisal, keyId } = intent
   const nowMs = context.now()
@@ -42,7 +43,7 @@ export function caseOf(
   const addedAtMs = contact?.addresses[terms.network]?.addedAtMs
   const newUntilMs = addedAtMs === undefined ? 0 : addedAtMs + coolingOffMs(context, network.realm)
   const isNewAddress = nowMs < newUntilMs
-  const hasCode = intent.approval?.hasCode ?? false
+  const approvedBy = intent.approval?.by ?? null
   const { policy, budgets } = limitsInForce(context, network.realm, key)
   return {
     nowMs,
@@ -51,7 +52,7 @@ export function caseOf(
     slippageBps: intent.slippageBps,
     maxFeeCents: appraisal.maxFeeCents,
     holds: appraisal.holds,
-    hasCode,
+    approvedBy,
     alwaysNeedsCode: intent.alwaysNeedsCode,
     isFrozen: profile.isFrozen,
     wallet: profile.wallets[network.family] ?? null,
@@ -65,41 +66,43 @@ export function caseOf(
           policy: key?.policy ?? {},
         }
       : null,
-    budgets: budgets.filter(({ kind }) => (kind !== 'newAddress' || isNewAddress) && (kind !== 'noCode' || !hasCode)),
+    budgets: budgets.filter(
+      ({ kind }) => (kind !== 'newAddress' || isNewAddress) && (kind !== 'noCode' || !isApprovedByOwner(approvedBy)),
+    ),
     ledgers,
   }
 }
 
-export function readCaseOf(
+export function chainRuleInputOf(
   context: Context,
   intent: Judged,
-  reading: Reading,
+  snapshot: Snapshot,
   outlines: readonly Outline[],
   simulationFailure: Refusal | null,
-): ReadCase {
-  const { chain, prepared, lane } = reading
+): ChainRuleInput {
+  const { chain, prepared, lane } = snapshot
   const { network } = chain
   const others = lane.intents()
   const balanceOf = (asset: Asset): Balance => ({
     amount: prepared.funds.balances[asset.symbol] ?? 0n,
     locked: prepared.funds.locked?.[asset.symbol],
     committed: commitments(others, prepared.funds, network, asset),
-    needed: outlines.map((outline) => claimOn(network, asset, intent, outline)),
+    needed: outlines.map((outline) => reservationOn(network, asset, intent, outline)),
   })
   return {
-    ...caseOf(context, network, intent),
+    ...ruleInputOf(context, network, intent),
     spentBalance: balanceOf(spentAsset(network, intent.terms)),
     nativeBalance: balanceOf(nativeAsset(network)),
     nativeFloor: prepared.funds.nativeFloor,
     simulationFailure,
-    fairReturn: fairReturnOf(intent, reading),
+    fairReturn: fairReturnOf(intent, snapshot),
     expectedReceived: prepared.swap?.expectedReceived ?? null,
     bounds: parseBounds(network, intent.request),
   }
 }
 
 /** A testnet pool has no reason to follow the market, so it is held to its own price. */
-function fairReturnOf({ terms }: Judged, { chain: { network }, prepared, prices }: Reading): bigint | null {
+function fairReturnOf({ terms }: Judged, { chain: { network }, prepared, prices }: Snapshot): bigint | null {
   if (terms.kind !== 'swap') return null
   if (network.realm === 'testnet') return prepared.swap?.receivedAtPoolPrice ?? null
   return convertAtMarket(

@@ -7,7 +7,7 @@ import { perTransactionLimit } from '../../../policies/rules/limits.ts'
 import type { Context } from '../common/context.ts'
 import { feeCents, holdsOf, type ReleasedIntent, withRelease } from '../store/intent-record.ts'
 import { holdsFor } from './appraise.ts'
-import { caseOf } from './rule-input.ts'
+import { ruleInputOf } from './rule-input.ts'
 
 /** Checked signatures, by the unsigned bytes that they sign. */
 export type Submissions = ReadonlyMap<string, Submission>
@@ -36,10 +36,10 @@ export function withSignatures(
   const held =
     part === 'voids' ? signed : { ...signed, appraisal: { ...appraisal, ...holdsFor(id, terms, after, appraisal) } }
   const voidFeeCents = feeCents(terms, max(0n, ...raised.map(({ maxFee }) => maxFee)), appraisal.nativePrice)
-  const subject = { ...caseOf(context, chain.network, held), holds: holdsOf(held) }
+  const input = { ...ruleInputOf(context, chain.network, held), holds: holdsOf(held) }
   const { refusal, needsCode } = judge(
     { perTransactionLimit, ...SPENDING_RULES },
-    part === 'voids' ? { ...subject, maxFeeCents: voidFeeCents } : subject,
+    part === 'voids' ? { ...input, maxFeeCents: voidFeeCents } : input,
   )
   const advice = 'The wallet raised the fee: sign it as it was released.'
   if (refusal) throw new Problem(refusal.code, `${refusal.detail} ${advice}`, refusal.params)

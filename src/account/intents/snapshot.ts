@@ -9,17 +9,17 @@ import { LaneView } from '../lifecycle/lane.ts'
 import { laneIdOf } from '../store/intent-record.ts'
 
 const MAX_READS = 3
-const MAX_READING_AGE_MS = 45 * SECOND_MS
+const MAX_SNAPSHOT_AGE_MS = 45 * SECOND_MS
 
 /** All that is learned from outside before an intent is judged. */
-export interface Reading {
+export interface Snapshot {
   readonly chain: Chain
   readonly lane: LaneView
   readonly prepared: Prepared
   readonly prices: Prices
 }
 
-export interface ReadingPlan {
+export interface SnapshotPlan {
   readonly network: Network
   readonly from: string
   /** Those that need a price, beside the native coin. */
@@ -30,23 +30,23 @@ export interface ReadingPlan {
 }
 
 /** Thrown inside a commit, to undo it and read again. */
-export class StaleReading extends Error {}
+export class StaleSnapshot extends Error {}
 
 /** Reads the chain and the market side by side, then hands the result to a synchronous `decide`. */
 export async function readThen<Result>(
   context: Context,
-  plan: ReadingPlan,
-  decide: (reading: Reading) => Result,
+  plan: SnapshotPlan,
+  decide: (snapshot: Snapshot) => Result,
 ): Promise<Result> {
   for (let reads = 1; reads <= MAX_READS; reads++) {
     const beganAtMs = context.now()
-    const reading = await read(context, plan)
+    const snapshot = await read(context, plan)
     await plan.after
-    if (context.now() - beganAtMs > MAX_READING_AGE_MS) continue
+    if (context.now() - beganAtMs > MAX_SNAPSHOT_AGE_MS) continue
     try {
-      return decide(reading)
+      return decide(snapshot)
     } catch (error) {
-      if (!(error instanceof StaleReading)) throw error
+      if (!(error instanceof StaleSnapshot)) throw error
     }
   }
   const { name, id } = plan.network
@@ -55,7 +55,7 @@ export async function readThen<Result>(
   })
 }
 
-async function read(context: Context, { network, from, assets, order }: ReadingPlan): Promise<Reading> {
+async function read(context: Context, { network, from, assets, order }: SnapshotPlan): Promise<Snapshot> {
   const priced = [nativeAsset(network), ...assets]
   const pricesRead = context.activity.readPrices(context.prices, [...new Set(priced.map(({ priceId }) => priceId))])
   const chain = await context.chain(network.id)

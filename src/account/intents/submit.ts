@@ -9,9 +9,9 @@ import type { Context } from '../common/context.ts'
 import { found } from '../common/found.ts'
 import { commitOnce, recall } from '../common/idempotency.ts'
 import { voidsShown } from '../lifecycle/next-steps.ts'
-import { withNextLook } from '../lifecycle/poll-schedule.ts'
+import { withNextPoll } from '../lifecycle/poll-schedule.ts'
 import { moveTo } from '../lifecycle/transitions.ts'
-import { broadcastLane, followLane, updateBlockers } from '../settlement/poll.ts'
+import { broadcastLane, pollLane, updateBlockers } from '../settlement/poll.ts'
 import {
   type IntentRecord,
   isInFlight,
@@ -23,10 +23,10 @@ import {
   withRelease,
   wrongStatus,
 } from '../store/intent-record.ts'
-import { rule, withHoldRenewed } from './gate.ts'
+import { runGate, withHoldRenewed } from './gate.ts'
 import { planUnderTerms } from './release.ts'
 import { type Submissions, withSignatures } from './signatures.ts'
-import { type Reading, readThen } from './snapshot.ts'
+import { readThen, type Snapshot } from './snapshot.ts'
 
 const WITHDRAWN = 'submitted with bytes that have been withdrawn'
 const NEEDS_APPROVAL = refuse('not_allowed', 'It timed out, and now needs a code. Retry it to approve it again.', {
@@ -45,7 +45,7 @@ export async function submit(context: Context, intent: IntentRecord, signed: rea
   }
   await broadcastLane(context, intent.terms)
   // It may have landed already, so the next caller to wait should look at once.
-  context.activity.lookedAtMs.delete(laneIdOf(intent.terms))
+  context.activity.polledAtMs.delete(laneIdOf(intent.terms))
 }
 
 function current({ store }: Context, id: string): ReleasedIntent {
@@ -127,26 +127,26 @@ async function storeLate(context: Context, intent: ReleasedIntent, submissions: 
   const { id, terms } = intent
   if (isPastDeadline(payingTransaction(intent.release))) throw wrongStatus(intent, 'submitted past its deadline')
   try {
-    await readThen(context, planUnderTerms(context, intent), (reading) =>
-      commitOnce(context, () => store(context, reading.chain, judgedAgain(context, id, reading), submissions)),
+    await readThen(context, planUnderTerms(context, intent), (snapshot) =>
+      commitOnce(context, () => store(context, snapshot.chain, judgedAgain(context, id, snapshot), submissions)),
     )
   } catch (error) {
     if (!(error instanceof Problem) || error.status !== 422) throw error
     // The money may be missing only because the wallet has sent this very payment by itself.
-    await followLane(context, terms, [id])
+    await pollLane(context, terms, [id])
     if (!isLate(current(context, id))) return
     throw error
   }
 }
 
-function judgedAgain(context: Context, id: string, reading: Reading): ReleasedIntent {
+function judgedAgain(context: Context, id: string, snapshot: Snapshot): ReleasedIntent {
   const intent = current(context, id)
   if (!isLate(intent)) return intent
-  const ruling = rule(context, intent, reading, intent.release.transactions)
-  const { outcome } = ruling
-  if (outcome.type === 'release') return withHoldRenewed(intent, ruling)
-  if (outcome.type === 'wait') throw wrongStatus(intent, WITHDRAWN)
-  throw Problem.from(outcome.type === 'refuse' ? outcome.refusal : NEEDS_APPROVAL)
+  const result = runGate(context, intent, snapshot, intent.release.transactions)
+  const { decision } = result
+  if (decision.type === 'release') return withHoldRenewed(intent, result)
+  if (decision.type === 'wait') throw wrongStatus(intent, WITHDRAWN)
+  throw Problem.from(decision.type === 'refuse' ? decision.refusal : NEEDS_APPROVAL)
 }
 
 function store(context: Context, chain: Chain, intent: ReleasedIntent, submissions: Submissions): string {
@@ -163,7 +163,7 @@ function store(context: Context, chain: Chain, intent: ReleasedIntent, submissio
   if (!isVoiding && intent.status !== 'submitted') {
     moveTo(context, signed, 'submitted')
   } else if (hasNews) {
-    context.store.intents.save(withNextLook(signed, context.now()))
+    context.store.intents.save(withNextPoll(signed, context.now()))
     audit(context, isVoiding ? 'intent.void_submitted' : 'intent.resubmitted', id, {
       hashes: [...submissions.values()].map(({ hash }) => hash),
     })

@@ -36,12 +36,12 @@ export function otherAttempts(context: Context, intent: Pick<IntentRecord, 'repl
 
 /** Its payment is in a block, or no node can say that it is not. */
 export function mayHaveLanded({ release }: IntentRecord): boolean {
-  const state = release && payingTransaction(release).fate?.state
+  const state = release && payingTransaction(release).observation?.state
   return state === 'landed' || state === 'untraceable'
 }
 
 export function couldStillLand(intent: IntentRecord): intent is ReleasedIntent {
-  return isInFlight(intent) && payingTransaction(intent.release).fate?.state !== 'dead'
+  return isInFlight(intent) && payingTransaction(intent.release).observation?.state !== 'dead'
 }
 
 /** The attempt whose status is the payment's. */

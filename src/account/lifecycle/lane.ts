@@ -2,7 +2,7 @@ import type { Funds } from '../../../chains/chain.ts'
 import { isDormant, type Lane, type LaneEntry } from '../../../chains/transaction.ts'
 import { type Asset, type Network, nativeAsset } from '../../../intents/network.ts'
 import type { Terms } from '../../../intents/terms.ts'
-import type { Claim } from '../../../policies/reservations.ts'
+import type { Reservation } from '../../../policies/reservations.ts'
 import type { Context } from '../common/context.ts'
 import {
   allTransactions,
@@ -48,22 +48,30 @@ export class LaneView {
 }
 
 /** What released intents may still take of one asset, beyond what a read of the balance shows. */
-export function commitments(intents: readonly ReleasedIntent[], funds: Funds, network: Network, asset: Asset): Claim[] {
+export function commitments(
+  intents: readonly ReleasedIntent[],
+  funds: Funds,
+  network: Network,
+  asset: Asset,
+): Reservation[] {
   return intents.flatMap((intent) =>
     entriesOf(intent)
-      .filter((entry) => entry.fate?.state !== 'dead' && entry.fate?.state !== 'untraceable' && !funds.reflects(entry))
+      .filter(
+        (entry) =>
+          entry.observation?.state !== 'dead' && entry.observation?.state !== 'untraceable' && !funds.reflects(entry),
+      )
       .filter((entry) => !isDormant(entry))
-      .map((entry) => claimOn(network, asset, intent, entry)),
+      .map((entry) => reservationOn(network, asset, intent, entry)),
   )
 }
 
 /** The most that one of an intent's transactions can take of an asset. */
-export function claimOn(
+export function reservationOn(
   network: Network,
   asset: Asset,
   { id, terms }: { readonly id: string; readonly terms: Terms },
   { purpose, exclusionKey, maxFee }: Pick<LaneEntry, 'purpose' | 'exclusionKey' | 'maxFee'>,
-): Claim {
+): Reservation {
   const isPaidInAsset =
     purpose === terms.kind && asset.symbol === (terms.kind === 'transfer' ? terms.asset : terms.sell)
   return {

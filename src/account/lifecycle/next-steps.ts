@@ -110,7 +110,7 @@ function lastOfEach(voids: readonly TrackedTransaction[]): TrackedTransaction[] 
 function sentVoids({ release: { voids } }: ReleasedIntent): TrackedTransaction[] {
   return lastOfEach([
     ...voids.filter(({ submission }) => submission),
-    ...voids.filter(({ fate }) => fate?.state === 'landed'),
+    ...voids.filter(({ observation }) => observation?.state === 'landed'),
   ])
 }
 

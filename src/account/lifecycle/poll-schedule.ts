@@ -6,19 +6,20 @@ const LONGEST_PAUSE_MS = 6 * HOUR_MS
 /** A node with more history may turn up, but not for ever. */
 const FOLLOW_UNRESOLVED_MS = 7 * DAY_MS
 
-/** Sets when the alarm next looks for an intent. The pause grows with the time since anything happened to it. */
-export function withNextLook<Intent extends IntentRecord>(intent: Intent, nowMs: number): Intent {
+/** Sets when the alarm next polls for an intent. The pause grows with the time since anything happened to it. */
+export function withNextPoll<Intent extends IntentRecord>(intent: Intent, nowMs: number): Intent {
   const { release, status } = intent
   if (!release) return intent
   const quietMs = nowMs - release.activeAtMs
   // A write-off is charged while its bytes can still land, and is watched until they cannot.
-  const isSettled = release.spending !== null && allTransactions(release).every(({ fate }) => isOver(fate))
+  const isSettled =
+    release.spending !== null && allTransactions(release).every(({ observation }) => isOver(observation))
   const isDone = isSettled && (status !== 'unresolved' || quietMs >= FOLLOW_UNRESOLVED_MS)
   const pauseMs = Math.min(
     LONGEST_PAUSE_MS,
     Math.max(shortestPauseMs(intent, release), status === 'submitted' ? quietMs / 2 : quietMs),
   )
-  return { ...intent, release: { ...release, lookAtMs: isDone ? null : nowMs + Math.ceil(pauseMs) } }
+  return { ...intent, release: { ...release, pollAtMs: isDone ? null : nowMs + Math.ceil(pauseMs) } }
 }
 
 function shortestPauseMs({ status }: IntentRecord, release: Release): number {

@@ -12,7 +12,7 @@ import {
   withBlocker,
   withRelease,
 } from '../store/intent-record.ts'
-import { withNextLook } from './poll-schedule.ts'
+import { withNextPoll } from './poll-schedule.ts'
 
 const ENDS: readonly Status[] = ['refused', 'cancelled', 'expired']
 const NEWS_OF_AN_END: readonly Status[] = [...ENDS, 'confirmed', 'failed', 'unresolved']
@@ -26,7 +26,7 @@ export function moveTo<Moved extends IntentRecord>(context: Context, intent: Mov
   const isDeclined = intent.isDeclined && status !== 'awaiting_signature' && status !== 'submitted'
   return enter(
     context,
-    withNextLook({ ...intent, ...unblocked, release, status, statusAtMs: nowMs, isDeclined }, nowMs),
+    withNextPoll({ ...intent, ...unblocked, release, status, statusAtMs: nowMs, isDeclined }, nowMs),
   )
 }
 
@@ -55,9 +55,9 @@ export function stop(context: Context, intent: IntentRecord, refusal: Refusal | 
 function factsOf(intent: IntentRecord): Record<string, unknown> {
   const { status, release, refusal, approval, digest } = intent
   const paying = release && payingTransaction(release)
-  if (status === 'approved') return { digest, by: approval?.hasCode ? 'code' : 'allowance' }
+  if (status === 'approved') return { digest, by: approval?.by === 'noCodeBudget' ? 'allowance' : approval?.by }
   if (status === 'awaiting_signature') return { usd: formatUsd(costCents(intent.appraisal)), ledgers: release?.ledgers }
-  if (paying?.fate?.state === 'landed') return { hash: paying.fate.hash }
+  if (paying?.observation?.state === 'landed') return { hash: paying.observation.hash }
   if (status === 'unresolved' && release?.isWrittenOff) return { isWrittenOff: true }
   if (status === 'submitted') return { hash: paying?.submission?.hash ?? null }
   return refusal ? { code: refusal.code, detail: refusal.detail } : {}

@@ -5,7 +5,7 @@ import { formatUsd } from '../../../intents/usd.ts'
 import { audit } from '../common/audit.ts'
 import type { Context } from '../common/context.ts'
 import { mayHaveLanded, otherAttempts, replacedByLanding } from '../lifecycle/attempts.ts'
-import { withNextLook } from '../lifecycle/poll-schedule.ts'
+import { withNextPoll } from '../lifecycle/poll-schedule.ts'
 import { moveTo, stop } from '../lifecycle/transitions.ts'
 import {
   allTransactions,
@@ -23,14 +23,14 @@ import {
 /** Brings an intent's status and its hold into line with what the chain has proved of its transactions. */
 export function conclude(context: Context, observed: ReleasedIntent): void {
   const intent = stopLosers(context, followReorg(context, redateWriteOff(context, observed)))
-  const { fate } = payingTransaction(intent.release)
-  const isSettled = allTransactions(intent.release).every((transaction) => isOver(transaction.fate))
+  const { observation } = payingTransaction(intent.release)
+  const isSettled = allTransactions(intent.release).every((transaction) => isOver(transaction.observation))
 
-  if (fate?.state === 'landed' && (isSettled || intent.status !== 'unresolved')) {
-    const status = fate.succeeded ? 'confirmed' : 'failed'
+  if (observation?.state === 'landed' && (isSettled || intent.status !== 'unresolved')) {
+    const status = observation.succeeded ? 'confirmed' : 'failed'
     const landed = intent.status === status ? intent : moveTo(context, intent, status)
     save(context, isSettled ? { ...spend(context, landed), isFinal: true } : landed)
-  } else if (isSettled && fate?.state === 'dead') {
+  } else if (isSettled && observation?.state === 'dead') {
     endUnpaid(context, intent)
   } else if (isSettled && intent.status !== 'unresolved') {
     moveTo(context, spend(context, intent), 'unresolved')
@@ -40,13 +40,13 @@ export function conclude(context: Context, observed: ReleasedIntent): void {
 }
 
 function save(context: Context, intent: IntentRecord): void {
-  context.store.intents.save(withNextLook(intent, context.now()))
+  context.store.intents.save(withNextPoll(intent, context.now()))
 }
 
 function followReorg(context: Context, intent: ReleasedIntent): ReleasedIntent {
   if (intent.status !== 'confirmed' && intent.status !== 'failed') return intent
-  const { fate, submission } = payingTransaction(intent.release)
-  if (fate?.state === 'landed' && fate.succeeded === (intent.status === 'confirmed')) return intent
+  const { observation, submission } = payingTransaction(intent.release)
+  if (observation?.state === 'landed' && observation.succeeded === (intent.status === 'confirmed')) return intent
   const undone = moveTo(context, intent, 'submitted')
   if (intent.release.isWrittenOff) return moveTo(context, undone, 'unresolved')
   // Unless the host can send it again, it must not keep its nonce from others.
@@ -94,11 +94,11 @@ function spend(context: Context, intent: ReleasedIntent): ReleasedIntent {
   const { store } = context
   const nowMs = context.now()
   const { release } = intent
-  const isUntraced = allTransactions(release).some(({ fate }) => fate?.state === 'untraceable')
+  const isUntraced = allTransactions(release).some(({ observation }) => observation?.state === 'untraceable')
   const blockTimesMs = landingsOf(release).map(({ blockTimeMs }) => blockTimeMs ?? nowMs)
   const spending = { cents: spentCents(intent), atMs: Math.max(isUntraced ? nowMs : release.atMs, ...blockTimesMs) }
-  for (const { fate, exclusionKey } of allTransactions(release)) {
-    if (fate?.state === 'landed' && exclusionKey) store.intents.claimLanding(fate.hash, intent.id)
+  for (const { observation, exclusionKey } of allTransactions(release)) {
+    if (observation?.state === 'landed' && exclusionKey) store.intents.assignLanding(observation.hash, intent.id)
   }
   return charge(context, intent, spending)
 }
@@ -121,17 +121,17 @@ export function charge(
 
 /** At the prices of its release. Whatever cannot be traced is taken to have cost the most that it could. */
 function spentCents({ release, appraisal, terms }: ReleasedIntent): bigint {
-  const { fate } = payingTransaction(release)
-  if (fate?.state === 'untraceable') return costCents(appraisal)
+  const { observation } = payingTransaction(release)
+  if (observation?.state === 'untraceable') return costCents(appraisal)
   const untracedFees = release.transactions.map((transaction) =>
-    transaction.fate?.state === 'untraceable' ? transaction.maxFee : 0n,
+    transaction.observation?.state === 'untraceable' ? transaction.maxFee : 0n,
   )
-  const amountCents = fate?.state === 'landed' && fate.succeeded ? appraisal.amountCents : 0n
+  const amountCents = observation?.state === 'landed' && observation.succeeded ? appraisal.amountCents : 0n
   return amountCents + feeCents(terms, feePaid(release) + sum(untracedFees), appraisal.nativePrice)
 }
 
 function landingsOf(release: Release): Landing[] {
-  return allTransactions(release).flatMap(({ fate }) => (fate?.state === 'landed' ? [fate] : []))
+  return allTransactions(release).flatMap(({ observation }) => (observation?.state === 'landed' ? [observation] : []))
 }
 
 export function feePaid(release: Release): bigint {

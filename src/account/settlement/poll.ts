@@ -1,12 +1,12 @@
 import type { Chain } from '../../../chains/chain.ts'
-import type { Fate, Lane, LaneEntry, TrackedTransaction } from '../../../chains/transaction.ts'
+import type { Lane, LaneEntry, Observation, TrackedTransaction } from '../../../chains/transaction.ts'
 import { isOver, isPending } from '../../../chains/transaction.ts'
 import type { Terms } from '../../../intents/terms.ts'
 import { MINUTE_MS, SECOND_MS } from '../../../intents/time.ts'
 import { asHost, type Context, isNetworkOn } from '../common/context.ts'
 import { mayHaveLanded } from '../lifecycle/attempts.ts'
 import { entriesOf, LaneView, liveInLane } from '../lifecycle/lane.ts'
-import { withNextLook } from '../lifecycle/poll-schedule.ts'
+import { withNextPoll } from '../lifecycle/poll-schedule.ts'
 import { isInFlight, isVoidable, laneIdOf, type ReleasedIntent, withRelease } from '../store/intent-record.ts'
 import { attribute } from './attribution.ts'
 import { conclude } from './conclude.ts'
@@ -35,31 +35,31 @@ export async function broadcastLane(context: Context, wallet: Wallet): Promise<v
     chain,
     wallet,
     outgoing,
-    results.map(({ fate }) => fate),
+    results.map(({ observation }) => observation),
   )
 }
 
-/** Sends what is due, then looks for the named intents and for whatever else the wallet is waiting on. */
-export async function followLane(context: Context, wallet: Wallet, intentIds: readonly string[]): Promise<void> {
+/** Sends what is due, then polls for the named intents and for whatever else the wallet is waiting on. */
+export async function pollLane(context: Context, wallet: Wallet, intentIds: readonly string[]): Promise<void> {
   if (!isNetworkOn(context, wallet.network)) return
   const chain = await context.chain(wallet.network)
   await broadcastLane(context, wallet)
 
   const lane = liveInLane(context, laneIdOf(wallet))
     .flatMap(entriesOf)
-    .filter(({ fate }) => !isOver(fate) || fate?.state === 'untraceable')
+    .filter(({ observation }) => !isOver(observation) || observation?.state === 'untraceable')
   const wanted = lane.filter(
     ({ intentId, intentStatus }) => intentStatus === 'submitted' || intentIds.includes(intentId),
   )
   const watched = withRivals(wanted, lane)
   if (watched.length === 0) return
-  context.activity.lookedAtMs.set(laneIdOf(wallet), context.now())
+  context.activity.polledAtMs.set(laneIdOf(wallet), context.now())
   record(context, chain, wallet, watched, await chain.observe(wallet.from, watched))
 }
 
 /**
  * Adds whatever shares a nonce or coin with a wanted transaction. An intent is always looked for whole, because any
- * news of it puts off its next look, and the rest of it would otherwise never be asked about.
+ * news of it puts off its next poll, and the rest of it would otherwise never be asked about.
  */
 function withRivals(wanted: Lane, lane: Lane): Lane {
   const contested = new Set(wanted.flatMap(({ exclusionKey }) => exclusionKey ?? []))
@@ -100,23 +100,29 @@ function sendable({ store }: Context, intent: ReleasedIntent): LaneEntry[] {
   )
 }
 
-function record(context: Context, chain: Chain, wallet: Wallet, asked: Lane, answers: readonly (Fate | null)[]): void {
-  if (answers.every((fate) => fate === null)) return
+function record(
+  context: Context,
+  chain: Chain,
+  wallet: Wallet,
+  asked: Lane,
+  answers: readonly (Observation | null)[],
+): void {
+  if (answers.every((observation) => observation === null)) return
   context.commit(() => {
     const intents = liveInLane(context, laneIdOf(wallet))
     const lane = intents.flatMap(entriesOf)
-    const fates = attribute(lane, stillCurrent(lane, asked, answers), (hash) =>
+    const observations = attribute(lane, stillCurrent(lane, asked, answers), (hash) =>
       context.store.intents.ownerOfLanding(hash),
     )
 
     const hasLaneMoved = lane.some(
-      (entry, index) => isPending(entry) && (fates[index]?.state ?? 'pending') !== 'pending',
+      (entry, index) => isPending(entry) && (observations[index]?.state ?? 'pending') !== 'pending',
     )
 
-    // `fates` is in the lane's order: by intent, its transactions and then its voids.
+    // `observations` is in the lane's order: by intent, its transactions and then its voids.
     const updated = (transaction: TrackedTransaction): TrackedTransaction => {
-      const fate = fates.shift() ?? null
-      return isSameFate(fate, transaction.fate) ? transaction : { ...transaction, fate }
+      const observation = observations.shift() ?? null
+      return isSameObservation(observation, transaction.observation) ? transaction : { ...transaction, observation }
     }
     const changed = intents.flatMap((intent) => {
       const { release } = intent
@@ -141,26 +147,26 @@ function record(context: Context, chain: Chain, wallet: Wallet, asked: Lane, ans
 function hastenQueued(context: Context, wallet: Wallet): void {
   const nowMs = context.now()
   for (const intent of liveInLane(context, laneIdOf(wallet))) {
-    if ((intent.release.lookAtMs ?? nowMs) <= nowMs + MINUTE_MS || sendable(context, intent).length === 0) continue
-    context.store.intents.save(withNextLook(withRelease(intent, { activeAtMs: nowMs }), nowMs))
+    if ((intent.release.pollAtMs ?? nowMs) <= nowMs + MINUTE_MS || sendable(context, intent).length === 0) continue
+    context.store.intents.save(withNextPoll(withRelease(intent, { activeAtMs: nowMs }), nowMs))
   }
 }
 
 /** An answer counts only if nothing newer has been learned of that transaction while it was on its way. */
-function stillCurrent(lane: Lane, asked: Lane, answers: readonly (Fate | null)[]): Map<LaneEntry, Fate> {
+function stillCurrent(lane: Lane, asked: Lane, answers: readonly (Observation | null)[]): Map<LaneEntry, Observation> {
   const byIntent = Map.groupBy(lane, ({ intentId }) => intentId)
-  const current = new Map<LaneEntry, Fate>()
+  const current = new Map<LaneEntry, Observation>()
   for (const [index, was] of asked.entries()) {
-    const fate = answers[index]
+    const observation = answers[index]
     const entry = byIntent.get(was.intentId)?.find(({ unsigned }) => unsigned === was.unsigned)
-    if (!entry || !fate) continue
-    const isNews = isPending(entry) && fate.state !== 'pending'
-    if (isNews || isSameFate(entry.fate, was.fate)) current.set(entry, fate)
+    if (!entry || !observation) continue
+    const isNews = isPending(entry) && observation.state !== 'pending'
+    if (isNews || isSameObservation(entry.observation, was.observation)) current.set(entry, observation)
   }
   return current
 }
 
-function isSameFate(a: Fate | null, b: Fate | null): boolean {
+function isSameObservation(a: Observation | null, b: Observation | null): boolean {
   if (a === null || b === null) return a === b
-  return Object.keys({ ...a, ...b }).every((field) => a[field as keyof Fate] === b[field as keyof Fate])
+  return Object.keys({ ...a, ...b }).every((field) => a[field as keyof Observation] === b[field as keyof Observation])
 }

@@ -5,7 +5,7 @@ import { found } from '../common/found.ts'
 import { otherAttempts } from '../lifecycle/attempts.ts'
 import { isStalled, nextStep } from '../lifecycle/next-steps.ts'
 import { type IntentRecord, isVoidable, laneIdOf } from '../store/intent-record.ts'
-import { followLane } from './poll.ts'
+import { pollLane } from './poll.ts'
 import { freeIfLaneIdle } from './queue.ts'
 
 /** Per caller, so that a runaway bot leaves its owner room. */
@@ -14,7 +14,7 @@ const MAX_WAITERS = 500
 const MIN_STUCK_WAIT_MS = 2 * SECOND_MS
 const LONGEST_SLEEP_MS = SECOND_MS
 
-/** Reads an intent, waiting while the turn is the chain's. Callers who wait drive the looking, and share each look. */
+/** Reads an intent, waiting while the turn is the chain's. Callers who wait drive the looking, and share each poll. */
 export async function waitFor(context: Context, id: string, waitSeconds: number): Promise<IntentRecord> {
   const { store, activity, now } = context
   const caller = actorName(context)
@@ -30,7 +30,7 @@ export async function waitFor(context: Context, id: string, waitSeconds: number)
       throw new Problem('rate_limited', `A caller may have ${MAX_WAITERS} calls waiting at once.`)
     }
 
-    const pauseMs = lookSoon(context, blocker?.release && !intent.release ? blocker : intent)
+    const pauseMs = pollSoon(context, blocker?.release && !intent.release ? blocker : intent)
     await activity.nextWake(caller, id, Math.min(leftMs, pauseMs, LONGEST_SLEEP_MS))
   }
 }
@@ -44,23 +44,23 @@ function needsCallersHelp(context: Context, intent: IntentRecord, blocker: Inten
   return nextStep(context, blocker) !== 'wait' || isStalled(blocker)
 }
 
-/** Starts a look for an intent unless its lane has just had one, and gives the time until the next may start. */
-export function lookSoon(context: Context, { id, terms, release }: IntentRecord): number {
-  if (!release || release.lookAtMs === null) return LONGEST_SLEEP_MS
+/** Starts a poll for an intent unless its lane has just had one, and gives the time until the next may start. */
+export function pollSoon(context: Context, { id, terms, release }: IntentRecord): number {
+  if (!release || release.pollAtMs === null) return LONGEST_SLEEP_MS
   const { activity, now } = context
   const laneId = laneIdOf(terms)
   activity.wanted.add(id)
-  const pauseMs = (activity.lookedAtMs.get(laneId) ?? -Infinity) + release.timing.pollMs - now()
+  const pauseMs = (activity.polledAtMs.get(laneId) ?? -Infinity) + release.timing.pollMs - now()
   if (pauseMs > 0) return pauseMs
   if (!activity.polls.has(laneId)) {
     const intentIds = [...activity.wanted].filter(
       (wanted) => laneIdOf(context.store.intents.get(wanted)?.terms ?? terms) === laneId,
     )
     for (const taken of intentIds) activity.wanted.delete(taken)
-    const look = followLane(context, terms, intentIds).catch(context.report)
+    const poll = pollLane(context, terms, intentIds).catch(context.report)
     activity.polls.set(
       laneId,
-      look.finally(() => activity.polls.delete(laneId)),
+      poll.finally(() => activity.polls.delete(laneId)),
     )
   }
   return release.timing.pollMs

@@ -38,7 +38,7 @@ export function writeOff(context: Context, intent: IntentRecord): void {
 }
 
 /**
- * Notes whether anybody could still void an intent, and writes it off after seven days in which nobody could.
+ * Records whether anybody could still void an intent, and writes it off after seven days in which nobody could.
  * `sinceMs` is the earliest time at which this could have been noticed.
  */
 export function writeOffIfStranded(context: Context, intent: ReleasedIntent, sinceMs: number): void {

@@ -9,7 +9,8 @@ import type { IntentRequest } from '../../../intents/request.ts'
 import type { Terms } from '../../../intents/terms.ts'
 import { HOUR_MS, MINUTE_MS } from '../../../intents/time.ts'
 import { countedCents } from '../../../intents/usd.ts'
-import { type Claim, mostThatCanLand } from '../../../policies/reservations.ts'
+import { mostThatCanLand, type Reservation } from '../../../policies/reservations.ts'
+import type { ApprovedBy } from '../../../policies/rule.ts'
 import type { Display, Intent, Warning } from '../../protocol/intents.ts'
 
 export const APPROVAL_WINDOW_MS = 10 * MINUTE_MS
@@ -25,7 +26,7 @@ export interface Appraisal {
   readonly maxFeeCents: bigint
   readonly nativePrice: bigint
   /** In cents, by transaction. */
-  readonly holds: readonly Claim[]
+  readonly holds: readonly Reservation[]
 }
 
 /** What the chains say about a recipient. A doubt makes the payment need a code; a warning is only shown. */
@@ -35,8 +36,7 @@ export interface Cautions {
 }
 
 export interface Approval {
-  /** False where the no-code allowance stood in for a code. */
-  readonly hasCode: boolean
+  readonly by: ApprovedBy
   readonly atMs: number
   readonly blockedMs: number
   readonly blockedSinceMs: number | null
@@ -62,7 +62,7 @@ export interface Release {
   /** When something last happened to it, from which the back-off grows. */
   readonly activeAtMs: number
   /** Null once there is nothing left to learn. */
-  readonly lookAtMs: number | null
+  readonly pollAtMs: number | null
 }
 
 export interface IntentRecord {
@@ -122,7 +122,7 @@ export function isVoidable(intent: IntentRecord): intent is ReleasedIntent {
 
 /** It has a turn to take or a chain to watch. Live intents are bounded in number, and kept in memory. */
 export function isLive(intent: IntentRecord): boolean {
-  return isOpen(intent) || (intent.release?.lookAtMs ?? null) !== null
+  return isOpen(intent) || (intent.release?.pollAtMs ?? null) !== null
 }
 
 export function withRelease(intent: ReleasedIntent, fields: Partial<Release>): ReleasedIntent {
@@ -174,17 +174,17 @@ export function holdOn(
   terms: Terms,
   { exclusionKey }: Pick<TrackedTransaction, 'exclusionKey'>,
   cents: bigint,
-): Claim {
+): Reservation {
   return { intentId, exclusionKey: exclusionKey && `${laneIdOf(terms)}/${exclusionKey}`, amount: cents }
 }
 
 /** In cents, what each transaction and signed void can still take. A swap past its deadline can take only its fee. */
-export function holdsOf({ id, terms, appraisal, release }: IntentRecord): readonly Claim[] {
+export function holdsOf({ id, terms, appraisal, release }: IntentRecord): readonly Reservation[] {
   const { holds, amountCents, nativePrice } = appraisal
   if (!release) return holds
   const paying = isPastDeadline(payingTransaction(release)) ? holds.at(-1) : undefined
   const signedVoids = release.voids.filter(
-    ({ submission, fate }) => submission && (fate?.state === 'landed' || !isOver(fate)),
+    ({ submission, observation }) => submission && (observation?.state === 'landed' || !isOver(observation)),
   )
   return [
     ...holds.map((hold) => (hold === paying ? { ...hold, amount: hold.amount - amountCents } : hold)),
@@ -196,8 +196,8 @@ export function heldCents(intent: IntentRecord): bigint {
   return mostThatCanLand(holdsOf(intent))
 }
 
-export function newApproval(hasCode: boolean, nowMs: number): Approval {
-  return { hasCode, atMs: nowMs, blockedMs: 0, blockedSinceMs: null }
+export function newApproval(by: ApprovedBy, nowMs: number): Approval {
+  return { by, atMs: nowMs, blockedMs: 0, blockedSinceMs: null }
 }
 
 export function wrongStatus({ status }: { readonly status: string }, action: string): Problem {

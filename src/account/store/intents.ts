@@ -1,5 +1,6 @@
 import { DAY_MS, MINUTE_MS } from '../../../intents/time.ts'
 import { allTransactions, type IntentRecord, isLive, isOpen, laneIdOf } from './intent-record.ts'
+import { upgradeIntent } from './migrations.ts'
 import { RecordTable } from './record-table.ts'
 import type { Sql } from './sql.ts'
 
@@ -23,6 +24,10 @@ export class IntentStore extends RecordTable<IntentRecord> {
       lane: laneIdOf(intent.terms),
       settled_height: settledHeight(intent),
     }))
+  }
+
+  protected override parse(json: string): IntentRecord {
+    return super.parse(upgradeIntent(json))
   }
 
   /** Oldest first. */
@@ -95,7 +100,7 @@ export class IntentStore extends RecordTable<IntentRecord> {
     return this.sql.exec<{ intent_id: string }>('SELECT intent_id FROM landings WHERE hash = ?', hash)[0]?.intent_id
   }
 
-  claimLanding(hash: string, intentId: string): void {
+  assignLanding(hash: string, intentId: string): void {
     this.sql.exec('INSERT OR IGNORE INTO landings VALUES (?, ?)', hash, intentId)
   }
 
@@ -127,6 +132,8 @@ function repeatsUntilMs(intent: IntentRecord): number | null {
 
 function settledHeight(intent: IntentRecord): number | null {
   if (!intent.release || isLive(intent)) return null
-  const heights = allTransactions(intent.release).flatMap(({ fate }) => (fate?.state === 'landed' ? [fate.height] : []))
+  const heights = allTransactions(intent.release).flatMap(({ observation }) =>
+    observation?.state === 'landed' ? [observation.height] : [],
+  )
   return heights.length > 0 ? Math.max(...heights) : null
 }

@@ -44,7 +44,7 @@ const FORMAT_1 = `
 /** It rewrites only recent intents, so it is as quick for a long history as for a short one. */
 function toFormat2(sql: Sql): void {
   sql.script(`
-    CREATE TABLE refusal_allowances (scope TEXT PRIMARY KEY, full_at_ms INTEGER NOT NULL, unrecorded INTEGER NOT NULL) WITHOUT ROWID;
+    CREATE TABLE refusal_quotas (scope TEXT PRIMARY KEY, full_at_ms INTEGER NOT NULL, unrecorded INTEGER NOT NULL) WITHOUT ROWID;
     ALTER TABLE webhooks ADD COLUMN is_urgent INTEGER NOT NULL DEFAULT 0;
     UPDATE webhooks SET is_urgent = (record ->> 'body') ->> 'type' IN ('change.scheduled', 'account.frozen');
     UPDATE webhooks SET record = json_set(record, '$.isUrgent', json('true')) WHERE is_urgent = 1;
@@ -73,6 +73,22 @@ function toFormat2(sql: Sql): void {
       "UPDATE intents SET request_digest = ?1, record = json_set(record, '$.requestDigest', ?1) WHERE id = ?2"
     sql.exec(update, repeatDigest(JSON.parse(request)), id)
   }
+}
+
+const RENAMED_IN_FORMAT_2: Readonly<Record<string, string>> = {
+  '"fate":': '"observation":',
+  '"notes":': '"chainData":',
+  '"lookAtMs":': '"pollAtMs":',
+  '"senderHasCode":': '"senderHasBytecode":',
+  '"hasCode":true': '"by":"code"',
+  '"hasCode":false': '"by":"noCodeBudget"',
+}
+// Inside a JSON string every quote is escaped, so text that a user typed cannot match.
+const FORMAT_1_FIELD = new RegExp(`(?<=[{,])(?:${Object.keys(RENAMED_IN_FORMAT_2).join('|')})`, 'g')
+
+/** An intent's JSON under today's field names. It is done on reading, since a long history is too slow to rewrite. */
+export function upgradeIntent(json: string): string {
+  return json.replace(FORMAT_1_FIELD, (field) => RENAMED_IN_FORMAT_2[field] as string)
 }
 
 /** Migration N takes storage from format N - 1 to format N. A released one never changes. */

@@ -2,16 +2,16 @@ import type { Refusal } from '../../../intents/problem.ts'
 import { fromJson, type Sql, toJson } from './sql.ts'
 
 /** What a call with an idempotency key came to. */
-export type Receipt<Value = unknown> = { readonly value: Value } | { readonly refusal: Refusal }
+export type IdempotencyRecord<Value = unknown> = { readonly value: Value } | { readonly refusal: Refusal }
 
-export class ReceiptStore {
+export class IdempotencyStore {
   readonly #sql: Sql
 
   constructor(sql: Sql) {
     this.#sql = sql
   }
 
-  get(scope: string): { inputDigest: string; receipt: Receipt } | undefined {
+  get(scope: string): { inputDigest: string; receipt: IdempotencyRecord } | undefined {
     const [row] = this.#sql.exec<{ input_digest: string; receipt: string }>(
       'SELECT input_digest, receipt FROM receipts WHERE scope = ?',
       scope,
@@ -20,7 +20,7 @@ export class ReceiptStore {
   }
 
   /** With no expiry, it is kept for good. */
-  put(scope: string, inputDigest: string, receipt: Receipt, expiresAtMs: number | null): void {
+  put(scope: string, inputDigest: string, receipt: IdempotencyRecord, expiresAtMs: number | null): void {
     this.#sql.exec(
       'INSERT OR REPLACE INTO receipts VALUES (?, ?, ?, ?)',
       scope,

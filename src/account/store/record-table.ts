@@ -42,7 +42,11 @@ export class RecordTable<Item extends { readonly id: string }> {
 
   where(clause: string, ...bindings: SqlValue[]): Item[] {
     const rows = this.sql.exec<{ record: string }>(`SELECT record FROM ${this.#table} WHERE ${clause}`, ...bindings)
-    return rows.map(({ record }) => fromJson<Item>(record))
+    return rows.map(({ record }) => this.parse(record))
+  }
+
+  protected parse(json: string): Item {
+    return fromJson(json)
   }
 
   /** Newest first. */
@@ -54,7 +58,7 @@ export class RecordTable<Item extends { readonly id: string }> {
       limit + 1,
     )
     return {
-      items: rows.slice(0, limit).map(({ record }) => fromJson<Item>(record)),
+      items: rows.slice(0, limit).map(({ record }) => this.parse(record)),
       next: rows.length > limit ? String(rows[limit - 1]?.seq) : null,
     }
   }

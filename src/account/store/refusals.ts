@@ -5,8 +5,8 @@ import type { Sql } from './sql.ts'
 type RefusalCount = RefusalCounts['items'][number]
 type Row = Omit<RefusalCount, 'examples'> & { examples: string }
 
-interface RefusalAllowance {
-  /** When the allowance will be whole again. */
+interface RefusalQuota {
+  /** When the quota will be whole again. */
   readonly fullAtMs: number
   /** How many were only counted since the last that was recorded. */
   readonly unrecorded: number
@@ -30,13 +30,13 @@ export class RefusalStore {
     return count
   }
 
-  allowance(scope: string): RefusalAllowance {
-    const query = 'SELECT full_at_ms AS fullAtMs, unrecorded FROM refusal_allowances WHERE scope = ?'
-    return this.#sql.exec<RefusalAllowance>(query, scope)[0] ?? { fullAtMs: 0, unrecorded: 0 }
+  quota(scope: string): RefusalQuota {
+    const query = 'SELECT full_at_ms AS fullAtMs, unrecorded FROM refusal_quotas WHERE scope = ?'
+    return this.#sql.exec<RefusalQuota>(query, scope)[0] ?? { fullAtMs: 0, unrecorded: 0 }
   }
 
-  setAllowance(scope: string, { fullAtMs, unrecorded }: RefusalAllowance): void {
-    this.#sql.exec('INSERT OR REPLACE INTO refusal_allowances VALUES (?, ?, ?)', scope, fullAtMs, unrecorded)
+  setQuota(scope: string, { fullAtMs, unrecorded }: RefusalQuota): void {
+    this.#sql.exec('INSERT OR REPLACE INTO refusal_quotas VALUES (?, ?, ?)', scope, fullAtMs, unrecorded)
   }
 
   all(): RefusalCount[] {

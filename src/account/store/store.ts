@@ -5,7 +5,7 @@ import { IntentStore } from './intents.ts'
 import { KeyStore } from './keys.ts'
 import { migrate } from './migrations.ts'
 import { ProfileStore } from './profile.ts'
-import { ReceiptStore } from './receipts.ts'
+import { IdempotencyStore } from './receipts.ts'
 import { RefusalStore } from './refusals.ts'
 import { SpendingStore } from './spending.ts'
 import { isDatabaseFull, type Sql } from './sql.ts'
@@ -19,7 +19,7 @@ const PERSONAL_TABLES = [
   'changes',
   'audit',
   'refusals',
-  'refusal_allowances',
+  'refusal_quotas',
   'receipts',
   'landings',
   'turns',
@@ -50,7 +50,7 @@ export class Store {
   readonly changes: ChangeStore
   readonly audit: AuditStore
   readonly refusals: RefusalStore
-  readonly receipts: ReceiptStore
+  readonly receipts: IdempotencyStore
   readonly webhooks: WebhookStore
 
   constructor(sql: Sql) {
@@ -64,7 +64,7 @@ export class Store {
     this.changes = new ChangeStore(sql)
     this.audit = new AuditStore(sql)
     this.refusals = new RefusalStore(sql)
-    this.receipts = new ReceiptStore(sql)
+    this.receipts = new IdempotencyStore(sql)
     this.webhooks = new WebhookStore(sql)
   }
 

@@ -5,7 +5,7 @@ import type { Progress } from '../../protocol/messages.ts'
 import { hideAddresses, jsonWithoutAddresses } from '../redaction.ts'
 import type { Step } from '../step.ts'
 import { read } from '../tools/reads.ts'
-import type { Call, Toolbox } from '../tools/tools.ts'
+import type { Toolbox, ToolCall } from '../tools/tools.ts'
 import { SAY } from '../wording.ts'
 import type { World } from '../world.ts'
 import { sayForModel } from './model-text.ts'
@@ -116,7 +116,7 @@ async function opening({ world, text, locale }: Consultation): Promise<Anthropic
   return [...earlier, { role: 'user', content: hideAddresses(locale ? `${text}\n\n(Locale: ${locale})` : text) }]
 }
 
-function acting(calls: readonly Call[]): Step[] {
+function acting(calls: readonly ToolCall[]): Step[] {
   // A model that asks is not sure, so whatever else it proposed in the same breath is left out.
   const asked = calls.find((call) => call.do === 'ask')
   if (asked) return [sayForModel('question', asked.question) ?? GIVE_UP]

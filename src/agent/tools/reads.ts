@@ -12,7 +12,7 @@ import { namedNetworks } from './preconditions.ts'
 const ACTIVITY_SHOWN = 5
 
 /** One reading of the account, twice: in the host's words for a person, and as the little that a model needs. */
-export interface Reading {
+export interface ReadResult {
   readonly text: string
   readonly result: ToolReply['result']
 }
@@ -31,11 +31,11 @@ const STATUS_TEXT: Readonly<Record<Status, string>> = {
   expired: 'Expired, nothing moved',
 }
 
-export function read(request: Read, world: World): Promise<Reading> {
+export function read(request: Read, world: World): Promise<ReadResult> {
   return { balances, limits, contacts, activity }[request.subject](request, world)
 }
 
-async function balances({ asset, networks }: Read, { account, catalogue }: World): Promise<Reading> {
+async function balances({ asset, networks }: Read, { account, catalogue }: World): Promise<ReadResult> {
   const named = namedNetworks(catalogue, networks)
   const asked = named.filter(({ assets }) => !asset || assets.some(({ symbol }) => symbol === asset))
   if (asked.length === 0) return { text: 'That asset is not one that I can see.', result: { balances: [] } }
@@ -68,7 +68,7 @@ async function balances({ asset, networks }: Read, { account, catalogue }: World
   }
 }
 
-async function limits(_: Read, { account, catalogue }: World): Promise<Reading> {
+async function limits(_: Read, { account, catalogue }: World): Promise<ReadResult> {
   const all = await account.limits()
   const realms = REALMS.filter((realm) => catalogue.some((network) => network.realm === realm))
   const lines = realms.map((realm) => {
@@ -86,7 +86,7 @@ async function limits(_: Read, { account, catalogue }: World): Promise<Reading> 
   return { text: lines.join('\n'), result: Object.fromEntries(results) }
 }
 
-async function contacts({ contact }: Read, { account, catalogue }: World): Promise<Reading> {
+async function contacts({ contact }: Read, { account, catalogue }: World): Promise<ReadResult> {
   const { items, hasMore } = contact
     ? { items: await account.payeesNear(contact), hasMore: false }
     : await account.payees()
@@ -100,7 +100,7 @@ async function contacts({ contact }: Read, { account, catalogue }: World): Promi
   }
 }
 
-async function activity({ contact }: Read, { account }: World): Promise<Reading> {
+async function activity({ contact }: Read, { account }: World): Promise<ReadResult> {
   const isWanted = ({ terms }: Intent): boolean =>
     !contact || (terms.kind === 'transfer' && plainName(terms.to.name) === plainName(contact))
   const intents = (await account.recentIntents()).filter(isWanted).slice(0, ACTIVITY_SHOWN)

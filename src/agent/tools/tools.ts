@@ -14,20 +14,20 @@ import { symbolsOf } from './preconditions.ts'
 const MAX_QUESTION_LENGTH = 400
 
 /** What a tool call asks for. A model's own question is not yet fit to show. */
-export type Call =
+export type ToolCall =
   Extract<Step, { do: 'propose' | 'read' | 'hand_off' }> | { readonly do: 'ask'; readonly question: string }
 
 interface Tool {
   readonly description: string
   readonly schema: z.ZodObject
   readonly readOnly: boolean
-  toCall(input: never): Call
+  toCall(input: never): ToolCall
 }
 
 function tool<Shape extends z.ZodRawShape>(
   description: string,
   shape: Shape,
-  toCall: (input: z.output<z.ZodObject<Shape>>) => Call,
+  toCall: (input: z.output<z.ZodObject<Shape>>) => ToolCall,
   readOnly = true,
 ): Tool {
   return { description, schema: z.strictObject(shape), toCall, readOnly }
@@ -48,7 +48,7 @@ function defineTools(catalogue: Catalogue): Record<string, Tool> {
     unit: looseEnum(['asset', 'usd', 'percent']).describe('percent is of the balance; 100 is all.'),
   })
   const swapAmount = amount.extend({ of: looseEnum(['sell', 'buy']).optional().describe('Default: sell.') })
-  const propose = (draft: Draft, id: z.output<typeof network>): Call => ({
+  const propose = (draft: Draft, id: z.output<typeof network>): ToolCall => ({
     do: 'propose',
     draft: { ...draft, ...(id && { networks: [id] }) },
   })
@@ -135,7 +135,7 @@ export class Toolbox {
   }
 
   /** Its Problems repeat nothing that the caller wrote, so a model cannot speak through them. */
-  parse(name: string, input: unknown): Call {
+  parse(name: string, input: unknown): ToolCall {
     const found = this.#tools.get(name)
     if (!found) throw new Problem('unknown_tool', 'There is no such tool.', { tools: [...this.#tools.keys()] })
     const { data, error } = found.schema.safeParse(input)

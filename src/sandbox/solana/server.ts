@@ -3,7 +3,7 @@ import { RpcError } from '../../../chains/nodes/json-rpc.ts'
 import { type LoopbackServer, listen } from '../loopback.ts'
 import type { Methods } from './methods.ts'
 
-interface Call {
+interface RpcRequest {
   readonly id?: unknown
   readonly method?: string
   readonly params?: never[]
@@ -15,7 +15,7 @@ const { rawJSON } = JSON as unknown as { rawJSON(text: string): unknown }
 export function serveJsonRpc(methods: Methods): Promise<LoopbackServer> {
   return listen(async (request, response) => {
     const reply = await json(request).then(
-      (body) => (Array.isArray(body) ? body.map((call) => answer(methods, call)) : answer(methods, body as Call)),
+      (body) => (Array.isArray(body) ? body.map((call) => answer(methods, call)) : answer(methods, body as RpcRequest)),
       () => ({ jsonrpc: '2.0', id: null, error: { code: -32700, message: 'Parse error' } }),
     )
     response.writeHead(200, { 'content-type': 'application/json' })
@@ -25,7 +25,7 @@ export function serveJsonRpc(methods: Methods): Promise<LoopbackServer> {
   })
 }
 
-function answer(methods: Methods, call: Call | null): object {
+function answer(methods: Methods, call: RpcRequest | null): object {
   const { id = null, method = '', params } = call ?? {}
   if (!Object.hasOwn(methods, method)) {
     return { jsonrpc: '2.0', id, error: { code: -32601, message: 'Method not found' } }

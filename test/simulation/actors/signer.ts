@@ -3,7 +3,7 @@ import { solanaCodec } from '../../../chains/solana/codec.ts'
 import { suiCodec } from '../../../chains/sui/codec.ts'
 import { MINUTE_MS, SECOND_MS } from '../../../intents/time.ts'
 import type { Signer } from '../../../src/client/signer.ts'
-import { solanaWitness } from '../../../src/client/solana-expiry.ts'
+import { solanaExpiryChecker } from '../../../src/client/solana-expiry.ts'
 import type { SimulatedChain } from '../chains/chain.ts'
 import { SimulatedSolana } from '../chains/solana.ts'
 import type { Launch } from '../world/launch.ts'
@@ -21,7 +21,7 @@ export function signerOn(chain: SimulatedChain, launch: Launch, deviceName: stri
     family,
     address: chain.wallet,
     codec: { ...CODECS[family], checkSigned: async (_, __, unsigned, signed) => chain.checkSigned(unsigned, signed) },
-    ...(chain instanceof SimulatedSolana && { lapses: solanaWitness({ solana: chain.witness.traits.url }) }),
+    ...(chain instanceof SimulatedSolana && { lapses: solanaExpiryChecker({ solana: chain.deviceNode.traits.url }) }),
     async sign(unsigned) {
       await launch.pause(world.random.between(0, world.mishap(0.08) ? 3 * MINUTE_MS : 3 * SECOND_MS))
       if (chain.isWalletLost || world.mishap(0.2)) {

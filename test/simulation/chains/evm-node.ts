@@ -40,7 +40,7 @@ export function answerEvm(chain: SimulatedEvm, node: SimulatedNode, method: stri
     case 'eth_getBalance':
       return toHex(WALLET_WEI)
     case 'eth_getCode':
-      return chain.hasCode && first === chain.wallet ? `0xef0100${'7'.repeat(40)}` : '0x'
+      return chain.hasBytecode && first === chain.wallet ? `0xef0100${'7'.repeat(40)}` : '0x'
     case 'eth_getTransactionCount':
       return toHex(landingsUpTo(stateHeightOf(second)).length)
     case 'eth_getBlockByNumber': {

@@ -19,7 +19,7 @@ export class SimulatedEvm extends SimulatedChain<EvmTransaction, EvmNetwork> {
   readonly symbols = ['ETH', 'USDC']
   readonly token = requireAsset(NETWORK, 'USDC').address as Hex
   readonly scarce = { symbol: 'USDC', amount: this.world.random.pick([150n, 1_000_000n, 1_000_000n]) * 10n ** 6n }
-  readonly hasCode: boolean
+  readonly hasBytecode: boolean
   /** The token refuses to turn one allowance into another, so a swap can take three transactions. */
   readonly tokenNeedsReset: boolean
   baseFeePerGas = USUAL_BASE_FEE
@@ -34,7 +34,7 @@ export class SimulatedEvm extends SimulatedChain<EvmTransaction, EvmNetwork> {
     const { random } = world
     super(world, nodes, { blockMs: random.pick([2000, 2000, 12_000]), blocksToFinality: random.pick([8, 32, 64]) })
     this.network = { ...NETWORK, blockTimeMs: this.pace.blockMs }
-    this.hasCode = random.chance(0.15)
+    this.hasBytecode = random.chance(0.15)
     this.tokenNeedsReset = random.chance(0.4)
   }
 

@@ -33,8 +33,8 @@ export class SimulatedSolana extends SimulatedChain<SolanaTransaction, SolanaNet
   readonly symbols = ['SOL']
   readonly scarce = { symbol: 'SOL', amount: this.world.random.pick([2n, 10_000n]) * 10n ** 9n }
   /** The devices' own, by which the SDK proves a lapsed signature dead. */
-  readonly witness = new SimulatedNode(this.world, new Process(this.world, 0), {
-    url: 'simulated:solana-witness',
+  readonly deviceNode = new SimulatedNode(this.world, new Process(this.world, 0), {
+    url: 'simulated:solana-deviceNode',
     keepsMs: Infinity,
     lossRate: 0.02,
     isBalanced: false,

@@ -55,14 +55,14 @@ export async function closeBooks(cast: Cast, intents: readonly IntentRecord[]): 
     const { chain } = release
     // A wallet may have signed for more than the terms' fee.
     const greatestFee = max(BigInt(terms.maxFee), sum(record.transactions.map(({ maxFee }) => maxFee)))
-    return allTransactions(record).map(({ unsigned, fate, purpose, submission, maxFee }) => {
+    return allTransactions(record).map(({ unsigned, observation, purpose, submission, maxFee }) => {
       const { outflow } = chain.read(unsigned)
       const isWrittenOff = record.isWrittenOff && !isFinal
-      if (fate?.state === 'untraceable' || (isWrittenOff && outflow))
+      if (observation?.state === 'untraceable' || (isWrittenOff && outflow))
         return ROUNDING + greatestCostOf(release, greatestFee, outflow)
       if (isWrittenOff && purpose === 'void' && submission) return ROUNDING + greatestCostOf(release, maxFee, null)
       const landed = chain.landings.find(
-        ({ transaction }) => fate?.state === 'landed' && transaction.hash === fate.hash,
+        ({ transaction }) => observation?.state === 'landed' && transaction.hash === observation.hash,
       )
       return landed ? ROUNDING + greatestCostOf(release, landed.fee, landed.succeeded ? outflow : null) : 0n
     })

@@ -26,7 +26,7 @@ export interface KeyLimits {
 
 export interface Circumstances {
   readonly keyId: string | null
-  readonly hasCode: boolean
+  readonly isCodeApproved: boolean
   readonly contactId: string | null
 }
 
@@ -70,7 +70,7 @@ export class Limits {
     return nowMs >= (this.strandedAtMs.get(networkId) ?? Infinity) + STRANDED_GRACE_MS ? 'stranded' : null
   }
 
-  budgetsFor({ keyId, hasCode, contactId }: Circumstances, nowMs: number): Budget[] {
+  budgetsFor({ keyId, isCodeApproved, contactId }: Circumstances, nowMs: number): Budget[] {
     const daily = (name: string, dollars: number): Budget => ({ name, windowMs: DAY_MS, dollars })
     const key = this.keys.get(keyId ?? '')
     const budgets = [
@@ -81,7 +81,7 @@ export class Limits {
     if (nowMs < (this.contactsAddedAtMs.get(contactId ?? '') ?? -Infinity) + this.coolingOffMs) {
       budgets.push(daily('new-address', this.dollars('newAddressPerDayUsd', nowMs)))
     }
-    if (hasCode) return budgets
+    if (isCodeApproved) return budgets
     const own = key?.noCodePerDayUsd ?? null
     const allowance = own ?? this.dollars('noCodePerDayUsd', nowMs)
     return [...budgets, daily(own === null ? 'no-code' : `no-code of ${keyId}`, allowance)]

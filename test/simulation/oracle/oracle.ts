@@ -98,9 +98,9 @@ export class Oracle {
     const { id, release, replaces } = intent
     const transactions = release?.transactions.map(({ unsigned }) => chain.read(unsigned)) ?? []
     const codeAgeMs = this.#codeAgeMs(intent)
-    const hasCode = codeAgeMs <= LONGEST_APPROVAL_MS
+    const isCodeApproved = codeAgeMs <= LONGEST_APPROVAL_MS
     // A retry does not inherit a code that has lapsed, and may go on the no-code allowance instead.
-    const isLapsed = !hasCode && Number.isFinite(codeAgeMs) && !replaces && this.#releasesOf(id).length === 0
+    const isLapsed = !isCodeApproved && Number.isFinite(codeAgeMs) && !replaces && this.#releasesOf(id).length === 0
     world.require(!isLapsed, `standing: ${id} was released under a lapsed approval`)
     const order = this.releases.length
     const released: Release = {
@@ -108,7 +108,7 @@ export class Oracle {
       intentId: id,
       chain,
       transactions,
-      judgements: [this.#judge(intent, hasCode, order)],
+      judgements: [this.#judge(intent, isCodeApproved, order)],
     }
 
     const { family } = chain.network
@@ -128,13 +128,13 @@ export class Oracle {
     const isRetry = status === 'awaiting_signature'
     this.#world.note(isRetry ? 'retry: same bytes' : 'late submission taken', id)
     const codeAgeMs = this.#codeAgeMs(intent)
-    const hasCode = isRetry ? codeAgeMs <= LONGEST_APPROVAL_MS : Number.isFinite(codeAgeMs)
+    const isCodeApproved = isRetry ? codeAgeMs <= LONGEST_APPROVAL_MS : Number.isFinite(codeAgeMs)
     const release = this.#releasesOf(id).at(-1) as Release
-    release.judgements.push(this.#judge(intent, hasCode, this.releases.length - 1))
+    release.judgements.push(this.#judge(intent, isCodeApproved, this.releases.length - 1))
     if (!landingOf(release.chain, payingOf(release))) release.chain.unreserved.delete(payingOf(release).identity)
   }
 
-  #judge({ id, keyId, terms }: IntentRecord, hasCode: boolean, lastOrder: number): Judgement {
+  #judge({ id, keyId, terms }: IntentRecord, isCodeApproved: boolean, lastOrder: number): Judgement {
     const world = this.#world
     const { nowMs } = world
     const limits = this.#limits
@@ -146,7 +146,7 @@ export class Oracle {
     return {
       atMs: nowMs,
       lastOrder,
-      budgets: limits.budgetsFor({ keyId, contactId, hasCode }, nowMs),
+      budgets: limits.budgetsFor({ keyId, contactId, isCodeApproved }, nowMs),
       perTransactionDollars: limits.dollars('perTransactionUsd', nowMs),
     }
   }
@@ -167,13 +167,13 @@ export class Oracle {
   /** Until it is final, an outcome may rest on a block that a reorg has just undone. */
   #checkOutcome({ id, status, isFinal, release }: IntentRecord, chain: SimulatedChain): void {
     const paying = release && payingTransaction(release)
-    const fate = paying?.fate?.state === 'landed' ? paying.fate : null
+    const observation = paying?.observation?.state === 'landed' ? paying.observation : null
     const isTrue = (isFinal ? chain.landings : chain.everLanded).some(
       (landed) =>
-        landed.transaction.hash === fate?.hash &&
+        landed.transaction.hash === observation?.hash &&
         landed.transaction.identity === chain.read(paying?.unsigned ?? '').identity &&
         landed.succeeded === (status === 'confirmed') &&
-        (!isFinal || (chain.isFinal(landed) && landed.fee === fate.fee)),
+        (!isFinal || (chain.isFinal(landed) && landed.fee === observation.fee)),
     )
     this.#world.require(isTrue, `false status: ${id} is ${isFinal ? 'finally ' : ''}${status}, which no block shows`)
   }

@@ -20,7 +20,7 @@ export interface Payment {
   readonly approvedAtMs: Map<string, number>
 }
 
-/** Groups intents into payments, and notes what was asked of each, whether or not the caller lived to hear back. */
+/** Groups intents into payments, and records what was asked of each, whether or not the caller lived to hear back. */
 export class Payments {
   readonly #world: World
   readonly #attempts = new Map<string, { readonly payment: Payment; readonly maxFee: string }>()

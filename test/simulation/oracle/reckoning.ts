@@ -49,14 +49,16 @@ function chargeFor(
   const { identity, hash } = landed.transaction
   const holders = oracle.holdersOf(chain, identity)
   if (holders.length === 0) return null
-  const fatesOf = ({ intentId }: Release): string[] =>
+  const observationsOf = ({ intentId }: Release): string[] =>
     (intents.find(({ id }) => id === intentId)?.release?.transactions ?? [])
       .filter(({ unsigned }) => chain.read(unsigned).identity === identity)
-      .map(({ fate }) => (fate?.state === 'landed' && fate.hash !== hash ? 'mistaken' : `${fate?.state}`))
-  const owners = holders.filter((holder) => fatesOf(holder).includes('landed'))
+      .map(({ observation }) =>
+        observation?.state === 'landed' && observation.hash !== hash ? 'mistaken' : `${observation?.state}`,
+      )
+  const owners = holders.filter((holder) => observationsOf(holder).includes('landed'))
   world.require(owners.length <= 1, `paid twice: ${hash} is credited to ${owners.length} intents`)
   const isBeyondSight = (holder: Release): boolean =>
-    fatesOf(holder).includes('untraceable') || (host.isOff(chain) && oracle.isWrittenOff(holder.intentId))
+    observationsOf(holder).includes('untraceable') || (host.isOff(chain) && oracle.isWrittenOff(holder.intentId))
   const release = owners[0] ?? holders.findLast(isBeyondSight)
   world.require(release !== undefined, `lost: ${hash} landed, and no intent says so`)
   if (!release) return null

@@ -12,10 +12,10 @@ export interface HttpRequest {
   readonly body?: string
 }
 
-const PATTERNS = Object.entries(ROUTES).map(([name, { method, path, seat }]) => ({
+const PATTERNS = Object.entries(ROUTES).map(([name, { method, path, role }]) => ({
   name: name as RouteName & OperationName,
   method,
-  seat,
+  role,
   pattern: new RegExp(`^${path.replace(/\{(\w+)\}/g, '(?<$1>[^/]+)')}$`),
 }))
 const RESET = new Problem('internal_error', 'The account was reset.').toRefusal()
@@ -33,7 +33,7 @@ export async function serve(host: Host, credential: Credential, url: string, req
   }
   const key = request.headers['idempotency-key']
   const idempotency = key ? { route: pathname, key, inputDigest: digestOf({ body: input.body ?? null }) } : null
-  const answer = await host.run(route.name, { credential, seat: route.seat, idempotency }, input as never)
+  const answer = await host.run(route.name, { credential, role: route.role, idempotency }, input as never)
   if (answer && 'reply' in answer) return responseOf(200, answer.reply)
   const refusal = answer?.refusal ?? RESET
   const { status } = Problem.from(refusal)

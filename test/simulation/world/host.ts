@@ -4,7 +4,7 @@ import { requireNetwork } from '../../../intents/catalogue/index.ts'
 import { Problem } from '../../../intents/problem.ts'
 import { SECOND_MS } from '../../../intents/time.ts'
 import type { Prices } from '../../../intents/usd.ts'
-import { Account, type Answer, type Call, type Credential } from '../../../src/account/account.ts'
+import { Account, type AccountCall, type Answer, type Credential } from '../../../src/account/account.ts'
 import type { Services } from '../../../src/account/common/context.ts'
 import type { OperationInput, OperationName, OperationReply } from '../../../src/account/operations.ts'
 import type { Config } from '../../../src/config.ts'
@@ -74,12 +74,12 @@ export class Host {
     idempotencyKey?: string,
   ): Promise<Answer<OperationReply<Name>> | null> {
     const idempotency = idempotencyKey ? { route: name, key: idempotencyKey, inputDigest: idempotencyKey } : null
-    return this.run(name, { credential, seat: 'caller', idempotency }, input as OperationInput<Name>)
+    return this.run(name, { credential, role: 'caller', idempotency }, input as OperationInput<Name>)
   }
 
   async run<Name extends OperationName>(
     name: Name,
-    call: Pick<Call, 'credential' | 'seat' | 'idempotency'>,
+    call: Pick<AccountCall, 'credential' | 'role' | 'idempotency'>,
     input: OperationInput<Name>,
   ): Promise<Answer<OperationReply<Name>> | null> {
     const onAnswer = this.#settings.onCall(name, input, call.idempotency?.key)

@@ -45,7 +45,7 @@ export function takeOverPlatform(world: World, process: Process, chains: readonl
 
   const nodesOf = (chain: SimulatedChain) => [
     ...chain.nodes,
-    ...(chain instanceof SimulatedSolana ? [chain.witness] : []),
+    ...(chain instanceof SimulatedSolana ? [chain.deviceNode] : []),
   ]
   const routes = new Map(chains.flatMap((chain) => nodesOf(chain).map((node) => [node.traits.url, { chain, node }])))
   replace(globalThis, 'fetch', (url: string, { body }: { body: string }) => {

@@ -1,7 +1,7 @@
 import { afterEach, expect, it, vi } from 'vitest'
 import { encodeTransaction } from '../../chains/solana/encode.ts'
 import { SOLANA_NETWORKS } from '../../intents/catalogue/solana.ts'
-import { solanaWitness } from '../../src/client/solana-expiry.ts'
+import { solanaExpiryChecker } from '../../src/client/solana-expiry.ts'
 
 const [mainnet, devnet] = SOLANA_NETWORKS
 const SEEN_ALIVE_AT_SLOT = 1000
@@ -42,6 +42,6 @@ it.each([
       })),
     ),
   )
-  const witness = solanaWitness({ 'solana-devnet': 'stubbed' })
-  expect(await witness.judge(devnet, unsigned, ['first', 'second'], SEEN_ALIVE_AT_SLOT)).toBe(verdict)
+  const checker = solanaExpiryChecker({ 'solana-devnet': 'stubbed' })
+  expect(await checker.judge(devnet, unsigned, ['first', 'second'], SEEN_ALIVE_AT_SLOT)).toBe(verdict)
 })

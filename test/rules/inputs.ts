@@ -6,8 +6,8 @@ import { formatUsd } from '../../intents/usd.ts'
 import { budgetsOf } from '../../policies/budgets.ts'
 import type { Judgement } from '../../policies/judge.ts'
 import type { KeyPolicy, Policy, PolicyPatch } from '../../policies/policy.ts'
-import type { Claim } from '../../policies/reservations.ts'
-import type { Ledgers, ReadCase } from '../../policies/rule.ts'
+import type { Reservation } from '../../policies/reservations.ts'
+import type { ChainRuleInput, Ledgers } from '../../policies/rule.ts'
 import { holdTo } from '../../policies/tightening.ts'
 
 export const RUNS = { seed: 20_260_102, numRuns: 1000 }
@@ -46,13 +46,13 @@ export const policies: fc.Arbitrary<Policy> = fc.record(FIELDS, PLAIN)
 export const patches: fc.Arbitrary<PolicyPatch> = fc.record(FIELDS, { ...PLAIN, requiredKeys: [] })
 export const keyPolicies: fc.Arbitrary<KeyPolicy> = fc.record(KEY_FIELDS, { ...PLAIN, requiredKeys: [] })
 
-export const claims: fc.Arbitrary<Claim> = fc.record({
+export const reservations: fc.Arbitrary<Reservation> = fc.record({
   intentId: fc.constantFrom('in_a', 'in_b', 'in_c'),
   exclusionKey: fc.constantFrom(null, 'nonce 0', 'nonce 1', 'nonce 2'),
   amount: cents(20),
 })
 const ledgers = fc.subarray(LEDGERS, { minLength: 2 })
-export const holds = fc.record({ claim: claims, ledgers })
+export const holds = fc.record({ reservation: reservations, ledgers })
 export const payments = fc.record({
   cents: cents(20),
   ledgers,
@@ -62,14 +62,14 @@ export const payments = fc.record({
 /** An intent and an account, but for the account's policy. */
 export const situations = fc.record({
   isSwap: fc.boolean(),
-  ownHolds: fc.array(claims, { minLength: 1, maxLength: 2 }),
+  ownHolds: fc.array(reservations, { minLength: 1, maxLength: 2 }),
   holds: fc.array(holds, { maxLength: 4 }),
   payments: fc.array(payments, { maxLength: 6 }),
   maxFeeCents: cents(4),
   slippageBps: upTo(4),
   minReceived: upTo(10).map((gap) => String(1000 - gap)),
   balance: mostly(1000n, cents(100)),
-  hasCode: fc.boolean(),
+  approvedBy: fc.constantFrom('code', 'noCodeBudget', null),
   isNewAddress: fc.boolean(),
   alwaysNeedsCode: mostly(false, fc.boolean()),
   isFrozen: mostly(false, fc.boolean()),
@@ -77,12 +77,16 @@ export const situations = fc.record({
 })
 export type Situation = typeof situations extends fc.Arbitrary<infer Value> ? Value : never
 
-export function caseOf(situation: Situation, policy: Policy, nowMs = NOW_MS): ReadCase {
-  const { isSwap, ownHolds, hasCode, isNewAddress, keyPolicy, minReceived } = situation
+export function ruleInputOf(situation: Situation, policy: Policy, nowMs = NOW_MS): ChainRuleInput {
+  const { isSwap, ownHolds, approvedBy, isNewAddress, keyPolicy, minReceived } = situation
   const newUntilMs = isNewAddress ? NOW_MS + 12 * 3_600_000 : 0
   const common = { network: NETWORK.id, from: '0xme', amount: '1', maxFee: '1' }
   const key = keyPolicy && ({ id: 'key_1', isActive: true, realm: 'testnet', policy: keyPolicy } as const)
-  const balance = { amount: situation.balance, committed: situation.holds.map(({ claim }) => claim), needed: ownHolds }
+  const balance = {
+    amount: situation.balance,
+    committed: situation.holds.map(({ reservation }) => reservation),
+    needed: ownHolds,
+  }
   return {
     ...situation,
     nowMs,
@@ -102,7 +106,7 @@ export function caseOf(situation: Situation, policy: Policy, nowMs = NOW_MS): Re
     policy: holdTo(keyPolicy ?? {}, policy),
     key,
     budgets: budgetsOf('testnet', policy, key).filter(
-      ({ kind }) => (kind !== 'newAddress' || nowMs < newUntilMs) && (kind !== 'noCode' || !hasCode),
+      ({ kind }) => (kind !== 'newAddress' || nowMs < newUntilMs) && (kind !== 'noCode' || approvedBy !== 'code'),
     ),
     ledgers: ledgersOf(situation, nowMs),
     spentBalance: balance,
@@ -119,7 +123,7 @@ function ledgersOf({ holds, payments }: Situation, nowMs: number): Ledgers {
   const spentAfter = (ledger: string, startMs: number) =>
     sum(payments.filter(({ ledgers, atMs }) => ledgers.includes(ledger) && atMs > startMs).map(({ cents }) => cents))
   return {
-    holds: (ledger) => holds.filter(({ ledgers }) => ledgers.includes(ledger)).map(({ claim }) => claim),
+    holds: (ledger) => holds.filter(({ ledgers }) => ledgers.includes(ledger)).map(({ reservation }) => reservation),
     spentCents: ({ ledger, windowMs }) => spentAfter(ledger, nowMs - windowMs),
     spendingFallsToAtMs: ({ ledger, windowMs }, most) =>
       windowMs + Math.min(...payments.map(({ atMs }) => atMs).filter((atMs) => spentAfter(ledger, atMs) <= most)),

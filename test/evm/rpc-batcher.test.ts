@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest'
 import { JsonRpcNode } from '../../chains/nodes/json-rpc.ts'
 import { NodePool } from '../../chains/nodes/pool.ts'
-import { NodeLine } from '../../chains/nodes/rpc-batcher.ts'
+import { RpcBatcher } from '../../chains/nodes/rpc-batcher.ts'
 import { NEVER, serve } from './proxy.ts'
 
-const lineTo = (url: string, timeoutMs = 5000) => new NodeLine(new JsonRpcNode({ url, timeoutMs, maxBatchCalls: 10 }))
+const lineTo = (url: string, timeoutMs = 5000) => new RpcBatcher(new JsonRpcNode({ url, timeoutMs, maxBatchCalls: 10 }))
 const calls = (...methods: string[]) => methods.map((method) => ({ method, params: [] }))
 const numbered = (prefix: string, length: number) => Array.from({ length }, (_, index) => `${prefix}${index}`)
 const nextTurn = () => new Promise((resolve) => setTimeout(resolve))
