@@ -2,6 +2,7 @@ import type { LockedFunds } from '../intents/locked-funds.ts'
 import type { Asset, Network } from '../intents/network.ts'
 import type { Refusal } from '../intents/problem.ts'
 import type { Terms } from '../intents/terms.ts'
+import type { BaseUnits } from '../intents/units.ts'
 import type { Codec } from './codec.ts'
 import type { NodeEndpoint } from './nodes/pool.ts'
 import type { BuiltTransaction, Lane, LaneEntry, Observation } from './transaction.ts'
@@ -9,11 +10,11 @@ import type { BuiltTransaction, Lane, LaneEntry, Observation } from './transacti
 interface OrderBasics {
   readonly from: string
   /** Base units to send or sell. For a `buy` goal it is only a first guess. */
-  readonly amount: bigint
+  readonly amount: BaseUnits
   /** "Everything" in the native coin: `amount` is the total, and the fee comes out of it. */
   readonly feeComesOutOfAmount: boolean
   /** Set once terms exist: the bytes must cost no more. Null asks the chain for a figure with room for fees to rise. */
-  readonly maxFee: bigint | null
+  readonly maxFee: BaseUnits | null
   /**
    * The ids of attempts at this same payment that could still land. The build then gives their bytes again if those
    * will still do, or else bytes that cannot land together with them, or else says what to wait for.
@@ -30,14 +31,14 @@ export interface TransferOrder extends OrderBasics {
 interface Tolerance {
   readonly slippageBps: number
   /** The caller's own least return. Slippage is not allowed to go below it, as long as the quote reaches it. */
-  readonly floor?: bigint
+  readonly floor?: BaseUnits
 }
 
 export type SwapGoal =
   | ({ readonly type: 'sell' } & Tolerance)
-  | ({ readonly type: 'buy'; readonly minReceived: bigint } & Tolerance)
+  | ({ readonly type: 'buy'; readonly minReceived: BaseUnits } & Tolerance)
   /** Terms exist: neither the amount nor the minimum may change. */
-  | { readonly type: 'terms'; readonly minReceived: bigint }
+  | { readonly type: 'terms'; readonly minReceived: BaseUnits }
 
 export interface SwapOrder extends OrderBasics {
   readonly kind: 'swap'
@@ -51,20 +52,20 @@ export type Order = TransferOrder | SwapOrder
 /** A wallet's balances, as one read saw them. */
 export interface Funds<ChainData = unknown> {
   /** What can be spent, in base units by symbol. */
-  readonly balances: Readonly<Record<string, bigint>>
+  readonly balances: Readonly<Record<string, BaseUnits>>
   /** What the wallet owns beyond that, by symbol. */
   readonly locked?: Readonly<Record<string, readonly LockedFunds[]>>
   /** The native balance must end at zero or at least this (Solana's rent minimum; 0 elsewhere). */
-  readonly nativeFloor: bigint
+  readonly nativeFloor: BaseUnits
   /** True only if the read proves that this transaction can take nothing more from these balances. */
   reflects(entry: LaneEntry<ChainData>): boolean
 }
 
 interface SwapFigures {
-  readonly minReceived: bigint
-  readonly expectedReceived: bigint
+  readonly minReceived: BaseUnits
+  readonly expectedReceived: BaseUnits
   /** What the amount would fetch at the pool's own price, before impact. Needed on testnets only. */
-  readonly receivedAtPoolPrice: bigint | null
+  readonly receivedAtPoolPrice: BaseUnits | null
 }
 
 export type Build<ChainData = unknown> =
@@ -76,10 +77,10 @@ export type Build<ChainData = unknown> =
 
 /** An order that has been read, simulated and drafted. */
 export interface Prepared<ChainData = unknown> {
-  readonly amount: bigint
+  readonly amount: BaseUnits
   /** For all of its transactions, rent included. It exceeds the order's only if nothing cheaper could land. */
-  readonly maxFee: bigint
-  readonly expectedFee: bigint
+  readonly maxFee: BaseUnits
+  readonly expectedFee: BaseUnits
   readonly swap: SwapFigures | null
   /** Covers the native coin and the asset that leaves. */
   readonly funds: Funds<ChainData>

@@ -1,5 +1,6 @@
 import { max } from '../intents/amount.ts'
 import { feeCeiling } from '../intents/fee-ceiling.ts'
+import { movementOf } from '../intents/kinds/index.ts'
 import type { Network } from '../intents/network.ts'
 import { Problem } from '../intents/problem.ts'
 import type { Terms } from '../intents/terms.ts'
@@ -72,18 +73,19 @@ export function mismatch(cause: string): Problem {
 
 /** Throws unless the bytes do what the terms say and nothing else. */
 export function assertMatchesTerms(codec: Codec, network: Network, terms: Terms, unsigned: readonly string[]): void {
-  const { action } = decodeWithin(codec, network, terms, unsigned, BigInt(terms.maxFee))
-  if (action.kind === 'transfer' && terms.kind === 'transfer') {
-    if (action.asset !== terms.asset) throw mismatch('it sends another asset')
-    if (action.to !== terms.to.address) throw mismatch('it pays another recipient')
-  } else if (action.kind === 'swap' && terms.kind === 'swap') {
-    if (action.sell !== terms.sell || action.buy !== terms.buy) throw mismatch('it trades other assets')
-    if (action.to !== terms.from) throw mismatch('its proceeds go to someone else')
-    if (action.minReceived < BigInt(terms.minReceived)) throw mismatch('it accepts a smaller return')
+  const { leaves, recipient, exchange, fee } = movementOf(terms)
+  const { action } = decodeWithin(codec, network, terms, unsigned, fee.max)
+  if (action.kind === 'transfer' && !exchange) {
+    if (action.asset !== leaves.symbol) throw mismatch('it sends another asset')
+    if (action.to !== recipient.address) throw mismatch('it pays another recipient')
+  } else if (action.kind === 'swap' && exchange) {
+    if (action.sell !== leaves.symbol || action.buy !== exchange.symbol) throw mismatch('it trades other assets')
+    if (action.to !== recipient.address) throw mismatch('its proceeds go to someone else')
+    if (action.minReceived < exchange.minAmount) throw mismatch('it accepts a smaller return')
   } else {
     throw mismatch(`it is not a ${terms.kind}`)
   }
-  if (action.amount !== BigInt(terms.amount)) throw mismatch('it moves another amount')
+  if (action.amount !== leaves.amount) throw mismatch('it moves another amount')
 }
 
 /** Throws unless the bytes move nothing but a bounded fee. Gives what they can cost. */

@@ -1,5 +1,6 @@
 import type { FailureReason } from '../intents/failure.ts'
 import type { Status } from '../intents/lifecycle.ts'
+import type { BaseUnits } from '../intents/units.ts'
 
 /** An EIP-1559 transaction in the shape that Privy's providers take. Quantities are `0x` strings. */
 interface EvmTransactionFields {
@@ -24,7 +25,7 @@ export interface BuiltTransaction<ChainData = unknown> {
   /** Of a wallet's transactions with the same key (an EVM nonce, a Sui coin version), at most one can land. */
   readonly exclusionKey: string | null
   /** The most that it can cost, rent included, in base units of the native coin. */
-  readonly maxFee: bigint
+  readonly maxFee: BaseUnits
   readonly chainData: ChainData
 }
 
@@ -41,9 +42,9 @@ export interface Landing {
   /** Why it did not succeed, once that has been read. */
   readonly failureReason?: FailureReason
   /** What it really cost, rent included, and never below zero. */
-  readonly fee: bigint
+  readonly fee: BaseUnits
   /** What a successful swap returned; null otherwise. */
-  readonly received: bigint | null
+  readonly received: BaseUnits | null
 }
 
 /** Not in the chain as of `height`, and could still land. After a landing, this is proof of a reorg. */
@@ -94,16 +95,36 @@ export interface LaneEntry<ChainData = unknown> extends TrackedTransaction<Chain
  */
 export type Lane<ChainData = unknown> = readonly LaneEntry<ChainData>[]
 
-/** Whether an observation is one after which the transaction can no longer land. */
-export function isOver(observation: Observation | null): boolean {
-  return observation?.state === 'landed'
-    ? observation.final
-    : observation?.state === 'dead' || observation?.state === 'untraceable'
+/**
+ * Where a transaction stands.
+ *
+ * | State | Meaning | Can change |
+ * |---|---|---|
+ * | `pending` | Nothing is known to stand in the way of its landing | yes |
+ * | `displaced` | Another transaction has its nonce or coin, in a block that is not final | by a reorg |
+ * | `landed` | It is in a block that is not final | by a reorg |
+ * | `untraceable` | It cannot land any more, and no node can say whether it did | if a node with more history turns up |
+ * | `finalized`, `dead` | It is in a final block, or provably never will be | no |
+ */
+export type TransactionState = Observation['state'] | 'finalized'
+
+export function stateOf(observation: Observation | null): TransactionState {
+  if (observation === null) return 'pending'
+  return observation.state === 'landed' && observation.final ? 'finalized' : observation.state
 }
 
-/** Nothing is known to stand in the way of its landing. */
+/** Whether the transaction can no longer be included in, or dropped from, a block. */
+export function isTerminal(observation: Observation | null): boolean {
+  return ['finalized', 'dead', 'untraceable'].includes(stateOf(observation))
+}
+
+/** Whether nothing more can ever be learned of the transaction. */
+export function isProved(observation: Observation | null): boolean {
+  return ['finalized', 'dead'].includes(stateOf(observation))
+}
+
 export function isPending({ observation }: TrackedTransaction): boolean {
-  return observation === null || observation.state === 'pending'
+  return stateOf(observation) === 'pending'
 }
 
 export function isUnderpriced({ observation }: TrackedTransaction): boolean {

@@ -1,7 +1,9 @@
 import { parseDecimal } from './amount.ts'
+import { movementOf, requestedBy } from './kinds/index.ts'
 import { type Asset, type Network, nativeAsset, requireAsset } from './network.ts'
 import type { IntentRequest } from './request.ts'
 import type { Terms } from './terms.ts'
+import type { BaseUnits } from './units.ts'
 
 /** What a caller allows of the figures that its request leaves to the host. Each is a decimal in whole coins. */
 export interface Bounds {
@@ -16,27 +18,26 @@ export interface Bounds {
 export type BoundName = keyof Bounds
 
 /** The same in base units. */
-export type ParsedBounds = { readonly [Name in BoundName]?: bigint }
+export type ParsedBounds = { readonly [Name in BoundName]?: BaseUnits }
 
 export function parseBounds(network: Network, request: IntentRequest): ParsedBounds {
   const parse = (text: string | undefined, { decimals, symbol }: Asset): bigint | undefined =>
     text === undefined ? undefined : parseDecimal(text, decimals, symbol)
-  const maxFee = parse(request.maxFee, nativeAsset(network))
-  if (request.kind === 'transfer') {
-    return { maxFee, maxAmount: parse(request.maxAmount, requireAsset(network, request.asset)) }
-  }
+  const { symbol, exchange } = requestedBy(request)
+  const given: Bounds = request
   return {
-    maxFee,
-    maxAmount: parse(request.maxAmount, requireAsset(network, request.sell)),
-    minReceived: parse(request.minReceived, requireAsset(network, request.buy)),
+    maxFee: parse(given.maxFee, nativeAsset(network)),
+    maxAmount: parse(given.maxAmount, requireAsset(network, symbol)),
+    ...(exchange && { minReceived: parse(given.minReceived, requireAsset(network, exchange.symbol)) }),
   }
 }
 
 /** The first bound that the terms do not keep, or null. */
 export function missedBound({ maxAmount, minReceived, maxFee }: ParsedBounds, terms: Terms): BoundName | null {
-  if (maxAmount !== undefined && BigInt(terms.amount) > maxAmount) return 'maxAmount'
-  if (terms.kind === 'swap' && BigInt(terms.minReceived) < (minReceived ?? 0n)) return 'minReceived'
-  return maxFee !== undefined && BigInt(terms.maxFee) > maxFee ? 'maxFee' : null
+  const { leaves, exchange, fee } = movementOf(terms)
+  if (maxAmount !== undefined && leaves.amount > maxAmount) return 'maxAmount'
+  if (exchange && exchange.minAmount < (minReceived ?? 0n)) return 'minReceived'
+  return maxFee !== undefined && fee.max > maxFee ? 'maxFee' : null
 }
 
 /** What was asked for, whatever the caller allowed for it. */

@@ -98,3 +98,12 @@ export class Problem extends Error {
     return { code: this.code, detail: this.message, params: this.params }
   }
 }
+
+/** Whether asking again unchanged would get the same answer: a rule or a check said no, and nothing was merely down. */
+export function isPermanent(code: string): boolean {
+  return PROBLEM_STATUS[code as ProblemCode] === 422
+}
+
+export function isPermanentProblem(error: unknown): error is Problem {
+  return error instanceof Problem && isPermanent(error.code)
+}

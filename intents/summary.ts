@@ -1,15 +1,29 @@
 import { formatAmount } from './amount.ts'
+import { kindOf, movementOf } from './kinds/index.ts'
+import { symbolsMoved } from './movement.ts'
 import { type Asset, type Network, nativeAsset, requireAsset } from './network.ts'
 import type { Terms } from './terms.ts'
+import type { BaseUnits } from './units.ts'
 import { formatUsd, type Prices, shownCents } from './usd.ts'
 
-export function describeAmount(asset: Asset, units: bigint): string {
+export function describeAmount(asset: Asset, units: BaseUnits): string {
   return `${formatAmount(units, asset.decimals)} ${asset.symbol}`
 }
 
 /** The asset that leaves the wallet. */
 export function spentAsset(network: Network, terms: Terms): Asset {
-  return requireAsset(network, terms.kind === 'transfer' ? terms.asset : terms.sell)
+  return requireAsset(network, movementOf(terms).leaves.symbol)
+}
+
+/** The asset that leaves and, after it, any that is received in exchange. */
+export function assetsMoved(network: Network, terms: Terms): Asset[] {
+  return symbolsMoved(movementOf(terms)).map((symbol) => requireAsset(network, symbol))
+}
+
+/** Like "0.01 ETH": the least that is received in exchange. Null where nothing is. */
+export function describeExchange(network: Network, terms: Terms): string | null {
+  const { exchange } = movementOf(terms)
+  return exchange && describeAmount(requireAsset(network, exchange.symbol), exchange.minAmount)
 }
 
 /** One sentence for a person. Without prices, as on a device, it names no dollars. */
@@ -20,10 +34,7 @@ export function summarise(network: Network, terms: Terms, prices?: Prices): stri
   const asset = spentAsset(network, terms)
   const worth = dollars(asset, terms.amount)
   const spent = describeAmount(asset, BigInt(terms.amount)) + (worth ? ` (${worth})` : '')
-  const action =
-    terms.kind === 'transfer'
-      ? `Send ${spent} to ${terms.to.name}`
-      : `Swap ${spent} for at least ${describeAmount(requireAsset(network, terms.buy), BigInt(terms.minReceived))}`
+  const action = kindOf(terms).headline(terms, spent, describeExchange(network, terms) ?? spent)
   const native = nativeAsset(network)
   const fee = dollars(native, terms.maxFee) ?? describeAmount(native, BigInt(terms.maxFee))
   return `${action} on ${network.name}. Fee at most ${fee}.`

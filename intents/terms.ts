@@ -29,4 +29,5 @@ const SwapTermsSchema = z.strictObject({
 export const TermsSchema = z.discriminatedUnion('kind', [TransferTermsSchema, SwapTermsSchema]).meta({ id: 'Terms' })
 
 export type TransferTerms = z.infer<typeof TransferTermsSchema>
+export type SwapTerms = z.infer<typeof SwapTermsSchema>
 export type Terms = z.infer<typeof TermsSchema>

@@ -1,6 +1,8 @@
 import { divideUp, formatAmount, max, parseDecimal } from './amount.ts'
 import type { Asset } from './network.ts'
 import { Problem } from './problem.ts'
+import type { BaseUnits, Cents } from './units.ts'
+import { cents } from './units.ts'
 
 export const PRICE_DECIMALS = 18
 const ONE_DOLLAR = 10n ** BigInt(PRICE_DECIMALS)
@@ -16,14 +18,14 @@ export function marketPrice(asset: Asset, prices: Prices): bigint {
 }
 
 /** What an amount counts for against a limit: rounded up, and a dollar stablecoin at no less than $1. */
-export function countedCents(asset: Asset, units: bigint, prices: Prices): bigint {
+export function countedCents(asset: Asset, units: BaseUnits, prices: Prices): Cents {
   const price = max(marketPrice(asset, prices), asset.isDollar ? ONE_DOLLAR : 0n)
-  return divideUp(units * price, wholeCoin(asset) * ONE_CENT)
+  return cents(divideUp(units * price, wholeCoin(asset) * ONE_CENT))
 }
 
 /** What an amount costs at the market's price, rounded up. It is the figure that a person is shown. */
-export function shownCents(asset: Asset, units: bigint, prices: Prices): bigint {
-  return divideUp(units * marketPrice(asset, prices), wholeCoin(asset) * ONE_CENT)
+export function shownCents(asset: Asset, units: BaseUnits, prices: Prices): Cents {
+  return cents(divideUp(units * marketPrice(asset, prices), wholeCoin(asset) * ONE_CENT))
 }
 
 /** Whether a dollar stablecoin trades more than a cent away from a dollar. */
@@ -33,26 +35,26 @@ export function isOffItsPeg(asset: Asset, prices: Prices): boolean {
 }
 
 /** What a holding is worth, rounded down. */
-export function marketCents(asset: Asset, units: bigint, prices: Prices): bigint {
-  return (units * marketPrice(asset, prices)) / (wholeCoin(asset) * ONE_CENT)
+export function marketCents(asset: Asset, units: BaseUnits, prices: Prices): Cents {
+  return cents((units * marketPrice(asset, prices)) / (wholeCoin(asset) * ONE_CENT))
 }
 
 /** How much of an asset some dollars are: rounded down, and a dollar stablecoin at face value. */
-export function unitsForCents(asset: Asset, cents: bigint, prices: Prices): bigint {
-  return (cents * ONE_CENT * wholeCoin(asset)) / (asset.isDollar ? ONE_DOLLAR : marketPrice(asset, prices))
+export function unitsForCents(asset: Asset, value: Cents, prices: Prices): BaseUnits {
+  return (value * ONE_CENT * wholeCoin(asset)) / (asset.isDollar ? ONE_DOLLAR : marketPrice(asset, prices))
 }
 
 /** What an amount of one asset is worth in another, at market prices. */
-export function convertAtMarket(units: bigint, from: Asset, to: Asset, prices: Prices): bigint {
+export function convertAtMarket(units: BaseUnits, from: Asset, to: Asset, prices: Prices): BaseUnits {
   return (units * marketPrice(from, prices) * wholeCoin(to)) / (marketPrice(to, prices) * wholeCoin(from))
 }
 
-export function formatUsd(cents: bigint): string {
-  return formatAmount(cents, 2, 2)
+export function formatUsd(value: Cents): string {
+  return formatAmount(value, 2, 2)
 }
 
-export function parseUsd(text: string): bigint {
-  return parseDecimal(text, 2, 'dollars')
+export function parseUsd(text: string): Cents {
+  return cents(parseDecimal(text, 2, 'dollars'))
 }
 
 function wholeCoin(asset: Asset): bigint {

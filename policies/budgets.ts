@@ -1,5 +1,6 @@
 import type { Realm } from '../intents/network.ts'
 import { DAY_MS } from '../intents/time.ts'
+import type { Cents } from '../intents/units.ts'
 import { parseUsd } from '../intents/usd.ts'
 import type { KeyPolicy, Policy } from './policy.ts'
 
@@ -12,7 +13,7 @@ export interface Budget {
   /** Where its holds and spending are counted. A day and a month share one. */
   readonly ledger: string
   readonly windowMs: number
-  readonly limitCents: bigint
+  readonly limitCents: Cents
   /** Set when the limit is a key's own. */
   readonly keyId: string | null
 }

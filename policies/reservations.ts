@@ -1,38 +1,44 @@
 import { max, sum } from '../intents/amount.ts'
+import type { BaseUnits, Cents } from '../intents/units.ts'
 
-/** What one transaction may take from a budget or a balance. */
-export interface Reservation {
+/** What one transaction may take: cents from a budget (a hold), or base units from a balance. */
+export interface Reservation<Unit extends Cents | BaseUnits> {
   readonly intentId: string
   /** Reservations with the same key cannot both land. */
   readonly exclusionKey: string | null
-  readonly amount: bigint
+  readonly amount: Unit
 }
 
-/** The same for a few reservations beside many. The many are added up once, however often they are asked about. */
-export function mostThatCanLandWith(many: readonly Reservation[], few: readonly Reservation[]): bigint {
+/** The most that can land of `many` and `few` together. The many are added up once, however often they are asked about. */
+export function mostThatCanLandWith<Unit extends Cents | BaseUnits>(
+  many: readonly Reservation<Unit>[],
+  few: readonly Reservation<Unit>[],
+): Unit {
   const tally = tallies.get(many) ?? tallyOf(many)
   tallies.set(many, tally)
   const increases = [...tallyOf(few).largest].map(([group, amount]) =>
     max(0n, amount - (tally.largest.get(group) ?? 0n)),
   )
-  return tally.total + sum(increases)
+  return (tally.total + sum(increases)) as Unit
 }
 
 /** The most that can land: of reservations that exclude each other, only the largest counts. */
-export function mostThatCanLand(reservations: readonly Reservation[]): bigint {
-  return tallyOf(reservations).total
+export function mostThatCanLand<Unit extends Cents | BaseUnits>(reservations: readonly Reservation<Unit>[]): Unit {
+  return tallyOf(reservations).total as Unit
 }
+
+type AnyReservation = Reservation<Cents | BaseUnits>
 
 interface Tally {
   /** By exclusion key or, for a reservation with none, by the reservation. */
-  readonly largest: ReadonlyMap<string | Reservation, bigint>
+  readonly largest: ReadonlyMap<string | AnyReservation, bigint>
   readonly total: bigint
 }
 
-const tallies = new WeakMap<readonly Reservation[], Tally>()
+const tallies = new WeakMap<readonly AnyReservation[], Tally>()
 
-function tallyOf(reservations: readonly Reservation[]): Tally {
-  const largest = new Map<string | Reservation, bigint>()
+function tallyOf(reservations: readonly AnyReservation[]): Tally {
+  const largest = new Map<string | AnyReservation, bigint>()
   for (const reservation of reservations) {
     const group = reservation.exclusionKey ?? reservation
     largest.set(group, max(largest.get(group) ?? 0n, reservation.amount))

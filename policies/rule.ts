@@ -3,6 +3,7 @@ import type { LockedFunds } from '../intents/locked-funds.ts'
 import type { Network, Realm } from '../intents/network.ts'
 import type { ProblemCode, ProblemParams, Refusal } from '../intents/problem.ts'
 import type { Terms } from '../intents/terms.ts'
+import type { BaseUnits, Cents } from '../intents/units.ts'
 import type { Budget } from './budgets.ts'
 import type { KeyPolicy, Policy } from './policy.ts'
 import type { Reservation } from './reservations.ts'
@@ -20,9 +21,9 @@ export interface RuleInput {
   readonly network: Network
   readonly terms: Terms
   readonly slippageBps: number | null
-  readonly maxFeeCents: bigint
+  readonly maxFeeCents: Cents
   /** What this intent would hold, by transaction. */
-  readonly holds: readonly Reservation[]
+  readonly holds: readonly Reservation<Cents>[]
   /** Null until it has been approved. */
   readonly approvedBy: ApprovedBy | null
   /** It is a repeat, or strays from the user's words. */
@@ -44,33 +45,33 @@ export interface RuleInput {
 
 export interface Ledgers {
   /** Other intents' holds. */
-  holds(ledger: string): readonly Reservation[]
-  spentCents(budget: Budget): bigint
+  holds(ledger: string): readonly Reservation<Cents>[]
+  spentCents(budget: Budget): Cents
   /** When the window's spending will have fallen to this much. */
-  spendingFallsToAtMs(budget: Budget, cents: bigint): number
+  spendingFallsToAtMs(budget: Budget, cents: Cents): number
 }
 
 export interface Balance {
-  readonly amount: bigint
+  readonly amount: BaseUnits
   /** What the wallet owns beyond `amount`, and cannot spend. */
   readonly locked?: readonly LockedFunds[]
   /** What other released intents may still take. */
-  readonly committed: readonly Reservation[]
+  readonly committed: readonly Reservation<BaseUnits>[]
   /** What this intent may take. */
-  readonly needed: readonly Reservation[]
+  readonly needed: readonly Reservation<BaseUnits>[]
 }
 
 /** A case with what the chain and the market have just said. */
 export interface ChainRuleInput extends RuleInput {
   readonly spentBalance: Balance
   readonly nativeBalance: Balance
-  readonly nativeFloor: bigint
+  readonly nativeFloor: BaseUnits
   /** Why no bytes that keep to the terms would land, if so. */
   readonly simulationFailure: Refusal | null
   /** For a swap: what the amount is worth in what it buys, at the market's price or a testnet pool's own. */
-  readonly fairReturn: bigint | null
+  readonly fairReturn: BaseUnits | null
   /** For a swap: what the venue has just quoted. */
-  readonly expectedReceived: bigint | null
+  readonly expectedReceived: BaseUnits | null
   readonly bounds: ParsedBounds
 }
 

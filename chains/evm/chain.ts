@@ -5,6 +5,7 @@ import { invalidAddress } from '../codec.ts'
 import { JsonRpcNode } from '../nodes/json-rpc.ts'
 import { NodePool } from '../nodes/pool.ts'
 import { RpcBatcher } from '../nodes/rpc-batcher.ts'
+import { assetSentBy } from '../order.ts'
 import { shareChain } from '../share-chain.ts'
 import { SharedValue } from '../shared-value.ts'
 import { Broadcaster } from './broadcast.ts'
@@ -88,7 +89,7 @@ function chainOn(
   }
 
   async function prepare(order: Order, lane: EvmLane): Promise<Prepared<EvmChainData>> {
-    const wallet = readWallet(network, order.from, [order.kind === 'transfer' ? order.asset : order.sell])
+    const wallet = readWallet(network, order.from, [assetSentBy(order)])
     // Transfers at once share one read of the wallet. A swap's allowance must be read after the wallet's count.
     return order.kind === 'transfer'
       ? withSetting(

@@ -1,4 +1,4 @@
-import { isOver, isPending, isUnderpriced } from '../transaction.ts'
+import { isPending, isTerminal, isUnderpriced } from '../transaction.ts'
 import type { EvmEntry, EvmLane } from './chain-data.ts'
 
 /** The lowest nonce that is not used up, by a node's count or by anything seen before, in case that node lags. */
@@ -19,7 +19,7 @@ export function lastKnownNextNonce(lane: EvmLane): number {
 
 /** A lane keeps only the latest of its settled payments, so it cannot make up for balances from before those. */
 export function isBehindFinalBlock(count: number, lane: EvmLane): boolean {
-  return lane.some(({ chainData, observation }) => isOver(observation) && chainData.nonce >= count)
+  return lane.some(({ chainData, observation }) => isTerminal(observation) && chainData.nonce >= count)
 }
 
 /** An abandoned intent holds nothing, nor does a void that is unsigned or underpriced, so their nonces are reused. */

@@ -1,4 +1,5 @@
 import type { EvmNetwork } from '../../intents/network.ts'
+import { ifAllHaveLost } from '../nodes/unanimity.ts'
 import { isPastDeadline, type Observation, submissionsOf } from '../transaction.ts'
 import { type EvmCall, isSameCall } from './call.ts'
 import type { EvmEntry } from './chain-data.ts'
@@ -29,13 +30,13 @@ export interface Testimony {
   readonly use: NonceUse | null
 }
 
-/** Final proof wins, then the node that is furthest ahead. A nonce is forgotten for good only if every node says so. */
+/** Final proof wins, then the node that is furthest ahead. */
 export function weigh(testimonies: readonly Testimony[]): NonceUse | null {
   const uses = testimonies.toSorted((a, b) => b.head - a.head).map(({ use }) => use)
   const best =
     uses.find((use) => use?.state === 'used' && use.finalAtMs !== null && use.receipt !== null) ??
     uses.find((use) => use !== null && use.state !== 'forgotten')
-  return best ?? (uses.includes(null) ? null : (uses[0] ?? null))
+  return best ?? ifAllHaveLost(uses, ({ state }) => state === 'forgotten')
 }
 
 /** The same sender, nonce, recipient, value and data is the same transaction, whatever its hash, unless it is another release. */

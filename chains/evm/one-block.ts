@@ -4,7 +4,8 @@ import { type EvmNetwork, nativeAsset } from '../../intents/network.ts'
 import type { Order } from '../chain.ts'
 import { RpcError } from '../nodes/json-rpc.ts'
 import type { RpcBatcher } from '../nodes/rpc-batcher.ts'
-import { isOver } from '../transaction.ts'
+import { assetSentBy } from '../order.ts'
+import { isTerminal } from '../transaction.ts'
 import type { Allowance } from './allowance.ts'
 import type { EvmEntry, EvmLane } from './chain-data.ts'
 import { readAction } from './codec.ts'
@@ -27,13 +28,13 @@ export function needsOneBlock(
   wallet: Wallet,
   allowance: Allowance | null = null,
 ): boolean {
-  const recent = lane.filter(({ observation }) => !isOver(observation))
+  const recent = lane.filter(({ observation }) => !isTerminal(observation))
   const counted = recent.filter(({ chainData }) => chainData.nonce < wallet.count)
   if (counted.length === 0) return false
   if (allowance?.granted && counted.some(({ purpose }) => purpose === 'swap')) return true
 
   const coin = nativeAsset(network).symbol
-  const sent = (order.kind === 'transfer' ? order.asset : order.sell).symbol
+  const sent = assetSentBy(order).symbol
   const ownFee = order.maxFee ?? max(0n, ...recent.map(({ maxFee }) => maxFee))
   const fees = ownFee + sum(recent.map(({ maxFee }) => maxFee))
   return Object.entries(wallet.funds.balances).some(([symbol, balance]) => {

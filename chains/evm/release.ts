@@ -1,8 +1,8 @@
 import { toHex } from 'viem'
-import { formatAmount } from '../../intents/amount.ts'
 import { type EvmNetwork, nativeAsset } from '../../intents/network.ts'
 import type { Refusal } from '../../intents/problem.ts'
 import type { Build, Order } from '../chain.ts'
+import { amountAfterFee } from '../order.ts'
 import { type BuiltTransaction, latestAttempt } from '../transaction.ts'
 import type { EvmChainData, EvmLane, Proceeds } from './chain-data.ts'
 import { type Bid, writeUnsigned } from './envelope.ts'
@@ -50,12 +50,7 @@ export function costOrder(setting: Setting, order: Order, steps: readonly Step[]
       ? replaced.map(({ chainData }) => chainData.nonce)
       : steps.flatMap((_, index) => assignNonces(wallet.count, lane, index + 1))
   const budget = budgetFees(market, steps, outbid(broadcastAt(nonces, lane), balanceWeiOf(setting)), order.maxFee)
-  if (!order.feeComesOutOfAmount) return { budget, amount: order.amount, failure: null }
-  if (order.amount > budget.maxFee) return { budget, amount: order.amount - budget.maxFee, failure: null }
-
-  const { symbol, decimals } = nativeAsset(network)
-  const detail = `The fee may be ${formatAmount(budget.maxFee, decimals)} ${symbol}, which would leave nothing to move.`
-  return { budget, amount: order.amount, failure: { code: 'insufficient_funds', detail, params: { asset: symbol } } }
+  return { budget, ...amountAfterFee(network, order, budget.maxFee) }
 }
 
 /** Gives each step its nonce and a bid that beats whatever was broadcast there. */

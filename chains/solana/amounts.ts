@@ -1,6 +1,8 @@
 import { formatAmount, MAX_U64 } from '../../intents/amount.ts'
+import type { Network } from '../../intents/network.ts'
 import { Problem } from '../../intents/problem.ts'
 import type { Order } from '../chain.ts'
+import { amountAfterFee } from '../order.ts'
 
 const SOL_DECIMALS = 9
 
@@ -14,13 +16,9 @@ export function requireU64(amount: bigint): bigint {
   return amount
 }
 
-/** Once terms exist, their amount has the fee taken out already. */
-export function isFeeStillInAmount(order: Order): boolean {
-  return order.feeComesOutOfAmount && order.maxFee === null
-}
-
-export function amountAfterFee(total: bigint, fee: bigint): bigint {
-  if (total > fee) return total - fee
-  const detail = `There is ${formatSol(total)} to spend, which does not cover the fee of ${formatSol(fee)}.`
-  throw new Problem('insufficient_funds', detail, { asset: 'SOL', available: total.toString(), fee: fee.toString() })
+/** No transaction can be simulated without an amount, so a fee that leaves none is thrown. */
+export function requireAmountAfterFee(network: Network, order: Order, feeLamports: bigint): bigint {
+  const { amount, failure } = amountAfterFee(network, order, feeLamports)
+  if (failure) throw Problem.from(failure)
+  return amount
 }

@@ -10,6 +10,7 @@ import {
 } from '@solana-program/compute-budget'
 import { getTransferSolInstructionDataDecoder, SYSTEM_PROGRAM_ADDRESS } from '@solana-program/system'
 import { ASSOCIATED_TOKEN_PROGRAM_ADDRESS, getTransferCheckedInstructionDataDecoder } from '@solana-program/token'
+import { movementOf } from '../../intents/kinds/index.ts'
 import { type Asset, nativeAsset, type SolanaNetwork } from '../../intents/network.ts'
 import { Problem } from '../../intents/problem.ts'
 import type { Terms } from '../../intents/terms.ts'
@@ -123,7 +124,7 @@ function readTransfer(
   const asset = isSol ? nativeAsset(network) : network.assets.find(({ address }) => address && address === accounts[1])
   if (!asset) throw mismatch('it calls a program or moves a token that is not known')
   // A token transfer names only the recipient's token account, which must be the one derived from the terms.
-  const to = isSol ? accounts[1] : terms.kind === 'transfer' && terms.to.address
+  const to = isSol ? accounts[1] : movementOf(terms).recipient.address
   if (!to || !(isSol || accounts[2] === tokenAccountOf(to, asset))) throw mismatch('it pays another recipient')
   const { amount } = (
     isSol ? getTransferSolInstructionDataDecoder() : getTransferCheckedInstructionDataDecoder()

@@ -2,6 +2,7 @@ import { MINUTE_MS, SECOND_MS } from '../../intents/time.ts'
 import { RpcError } from '../nodes/json-rpc.ts'
 import type { NodePool } from '../nodes/pool.ts'
 import type { RpcBatcher } from '../nodes/rpc-batcher.ts'
+import { ifAllHaveLost } from '../nodes/unanimity.ts'
 import type { Landing, Observation } from '../transaction.ts'
 import type { SolanaEntry, SolanaLane } from './chain-data.ts'
 import { failureReasonOf } from './failure.ts'
@@ -55,11 +56,10 @@ export async function observe(
     })
     .catch(() => {})
 
-  // A node that is down may hold the history, so a transaction is untraceable only when every node says so.
-  return [...answers].map(
-    ([entry, observations]) =>
-      conclusionOf(entry) ?? (observations.length === nodeCount ? (observations[0] ?? null) : null),
-  )
+  return [...answers].map(([entry, given]) => {
+    const byNode = Array.from({ length: nodeCount }, (_, index) => given[index] ?? null)
+    return conclusionOf(entry) ?? ifAllHaveLost(byNode, ({ state }) => state === 'untraceable')
+  })
 }
 
 /** One poll at one node. Entries are followed side by side, so that their calls share batches. */

@@ -4,7 +4,7 @@ import type { Prepared, SwapOrder } from '../chain.ts'
 import { sizeSwap } from '../swap-size.ts'
 import { readTokenAccount, whyNotMovable } from './accounts.ts'
 import { mintOf, tokenAccountOf, WRAPPED_SOL_MINT } from './addresses.ts'
-import { amountAfterFee, isFeeStillInAmount, requireU64 } from './amounts.ts'
+import { requireAmountAfterFee, requireU64 } from './amounts.ts'
 import type { SolanaChainData } from './chain-data.ts'
 import { HIGHEST_RENT_FLOOR_LAMPORTS, keptOpen, planFee, rentInHand, SIGNATURE_FEE_LAMPORTS } from './fees.ts'
 import { withLockedIfShort } from './locked-funds.ts'
@@ -55,10 +55,10 @@ export async function prepareSwap(
   if (!canTrade(venue, sell, buy)) {
     throw new Problem('no_pool', `No pool on ${network.name} trades ${sell.symbol} for ${buy.symbol}.`)
   }
-  const reserve = isFeeStillInAmount(order)
+  const reserve = order.feeComesOutOfAmount
     ? SIGNATURE_FEE_LAMPORTS + PRIORITY_RESERVE_LAMPORTS + rentInHand([sell, buy], HIGHEST_RENT_FLOOR_LAMPORTS)
     : null
-  const firstAmount = reserve === null ? order.amount : amountAfterFee(order.amount, reserve)
+  const firstAmount = requireAmountAfterFee(network, order, reserve ?? 0n)
 
   const router = venue.router(order, session.rpc)
   const routeFor = (amount: bigint): ReturnType<typeof router> => router(requireU64(amount)).catch(asBadQuote)

@@ -2,7 +2,7 @@ import type { Refusal } from '../../intents/problem.ts'
 import type { Prepared, TransferOrder } from '../chain.ts'
 import { readTokenAccount, whyNotMovable } from './accounts.ts'
 import { mintOf, tokenAccountOf } from './addresses.ts'
-import { amountAfterFee, formatSol, isFeeStillInAmount } from './amounts.ts'
+import { formatSol, requireAmountAfterFee } from './amounts.ts'
 import type { Accounting, SolanaChainData } from './chain-data.ts'
 import { type ComputeBudget, networkFee, planFee, rentInHand } from './fees.ts'
 import { withLockedIfShort } from './locked-funds.ts'
@@ -26,7 +26,7 @@ async function prepareSolTransfer(session: Session, order: TransferOrder): Promi
   const { from, to } = order
   const fee = networkFee(SOL_TRANSFER_BUDGET)
   const plan = planFee(SOL_TRANSFER_BUDGET, 0n, order.maxFee ?? fee)
-  const amount = isFeeStillInAmount(order) ? amountAfterFee(order.amount, fee) : order.amount
+  const amount = requireAmountAfterFee(session.network, order, fee)
   const draft = { from, instructions: transferInstructions({ ...order, amount }, false) }
   const [{ funds, rates, accounts }, simulation] = await Promise.all([
     readWallet(session, from, [], [to]),

@@ -1,4 +1,5 @@
 import { SECOND_MS } from '../../intents/time.ts'
+import { ifAllHaveLost } from '../nodes/unanimity.ts'
 import type { Landing, Observation } from '../transaction.ts'
 import type { SuiEntry } from './chain-data.ts'
 import { SUI_TYPE } from './coin-types.ts'
@@ -112,7 +113,7 @@ export function needsSecondOpinion(entry: SuiEntry, observation: Observation | n
   return isOpen && nowMs - entry.releasedAtMs > OVERDUE_MS
 }
 
-/** Takes every node's answer. It is untraceable only if all say so, as one that is down may have the history. */
+/** Takes every node's answer, and gives the one that proves most. */
 export function strongestOf(observations: readonly (Observation | null)[]): Observation | null {
   const first = (state: Observation['state']): Observation | undefined =>
     observations.find((observation) => observation?.state === state) ?? undefined
@@ -120,7 +121,7 @@ export function strongestOf(observations: readonly (Observation | null)[]): Obse
   const proved = final ?? first('landed') ?? first('dead') ?? first('displaced')
   if (proved) return proved
   if (!first('untraceable')) return first('pending') ?? null
-  return observations.every((observation) => observation?.state === 'untraceable') ? (observations[0] ?? null) : null
+  return ifAllHaveLost(observations, ({ state }) => state === 'untraceable')
 }
 
 function takesCoinOf({ chainData }: SuiEntry, other: Execution): boolean {

@@ -4,6 +4,7 @@ import { type FailureReason, simulationRefusal } from '../../intents/failure.ts'
 import { type Asset, nativeAsset, type SuiNetwork } from '../../intents/network.ts'
 import { Problem, type Refusal } from '../../intents/problem.ts'
 import type { Build, Order, Prepared } from '../chain.ts'
+import { amountAfterFee, assetSentBy } from '../order.ts'
 import { buildTransaction, type SuiChainData, type SuiEntry } from './chain-data.ts'
 import { coinTypeOf, SUI_TYPE } from './coin-types.ts'
 import { type Envelope, encodeDraft, type Payment } from './draft.ts'
@@ -38,7 +39,7 @@ export async function prepareOrder(
   lane: readonly SuiEntry[],
 ): Promise<Prepared<SuiChainData>> {
   const { network, node, epochs } = tools
-  const asset = order.kind === 'transfer' ? order.asset : order.sell
+  const asset = assetSentBy(order)
   const assets = [nativeAsset(network), asset]
   const readingEpoch = epochs.read(node)
   const [{ holdings, status, latestHeight }, whole] = await Promise.all([
@@ -51,10 +52,9 @@ export async function prepareOrder(
   const gasBudget = budgetFor(gas, order.maxFee)
 
   // Only now is the fee known that comes out of "everything", so a swap of everything is quoted once more.
+  const { amount } = amountAfterFee(network, order, gasBudget)
   const { payment, swap, warnings } =
-    order.feeComesOutOfAmount && order.amount > gasBudget
-      ? await propose(tools, { ...order, amount: order.amount - gasBudget }, readingEpoch)
-      : whole
+    amount === order.amount ? whole : await propose(tools, { ...order, amount }, readingEpoch)
   const need = { coinType: payment.coinType, amount: payment.amount, gasBudget }
   const failure = shortfall(holdings, asset, need) ?? refusalOf(verdict, order)
 

@@ -1,3 +1,5 @@
+import { movementOf } from '../../intents/kinds/index.ts'
+import { byRecipient, symbolsMoved } from '../../intents/movement.ts'
 import { type RuleInput, refuse, type Verdict } from '../rule.ts'
 
 export const FROZEN = refuse('frozen', 'The account is frozen. Its owner can unfreeze it with a code.')
@@ -17,14 +19,15 @@ export function sameWallet({ wallet, terms }: RuleInput): Verdict {
 }
 
 export function sameContact({ terms, contactVersion }: RuleInput): Verdict {
-  if (terms.kind !== 'transfer' || terms.to.version === contactVersion) return 'pass'
-  return refuse(
-    'contact_changed',
-    `${terms.to.name} has been edited or deleted since this was proposed. Propose it again.`,
-    {
-      contact: terms.to.contact,
-    },
-  )
+  return byRecipient(movementOf(terms).recipient, {
+    sender: (): Verdict => 'pass',
+    contact: ({ contact, name, version }): Verdict =>
+      version === contactVersion
+        ? 'pass'
+        : refuse('contact_changed', `${name} has been edited or deleted since this was proposed. Propose it again.`, {
+            contact,
+          }),
+  })
 }
 
 export function allowed({ terms, network, policy, key }: RuleInput): Verdict {
@@ -41,12 +44,15 @@ export function allowed({ terms, network, policy, key }: RuleInput): Verdict {
   if (key && key.realm !== network.realm) {
     return refuse('not_allowed', `This API key works on ${key.realm}s only.`, { field: 'realm', value: network.realm })
   }
-  const assets = terms.kind === 'transfer' ? [terms.asset] : [terms.sell, terms.buy]
+  const movement = movementOf(terms)
   const [verdict = 'pass'] = [
     ...outside('kinds', terms.kind, policy.kinds),
     ...outside('networks', terms.network, policy.networks),
-    ...assets.flatMap((asset) => outside('assets', asset, policy.assets)),
-    ...(terms.kind === 'transfer' ? outside('contacts', terms.to.contact, key?.policy.contacts, 'this recipient') : []),
+    ...symbolsMoved(movement).flatMap((asset) => outside('assets', asset, policy.assets)),
+    ...byRecipient(movement.recipient, {
+      sender: () => [],
+      contact: ({ contact }) => outside('contacts', contact, key?.policy.contacts, 'this recipient'),
+    }),
   ]
   return verdict
 }

@@ -1,7 +1,7 @@
 import { formatAmount } from '../../intents/amount.ts'
 import { type BoundName, missedBound } from '../../intents/bounds.ts'
-import { type Asset, nativeAsset, requireAsset } from '../../intents/network.ts'
-import { describeAmount, spentAsset } from '../../intents/summary.ts'
+import { type Asset, nativeAsset } from '../../intents/network.ts'
+import { assetsMoved, describeAmount, spentAsset } from '../../intents/summary.ts'
 import { type ChainRuleInput, refuse, type Verdict } from '../rule.ts'
 
 const WORDING: Record<BoundName, readonly [input: string, comparison: string]> = {
@@ -15,7 +15,7 @@ export function withinBounds({ network, terms, bounds, expectedReceived }: Chain
   const bound = missedBound(bounds, terms)
   if (!bound) return 'pass'
   const [spent, native] = [spentAsset(network, terms), nativeAsset(network)]
-  const bought = terms.kind === 'swap' ? requireAsset(network, terms.buy) : spent
+  const bought = assetsMoved(network, terms)[1] ?? spent
   const quoted: Record<BoundName, [Asset, bigint]> = {
     maxAmount: [spent, BigInt(terms.amount)],
     minReceived: [bought, expectedReceived ?? 0n],

@@ -1,4 +1,5 @@
 import { BPS_IN_WHOLE, divideUp, formatAmount, max } from '../../intents/amount.ts'
+import { movementOf } from '../../intents/kinds/index.ts'
 import { explainLocked } from '../../intents/locked-funds.ts'
 import { type Asset, nativeAsset } from '../../intents/network.ts'
 import type { ProblemCode, Refusal } from '../../intents/problem.ts'
@@ -42,9 +43,10 @@ export function simulates({ simulationFailure }: ChainRuleInput): Verdict {
 }
 
 export function fairPrice({ terms, fairReturn, policy: { maxPriceGapBps } }: ChainRuleInput): Verdict {
-  if (terms.kind !== 'swap') return 'pass'
+  const { exchange } = movementOf(terms)
+  if (!exchange) return 'pass'
   if (!fairReturn) return refuse('price_gap', 'There is no price to hold this swap against.')
-  const gapBps = Number(divideUp(max(0n, fairReturn - BigInt(terms.minReceived)) * BPS_IN_WHOLE, fairReturn))
+  const gapBps = Number(divideUp(max(0n, fairReturn - exchange.minAmount) * BPS_IN_WHOLE, fairReturn))
   if (gapBps <= maxPriceGapBps) return 'pass'
   return refuse(
     'price_gap',

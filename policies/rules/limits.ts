@@ -1,6 +1,8 @@
 import { formatAmount, max, min, sum } from '../../intents/amount.ts'
 import { describeAmount, spentAsset } from '../../intents/summary.ts'
 import { describeWait, isoTime } from '../../intents/time.ts'
+import type { Cents } from '../../intents/units.ts'
+import { cents } from '../../intents/units.ts'
 import { formatUsd, parseUsd } from '../../intents/usd.ts'
 import type { Budget } from '../budgets.ts'
 import { mostThatCanLandWith } from '../reservations.ts'
@@ -16,17 +18,17 @@ const REFUSAL_OF = {
 } as const
 
 export interface BudgetUse {
-  readonly limitCents: bigint
-  readonly spentCents: bigint
-  readonly heldCents: bigint
-  readonly remainingCents: bigint
+  readonly limitCents: Cents
+  readonly spentCents: Cents
+  readonly heldCents: Cents
+  readonly remainingCents: Cents
 }
 
 export function budgetUse(budget: Budget, ledgers: Ledgers): BudgetUse {
   const spentCents = ledgers.spentCents(budget)
   const heldCents = mostThatCanLandWith(ledgers.holds(budget.ledger), [])
   const { limitCents } = budget
-  return { limitCents, spentCents, heldCents, remainingCents: max(0n, limitCents - spentCents - heldCents) }
+  return { limitCents, spentCents, heldCents, remainingCents: cents(max(0n, limitCents - spentCents - heldCents)) }
 }
 
 export function formatBudgetUse(use: BudgetUse): Record<'limitUsd' | 'spentUsd' | 'heldUsd' | 'remainingUsd', string> {
@@ -120,13 +122,13 @@ function largestThatFits(input: RuleInput): { maxAmount: string; advice: string 
   return { maxAmount: formatAmount(units, asset.decimals), advice }
 }
 
-function costCents({ holds }: RuleInput): bigint {
-  return sum(holds.map(({ amount }) => amount))
+function costCents({ holds }: RuleInput): Cents {
+  return cents(sum(holds.map(({ amount }) => amount)))
 }
 
 /** What the window's spending may be, with every hold and this intent's beside it. */
-function roomForSpendingCents(budget: Budget, { ledgers, holds }: RuleInput): bigint {
-  return budget.limitCents - mostThatCanLandWith(ledgers.holds(budget.ledger), holds)
+function roomForSpendingCents(budget: Budget, { ledgers, holds }: RuleInput): Cents {
+  return cents(budget.limitCents - mostThatCanLandWith(ledgers.holds(budget.ledger), holds))
 }
 
 function fits(budget: Budget, input: RuleInput): boolean {

@@ -1,5 +1,5 @@
 import type { Catalogue } from '../../intents/catalogue/index.ts'
-import { Problem } from '../../intents/problem.ts'
+import { isPermanent, Problem } from '../../intents/problem.ts'
 import type { Progress } from '../protocol/messages.ts'
 import type { Briefing, MessagePlan } from '../protocol/plan.ts'
 import type { ModelSettings } from './claude/planner.ts'
@@ -96,7 +96,7 @@ async function passOn(parsed: ParsedMessage, { model, catalogue, onProgress }: S
     return { planner: 'claude', steps: checked(steps, parsed) }
   } catch (error) {
     if (!(error instanceof Problem)) throw error
-    if (error.status === 422) return { planner: 'claude', steps: [{ do: 'refuse', refusal: error.toRefusal() }] }
+    if (isPermanent(error.code)) return { planner: 'claude', steps: [{ do: 'refuse', refusal: error.toRefusal() }] }
     if (guessed && error.code === 'model_unavailable') return byGrammar(guessed)
     throw error
   } finally {

@@ -1,5 +1,5 @@
 import { localise, type Notation } from '../../intents/notation.ts'
-import { Problem, type Refusal } from '../../intents/problem.ts'
+import { isPermanentProblem, Problem, type Refusal } from '../../intents/problem.ts'
 import type { Reply } from '../protocol/messages.ts'
 import type { Plan } from '../protocol/plan.ts'
 import { type Draft, MAX_REQUESTS_PER_MESSAGE, type Question } from './draft.ts'
@@ -30,7 +30,7 @@ export async function planSteps(steps: readonly Step[], world: World, turn: Turn
   const isCorrection = steps.some((step) => step.do === 'withdraw')
   const withdrawals = isCorrection ? turn.lastProposed : []
   const { plan, memory } = await planActions(steps, world, turn).catch((error: unknown) => {
-    if (error instanceof Problem && error.status === 422) return refused([error.toRefusal()], turn)
+    if (isPermanentProblem(error)) return refused([error.toRefusal()], turn)
     throw error
   })
   if (!isCorrection) return { plan, memory }

@@ -3,6 +3,9 @@ import { parseAmount } from '../../intents/amount.ts'
 import { type BoundName, type Bounds, missedBound, parseBounds } from '../../intents/bounds.ts'
 import { type Catalogue, requireNetwork } from '../../intents/catalogue/index.ts'
 import { FEE_CEILINGS } from '../../intents/fee-ceiling.ts'
+import { movementOf, requestedBy } from '../../intents/kinds/index.ts'
+import type { Recipient, RequestedMovement } from '../../intents/movement.ts'
+import { byRecipient } from '../../intents/movement.ts'
 import { type Asset, nativeAsset, requireAsset } from '../../intents/network.ts'
 import type { IntentRequest } from '../../intents/request.ts'
 import type { Terms } from '../../intents/terms.ts'
@@ -30,16 +33,17 @@ const MISSED: Record<BoundName, string> = {
 /** `given` overrides any bounds that the request has itself. */
 export function boundRequest(catalogue: Catalogue, typed: IntentRequest, given: Bounds): BoundedRequest {
   const network = requireNetwork(catalogue, typed.network.trim().toLowerCase())
+  const requested = requestedBy(typed)
   const request: IntentRequest = {
     ...typed,
     maxAmount: given.maxAmount ?? typed.maxAmount,
     maxFee: given.maxFee ?? typed.maxFee ?? FEE_CEILINGS[nativeAsset(network).symbol],
-    ...(typed.kind === 'swap' && { minReceived: given.minReceived ?? typed.minReceived }),
+    ...(requested.exchange && { minReceived: given.minReceived ?? (typed as Bounds).minReceived }),
   }
   const bounds = parseBounds(network, request)
-  const spent = requireAsset(network, request.kind === 'transfer' ? request.asset : request.sell)
-  const bought = request.kind === 'swap' ? requireAsset(network, request.buy) : null
-  const isPurchase = request.kind === 'swap' && request.amount.of?.trim().toLowerCase() === 'buy'
+  const spent = requireAsset(network, requested.symbol)
+  const bought = requested.exchange && requireAsset(network, requested.exchange.symbol)
+  const isPurchase = requested.exchange?.fixesReturn
   const exactAmount = isPurchase ? null : fixedUnits(request, spent)
   const fixedReturn = bought && isPurchase ? fixedUnits(request, bought) : null
   if (exactAmount === null && bounds.maxAmount === undefined) throw missingBound('maxAmount', spent)
@@ -47,19 +51,16 @@ export function boundRequest(catalogue: Catalogue, typed: IntentRequest, given: 
 
   function assertAnswers(terms: Terms): void {
     if (terms.network !== network.id) throw mismatch('its terms name another network')
-    if (terms.kind === 'transfer' && request.kind === 'transfer') {
-      if (terms.asset !== spent.symbol) throw mismatch('its terms name another asset')
-      const isRecipient = /^ct_/.test(request.to.trim())
-        ? terms.to.contact === request.to.trim()
-        : isSameName(terms.to.name, request.to)
-      if (!isRecipient) throw mismatch("its terms name another contact (give a contact's id or whole name)")
-    } else if (terms.kind === 'swap' && bought) {
-      if (terms.sell !== spent.symbol || terms.buy !== bought.symbol) throw mismatch('its terms name other assets')
-      if (BigInt(terms.minReceived) < (fixedReturn ?? 0n)) throw mismatch(MISSED.minReceived)
-    } else {
-      throw mismatch(`its terms are not those of a ${request.kind}`)
+    if (terms.kind !== request.kind) throw mismatch(`its terms are not those of a ${request.kind}`)
+    const { leaves, recipient, exchange } = movementOf(terms)
+    if (leaves.symbol !== spent.symbol || exchange?.symbol !== bought?.symbol) {
+      throw mismatch(`its terms name ${bought ? 'other assets' : 'another asset'}`)
     }
-    if (exactAmount !== null && BigInt(terms.amount) !== exactAmount) throw mismatch(MISSED.maxAmount)
+    if (!isRequested(recipient, requested)) {
+      throw mismatch("its terms name another contact (give a contact's id or whole name)")
+    }
+    if (exchange && exchange.minAmount < (fixedReturn ?? 0n)) throw mismatch(MISSED.minReceived)
+    if (exactAmount !== null && leaves.amount !== exactAmount) throw mismatch(MISSED.maxAmount)
     const missed = missedBound(bounds, terms)
     if (missed) throw mismatch(MISSED[missed])
   }
@@ -69,6 +70,15 @@ export function boundRequest(catalogue: Catalogue, typed: IntentRequest, given: 
     assertAnswers,
     isMissedBy: (terms) => missedBound(bounds, terms) !== null,
   }
+}
+
+function isRequested(recipient: Recipient, requested: RequestedMovement): boolean {
+  return byRecipient(requested.recipient, {
+    sender: () => recipient.type === 'sender',
+    contact: ({ idOrName }) =>
+      recipient.type === 'contact' &&
+      (/^ct_/.test(idOrName.trim()) ? recipient.contact === idOrName.trim() : isSameName(recipient.name, idOrName)),
+  })
 }
 
 /** The request's amount in base units, unless that takes a price or a balance. */

@@ -5,7 +5,7 @@ import { type BoundedRequest, boundRequest } from './bounds.ts'
 import { hasCode, onDevice, withOutlook } from './errors.ts'
 import { callOptionsOf, type FlowOptions, readLeading } from './flow.ts'
 import type { Entry } from './journal.ts'
-import { isOver, isSigned, type Payments } from './payments.ts'
+import { hasEnded, isSigned, type Payments } from './payments.ts'
 import { type Review, reviewOf } from './review.ts'
 import type { Device } from './signing.ts'
 import type { CallOptions } from './transport.ts'
@@ -78,8 +78,8 @@ async function earlierPayment(
       await journal.retire(entry)
       return null
     }
-    const hasEnded = isOver(intent) && !(await journal.openIds()).includes(entry.id)
-    return { entry, review: reviewOf(catalogue, intent), hasEnded }
+    const isFinished = hasEnded(intent) && !(await journal.openIds()).includes(entry.id)
+    return { entry, review: reviewOf(catalogue, intent), hasEnded: isFinished }
   } catch (error) {
     throw withOutlook(error, true)
   }

@@ -1,4 +1,5 @@
 import type { ProblemCode } from '../../intents/problem.ts'
+import { isPermanent } from '../../intents/problem.ts'
 import { SECOND_MS } from '../../intents/time.ts'
 import type { Intent } from '../protocol/intents.ts'
 import { pause } from './abort.ts'
@@ -190,7 +191,7 @@ export class Flow {
     try {
       return await this.#device.api.retryIntent({ ...this.#call, params: { id: intent.id } })
     } catch (error) {
-      if (!(error instanceof ProvisoError) || error.status !== 422) throw error
+      if (!(error instanceof ProvisoError) || !isPermanent(error.code)) throw error
       // A refusal here is no end, since the earlier bytes could still land. So it is told beside the status.
       this.#rounds.retries = MAX_ROUNDS.retries
       return { ...intent, refusal: { code: error.code as ProblemCode, detail: error.message, params: error.params } }

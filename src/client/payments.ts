@@ -70,7 +70,7 @@ export class Payments {
     const { terms } = shown
     assertDigest(shown)
     walletOf(this.#device, terms)
-    if (terms.kind === 'transfer') await this.#device.pins.assertPinned(terms)
+    await this.#device.pins.assertPinned(terms)
   }
 
   async #resumeOne(id: string, options: FlowOptions): Promise<Resumed> {
@@ -121,7 +121,7 @@ export class Payments {
         )
         // Whoever is told that it was abandoned may pay another way, so from here on it needs a new yes.
         if (intent.status === 'abandoned') await journal.withdraw(entry)
-        if (isOver(intent)) await journal.close(entry.id)
+        if (hasEnded(intent)) await journal.close(entry.id)
         return intent
       } catch (error) {
         throw withOutlook(error, await this.#afterFailure(entry, latest, error))
@@ -167,7 +167,7 @@ export class Payments {
   }
 }
 
-export function isOver({ next, status }: Intent): boolean {
+export function hasEnded({ next, status }: Intent): boolean {
   return next === 'none' && status !== 'abandoned'
 }
 

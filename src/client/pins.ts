@@ -1,5 +1,7 @@
 import { type Catalogue, requireNetwork } from '../../intents/catalogue/index.ts'
-import type { TransferTerms } from '../../intents/terms.ts'
+import { movementOf } from '../../intents/kinds/index.ts'
+import { byRecipient } from '../../intents/movement.ts'
+import type { Terms, TransferTerms } from '../../intents/terms.ts'
 import { visibleAddress } from '../../intents/typed-address.ts'
 import type { Change } from '../protocol/changes.ts'
 import type { Addresses, ContactPatch } from '../protocol/contacts.ts'
@@ -55,7 +57,16 @@ export class Pins {
     return Object.entries(given).every(([network, address]) => pin.addresses[network as keyof Addresses] === address)
   }
 
-  async assertPinned({ network, to }: TransferTerms): Promise<void> {
+  /** Throws unless the device itself knows where these terms send money. */
+  assertPinned(terms: Terms): Promise<void> {
+    return byRecipient(movementOf(terms).recipient, {
+      // A signer is chosen by this very address.
+      sender: async () => {},
+      contact: (to) => this.#assertContactPinned(terms.network, to),
+    })
+  }
+
+  async #assertContactPinned(network: string, to: TransferTerms['to']): Promise<void> {
     if (await this.has({ id: to.contact, name: to.name, addresses: { [network]: to.address } })) return
     throw new ProvisoError(
       'contact_not_pinned',

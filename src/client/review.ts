@@ -1,7 +1,9 @@
 import { type Catalogue, requireNetwork } from '../../intents/catalogue/index.ts'
 import { digestOf, termsDigest } from '../../intents/digest.ts'
-import { nativeAsset, requireAsset } from '../../intents/network.ts'
-import { describeAmount, spentAsset, summarise } from '../../intents/summary.ts'
+import { KINDS, kindOf, movementOf } from '../../intents/kinds/index.ts'
+import { byRecipient } from '../../intents/movement.ts'
+import { nativeAsset } from '../../intents/network.ts'
+import { describeAmount, describeExchange, spentAsset, summarise } from '../../intents/summary.ts'
 import type { Terms } from '../../intents/terms.ts'
 import type { Intent } from '../protocol/intents.ts'
 import { ProvisoError } from './errors.ts'
@@ -40,9 +42,11 @@ export function reviewOf(catalogue: Catalogue, intent: Intent): Review {
     network: network.name,
     amount: describeAmount(spentAsset(network, terms), BigInt(terms.amount)),
     maxFee: describeAmount(nativeAsset(network), BigInt(terms.maxFee)),
-    recipient: terms.kind === 'transfer' ? { name: terms.to.name, address: terms.to.address } : null,
-    minReceived:
-      terms.kind === 'swap' ? describeAmount(requireAsset(network, terms.buy), BigInt(terms.minReceived)) : null,
+    recipient: byRecipient(movementOf(terms).recipient, {
+      sender: () => null,
+      contact: ({ name, address }) => ({ name, address }),
+    }),
+    minReceived: describeExchange(network, terms),
     intent,
   }
 }
@@ -78,8 +82,10 @@ function termsChanged(id: string): ProvisoError {
 }
 
 function assertWellFormed(terms: Terms): void {
-  const amounts = [terms.amount, terms.maxFee, ...(terms.kind === 'transfer' ? [] : [terms.minReceived])]
-  const isKnownKind = terms.kind === 'transfer' || terms.kind === 'swap'
-  if (isKnownKind && amounts.every((units) => typeof units === 'string' && /^\d{1,78}$/.test(units))) return
+  const isBaseUnits = (field: string): boolean => {
+    const units: unknown = terms[field as keyof Terms]
+    return typeof units === 'string' && /^\d{1,78}$/.test(units)
+  }
+  if (Object.keys(KINDS).includes(terms.kind) && kindOf(terms).amountFields.every(isBaseUnits)) return
   throw new ProvisoError('bad_reply', "This version of the SDK cannot read the intent's terms.")
 }

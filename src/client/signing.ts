@@ -53,7 +53,7 @@ export async function signPayment(
   const terms = { ...entry.terms, maxFee: intent.terms.maxFee }
   const { network, signer } = walletOf(device, terms)
   const unsigned = unsignedOf(intent)
-  if (terms.kind === 'transfer') await device.pins.assertPinned(terms)
+  await device.pins.assertPinned(terms)
   assertMatchesTerms(signer.codec, network, terms, unsigned)
 
   const earlier = entry.handover

@@ -68,10 +68,8 @@ describe.each([
   test('the SDK imports with its types', () => expectSdk(folder, 'proviso/client'))
 
   test("the manual's sandbox example runs", async () => {
-    const [, example] =
-      /```ts\n(import [^\n]*'proviso\/sandbox'.*?)```/s.exec(readFileSync(join(ROOT, 'docs/sandbox.md'), 'utf8')) ?? []
-    writeFileSync(join(folder, 'sandbox.ts'), `${example}console.log(reply.status)`)
-    expect((await succeed(folder, process.execPath, 'sandbox.ts')).stdout).toBe('200\n')
+    writeFileSync(join(folder, 'sandbox.ts'), readFileSync(join(ROOT, 'examples/sandbox/start.ts')))
+    expect((await succeed(folder, process.execPath, 'sandbox.ts')).stdout).toContain('USDC')
   })
 
   test('a Node that is too old is told which to install', async () => {

@@ -28,7 +28,6 @@ function canRetry({ intent }: Review): boolean {
 }
 
 export function IntentCard({ wallet, review }: { wallet: Wallet; review: Review }): VNode {
-  const { terms } = review
   const { status, outcome, actions, warnings } = review.intent
   const [label, tone] = LOOKS[status]
   const underpriced = warnings.find(({ code }) => code === 'underpriced')
@@ -39,7 +38,7 @@ export function IntentCard({ wallet, review }: { wallet: Wallet; review: Review 
       <div class="row">
         <div>
           <strong>
-            {review.amount} → <bdi>{terms.kind === 'transfer' ? terms.to.name : terms.buy}</bdi>
+            {review.amount} → <bdi>{review.recipient?.name ?? review.intent.display.buy}</bdi>
           </strong>
           <small>
             {review.network}

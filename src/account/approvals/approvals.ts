@@ -47,7 +47,7 @@ export async function confirmTotp(
       if (problem) return problem
       const { recoveryCodes, recoveryCodeHashes } = newRecoveryCodes()
       profile.update({ authenticator: { sealedSecret: enrollingSecret, recoveryCodeHashes }, enrollingSecret: null })
-      audit(context, 'totp.enrolled', null)
+      audit(context, 'totp.enrolled', null, {})
       approveAll(context, body.items)
       return recoveryCodes
     },

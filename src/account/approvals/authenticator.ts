@@ -27,7 +27,7 @@ export function enrolTotp(context: Context): Authenticator {
       if (profile.get().authenticator) throw alreadyEnrolled()
       const authenticator = newAuthenticator(context)
       profile.update({ enrollingSecret: seal(context, authenticator.secret) })
-      audit(context, 'totp.enrolling', null)
+      audit(context, 'totp.enrolling', null, {})
       return authenticator
     },
     { withoutSecrets: () => ({ secret: '', uri: '' }) },
@@ -88,7 +88,7 @@ function useRecoveryCode(context: Context, authenticator: StoredAuthenticator, t
   const recoveryCodeHashes = authenticator.recoveryCodeHashes.filter((hash) => hash !== recoveryCodeHash(typed))
   const isRight = recoveryCodeHashes.length < authenticator.recoveryCodeHashes.length
   if (isRight) context.store.profile.update({ authenticator: { ...authenticator, recoveryCodeHashes } })
-  audit(context, isRight ? 'recovery_code.used' : 'recovery_code.refused', null)
+  audit(context, isRight ? 'recovery_code.used' : 'recovery_code.refused', null, {})
   return isRight
 }
 

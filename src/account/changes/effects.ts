@@ -13,7 +13,7 @@ import { stop } from '../lifecycle/transitions.ts'
 import { writeOff } from '../settlement/write-off.ts'
 import type { ChangeAction } from '../store/changes.ts'
 import type { ContactRecord } from '../store/contacts.ts'
-import { isOpen } from '../store/intent-record.ts'
+import { isStoppable } from '../store/intent-record.ts'
 import { EMPTY_PROFILE } from '../store/profile.ts'
 
 /** How long an approved action waits. One that belongs to no realm waits the longer cooling-off. */
@@ -96,7 +96,7 @@ function eraseAccount(context: Context): void {
   const { store, config } = context
   const refusal = refuse('not_allowed', 'The account has been deleted.')
   for (const intent of store.intents.live()) {
-    if (isOpen(intent) && !intent.release?.isStopped) stop(context, intent, refusal)
+    if (isStoppable(intent)) stop(context, intent, refusal)
   }
   // An earlier refusal may name a contact, and would be copied into the new trail when the intent ends.
   for (const intent of store.intents.live()) {

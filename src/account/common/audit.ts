@@ -1,4 +1,5 @@
 import { isoTime } from '../../../intents/time.ts'
+import type { AuditEvents } from './audit-events.ts'
 import { actorName, type Context } from './context.ts'
 import { newId } from './ids.ts'
 
@@ -8,12 +9,12 @@ export type WebhookEvent =
 /** These are the owner's chance to stop a thief, so they never queue behind the others. */
 const URGENT_EVENTS: readonly WebhookEvent[] = ['change.scheduled', 'account.frozen']
 
-/** Adds to the audit trail. Like all here, it belongs in the commit of the thing that it records. */
-export function audit(
+/** Adds to the audit trail. Call it inside the commit of the thing that it records, as with `notify`. */
+export function audit<Event extends keyof AuditEvents>(
   context: Context,
-  event: string,
+  event: Event,
   subject: string | null,
-  data: Record<string, unknown> = {},
+  data: AuditEvents[Event],
 ): void {
   const { store, requestId } = context
   store.audit.append({ at: isoTime(context.now()), event, actor: actorName(context), requestId, subject, data })

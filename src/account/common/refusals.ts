@@ -1,4 +1,5 @@
 import type { Problem, ProblemCode, Refusal } from '../../../intents/problem.ts'
+import { isPermanent } from '../../../intents/problem.ts'
 import { HOUR_MS, isoTime } from '../../../intents/time.ts'
 import type { Intent } from '../../protocol/intents.ts'
 import { isDatabaseFull } from '../store/sql.ts'
@@ -74,9 +75,9 @@ export function refuseOnce<Value extends NonNullable<unknown>>(
 
 /** For any other call that a rule or a check has turned away. */
 export function recordRefusedRequest(context: Context, route: string, problem: Problem): void {
-  const { code, status, message: detail } = problem
+  const { code, message: detail } = problem
   const isRefusal =
-    code === 'forbidden' || code === 'digest_mismatch' || (status === 422 && !SELF_RECORDING.includes(route))
+    code === 'forbidden' || code === 'digest_mismatch' || (isPermanent(code) && !SELF_RECORDING.includes(route))
   if (!isRefusal || context.store.profile.get().userId === null) return
   try {
     context.commit(() => {

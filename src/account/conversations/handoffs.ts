@@ -17,6 +17,6 @@ export function handOff(context: Context, reason: HandoffReason): NonNullable<Re
 /** Support sees what was said up to the hand-off, and the user sees that it looked. */
 export function readHandoff(context: Context, { params, query }: RouteInput<'readHandoff'>): Conversation {
   const turn = turnOfHandoff(context, params.id)
-  context.commit(() => audit(context, 'handoff.read', params.id))
+  context.commit(() => audit(context, 'handoff.read', params.id, {}))
   return conversationUpTo(context, turn, query)
 }

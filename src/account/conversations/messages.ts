@@ -1,4 +1,4 @@
-import { Problem } from '../../../intents/problem.ts'
+import { isPermanent, Problem } from '../../../intents/problem.ts'
 import type { Intent, Warning } from '../../protocol/intents.ts'
 import type { MessageReply } from '../../protocol/messages.ts'
 import type { Briefing, Mentions, MessagePlan } from '../../protocol/plan.ts'
@@ -94,7 +94,7 @@ async function proposeAll(context: Context, { plan, withdrawn }: StoredPlan): Pr
     } catch (error) {
       // A passing fault is an error to retry only while nothing has changed. After that, the reply tells of it.
       const hasChanged = outcomes.length > 0 || withdrawn.cancelledCount > 0
-      if (!(error instanceof Problem) || (error.status !== 422 && !hasChanged)) throw error
+      if (!(error instanceof Problem) || (!isPermanent(error.code) && !hasChanged)) throw error
       outcomes.push(error)
     }
   }

@@ -1,8 +1,10 @@
 import type { BuiltTransaction } from '../../../chains/transaction.ts'
 import { formatAmount, max, sum } from '../../../intents/amount.ts'
+import { movementOf } from '../../../intents/kinds/index.ts'
 import { type Asset, type Network, nativeAsset, requireAsset } from '../../../intents/network.ts'
-import { spentAsset, summarise } from '../../../intents/summary.ts'
+import { assetsMoved, spentAsset, summarise } from '../../../intents/summary.ts'
 import type { Terms } from '../../../intents/terms.ts'
+import { cents } from '../../../intents/units.ts'
 import { countedCents, formatUsd, isOffItsPeg, marketPrice, type Prices, shownCents } from '../../../intents/usd.ts'
 import type { Display } from '../../protocol/intents.ts'
 import { type Appraisal, feeCents, holdOn } from '../store/intent-record.ts'
@@ -37,14 +39,13 @@ export function holdsFor(
   const holds = outlines.map((outline, index) => {
     const isPaying = index === outlines.length - 1
     const fee = isPaying ? maxFee - sum(fees.slice(0, -1)) : outline.maxFee
-    return holdOn(id, terms, outline, (isPaying ? amountCents : 0n) + feeCents(terms, fee, nativePrice))
+    return holdOn(id, terms, outline, cents((isPaying ? amountCents : 0n) + feeCents(terms, fee, nativePrice)))
   })
   return { holds, maxFeeCents: feeCents(terms, maxFee, nativePrice) }
 }
 
 function pegWarnings(network: Network, terms: Terms, prices: Prices): Pick<Appraisal, 'warnings'> {
-  const assets = [spentAsset(network, terms), ...(terms.kind === 'swap' ? [requireAsset(network, terms.buy)] : [])]
-  const warnings = assets
+  const warnings = assetsMoved(network, terms)
     .filter((asset) => isOffItsPeg(asset, prices))
     .map((asset) => {
       const usd = formatUsd(shownCents(asset, 10n ** BigInt(asset.decimals), prices))
@@ -68,8 +69,9 @@ function displayOf(network: Network, terms: Terms, { prepared, prices }: Snapsho
     maxFee: decimal(native, terms.maxFee),
     maxFeeUsd: dollars(native, terms.maxFee),
   }
-  if (terms.kind === 'transfer') return display
-  const buy = requireAsset(network, terms.buy)
-  const expectedReceived = decimal(buy, prepared.swap?.expectedReceived ?? terms.minReceived)
-  return { ...display, buy: buy.symbol, expectedReceived, minReceived: decimal(buy, terms.minReceived) }
+  const { exchange } = movementOf(terms)
+  if (!exchange) return display
+  const buy = requireAsset(network, exchange.symbol)
+  const expectedReceived = decimal(buy, prepared.swap?.expectedReceived ?? exchange.minAmount)
+  return { ...display, buy: buy.symbol, expectedReceived, minReceived: decimal(buy, exchange.minAmount) }
 }

@@ -8,7 +8,15 @@ import { commitOnce } from '../common/idempotency.ts'
 import { attemptsOf, leadingAttempt } from '../lifecycle/attempts.ts'
 import { LaneView } from '../lifecycle/lane.ts'
 import { moveTo, stop } from '../lifecycle/transitions.ts'
-import { type IntentRecord, isOpen, isVoidable, laneIdOf, withRelease, wrongStatus } from '../store/intent-record.ts'
+import {
+  type IntentRecord,
+  isOpen,
+  isStoppable,
+  isVoidable,
+  laneIdOf,
+  withRelease,
+  wrongStatus,
+} from '../store/intent-record.ts'
 import { tracked } from './gate.ts'
 
 const MAX_VOIDS_PER_INTENT = 512
@@ -21,7 +29,7 @@ export function cancel(context: Context, id: string): IntentRecord | undefined {
     const leading = leadingAttempt(attempts)
     if (!isOpen(leading) && !isVoidable(leading) && leading.status !== 'cancelled')
       throw wrongStatus(leading, 'cancelled')
-    for (const attempt of attempts) if (isOpen(attempt) && !attempt.release?.isStopped) stop(context, attempt, null)
+    for (const attempt of attempts) if (isStoppable(attempt)) stop(context, attempt, null)
     return id
   })
   // The attempts share a nonce or coin, so the voids of any one of them end them all.
@@ -40,7 +48,7 @@ export function decline(context: Context, id: string): IntentRecord {
     const isUnsigned = ['approved', 'awaiting_signature', 'abandoned'].includes(intent.status)
     if (!isUnsigned || intent.isDeclined || intent.release?.isStopped) return intent
     const declined = { ...intent, isDeclined: true }
-    audit(context, 'intent.declined', id)
+    audit(context, 'intent.declined', id, {})
     if (intent.status === 'awaiting_signature') return moveTo(context, declined, 'abandoned')
     context.store.intents.save(declined)
     return declined

@@ -1,6 +1,7 @@
 import type { Chain, Controller } from '../../../chains/chain.ts'
 import { withTimeout } from '../../../chains/nodes/timeout.ts'
 import type { NetworkId } from '../../../intents/catalogue/index.ts'
+import { byRecipient } from '../../../intents/movement.ts'
 import type { Network } from '../../../intents/network.ts'
 import type { TransferTerms } from '../../../intents/terms.ts'
 import { DAY_MS, MINUTE_MS, SECOND_MS } from '../../../intents/time.ts'
@@ -31,7 +32,7 @@ export class RecipientCheck {
   readonly done: Promise<void>
 
   constructor(context: Context, resolved: Resolved) {
-    this.done = sharedCautions(context, resolved).then((found) => {
+    this.done = cautionsAbout(context, resolved).then((found) => {
       this.found = found
     })
     // If the payment's own reads fail first, nobody awaits this.
@@ -39,10 +40,15 @@ export class RecipientCheck {
   }
 }
 
-async function sharedCautions(context: Context, { request: { network }, destination }: Resolved): Promise<Cautions> {
-  if (destination.kind !== 'transfer') return NO_CAUTIONS
+function cautionsAbout(context: Context, { request: { network }, recipient }: Resolved): Promise<Cautions> {
+  return byRecipient(recipient, {
+    sender: async () => NO_CAUTIONS,
+    contact: (to) => sharedCautions(context, network, to),
+  })
+}
+
+async function sharedCautions(context: Context, network: NetworkId, to: TransferTerms['to']): Promise<Cautions> {
   const { recipientChecks } = context.activity
-  const { to } = destination
   const key = [network, to.contact, to.address].join()
   const check =
     recipientChecks.get(key) ?? readCautions(context, network, to).finally(() => recipientChecks.delete(key))

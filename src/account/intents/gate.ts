@@ -1,12 +1,12 @@
 import { assertMatchesTerms } from '../../../chains/codec.ts'
 import type { BuiltTransaction, TrackedTransaction } from '../../../chains/transaction.ts'
-import { Problem, type Refusal } from '../../../intents/problem.ts'
+import { isPermanentProblem, type Refusal } from '../../../intents/problem.ts'
 import { ALL_RULES, judge } from '../../../policies/judge.ts'
 import { refuse } from '../../../policies/rule.ts'
 import type { Context } from '../common/context.ts'
 import { couldStillLand, mayHaveLanded, otherAttempts, replacedByLanding } from '../lifecycle/attempts.ts'
 import { moveTo } from '../lifecycle/transitions.ts'
-import { updateBlockers } from '../settlement/poll.ts'
+import { updateBlockers } from '../settlement/blockers.ts'
 import {
   type Appraisal,
   costCents,
@@ -95,7 +95,7 @@ export function carryOut(
     case 'refuse':
       return moveTo(context, { ...intent, refusal: decision.refusal }, 'refused')
     case 'ask':
-      return moveTo(context, { ...intent, approval: null, blockedBy: null }, 'awaiting_approval')
+      return moveTo(context, { ...intent, approval: null, hasLostApproval: true, blockedBy: null }, 'awaiting_approval')
     case 'wait': {
       const blocked = withBlocker(intent, decision.blockedBy, nowMs)
       context.store.intents.save(blocked)
@@ -168,7 +168,7 @@ function candidateOf(
     }
     return build
   } catch (error) {
-    if (error instanceof Problem && error.status === 422) return { failure: error.toRefusal() }
+    if (isPermanentProblem(error)) return { failure: error.toRefusal() }
     throw error
   }
 }

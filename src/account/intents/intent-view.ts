@@ -14,8 +14,8 @@ import { presentBlocker } from '../settlement/queue.ts'
 import {
   costCents,
   type IntentRecord,
-  isOpen,
   isReleased,
+  isStoppable,
   payingTransaction,
   type ReleasedIntent,
   turnEndsAtMs,
@@ -94,7 +94,7 @@ function warningsOf(intent: IntentRecord, attempts: readonly IntentRecord[]): Wa
     ...(sentTransactions(intent).some(isUnderpriced)
       ? [intent.status === 'submitted' ? UNDERPRICED : VOID_UNDERPRICED]
       : []),
-    ...(intent.isDeclined && isOpen(intent) && !intent.release?.isStopped ? [DECLINED] : []),
+    ...(intent.isDeclined && isStoppable(intent) ? [DECLINED] : []),
     ...(earlier.some(couldStillLand) && !attempts.some(mayHaveLanded) ? [EARLIER_ATTEMPT_OPEN] : []),
   ]
 }

@@ -10,7 +10,7 @@ import { commitOnce } from '../common/idempotency.ts'
 import { intentFilter, visibleIntent } from '../keys/visibility.ts'
 import { isOwnedByCaller } from '../lifecycle/next-steps.ts'
 import { pollSoon, waitFor } from '../settlement/wait.ts'
-import { type IntentRecord, isInFlight, wrongStatus } from '../store/intent-record.ts'
+import { type IntentRecord, stageOf, wrongStatus } from '../store/intent-record.ts'
 import { filteredPage, mapPage } from '../store/record-table.ts'
 import { cancel, decline, offerVoids } from './cancel.ts'
 import { viewOf, viewUnlessRefused } from './intent-view.ts'
@@ -50,9 +50,9 @@ export async function releaseIntent(context: Context, { params }: RouteInput<'re
   const intent = await release(context, ownIntent(context, params.id).id)
   const { status } = intent
   if (status === 'cancelled' || status === 'expired') throw wrongStatus(intent, 'released')
-  // It may just have lost its no-code room; only one that never had an approval is out of turn.
-  if (status === 'awaiting_approval' && intent.statusAtMs === intent.createdAtMs) throw wrongStatus(intent, 'released')
-  if (isInFlight(intent) && !intent.release.isStopped && context.store.profile.get().isFrozen) {
+  // Only a caller who never had an approval is out of turn. One who lost it meanwhile is shown the new status.
+  if (status === 'awaiting_approval' && !intent.hasLostApproval) throw wrongStatus(intent, 'released')
+  if (stageOf(intent) === 'in_flight' && context.store.profile.get().isFrozen) {
     throw Problem.from(FROZEN)
   }
   if (context.idempotency) commitOnce(context, () => intent.id)

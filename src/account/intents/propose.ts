@@ -1,5 +1,5 @@
 import { missedBound, parseBounds } from '../../../intents/bounds.ts'
-import { Problem } from '../../../intents/problem.ts'
+import { isPermanentProblem } from '../../../intents/problem.ts'
 import { repeatDigest } from '../../../intents/repeat.ts'
 import type { IntentRequest } from '../../../intents/request.ts'
 import type { Intent, Warning } from '../../protocol/intents.ts'
@@ -57,7 +57,7 @@ async function proposeAnew(context: Context, proposal: Proposal): Promise<Intent
         earlierIntent(context) ?? context.commit(() => store(context, proposal, resolved, snapshot)),
     )
   } catch (error) {
-    if (!(error instanceof Problem) || error.status !== 422) throw error
+    if (!isPermanentProblem(error)) throw error
     return found(context.store.intents.get(refuseOnce(context, proposal.source, error, keyLife(context))), 'intent')
   }
 }
@@ -94,8 +94,8 @@ async function readFor<Result>(
   decide: (resolved: Resolved, snapshot: Snapshot & Cautions) => Result,
 ): Promise<Result> {
   const resolved = resolve(context, request)
-  const { network, from, spent, destination } = resolved
-  const assets = destination.kind === 'swap' ? [spent, destination.buy] : [spent]
+  const { network, from, spent, exchange } = resolved
+  const assets = exchange ? [spent, exchange.buy] : [spent]
   const cautions = new RecipientCheck(context, resolved)
   return readThen(
     context,
@@ -110,7 +110,7 @@ function draft(
   resolved: Resolved,
   snapshot: Snapshot & Cautions,
 ): { intent: IntentRecord; result: GateResult } {
-  const { request, destination } = resolved
+  const { request, exchange } = resolved
   const isRepeat = !proposal.mayRepeat && context.store.intents.isRepeat(repeatDigest(request), context.now())
   const doubts = [...proposal.doubts, ...(isRepeat ? [REPEAT] : []), ...snapshot.doubts]
   const fields = {
@@ -118,7 +118,7 @@ function draft(
     keyId: keyIdOf(context),
     request,
     terms: termsFor(resolved, snapshot.prepared),
-    slippageBps: destination.kind === 'swap' ? destination.slippageBps : null,
+    slippageBps: exchange?.slippageBps ?? null,
     warnings: [...doubts, ...snapshot.warnings, ...snapshot.prepared.warnings],
     alwaysNeedsCode: doubts.length > 0,
     approval: null,

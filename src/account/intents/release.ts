@@ -1,6 +1,7 @@
 import type { Order } from '../../../chains/chain.ts'
 import { requireNetwork } from '../../../intents/catalogue/index.ts'
-import { Problem } from '../../../intents/problem.ts'
+import { isPermanentProblem } from '../../../intents/problem.ts'
+import { assetsMoved } from '../../../intents/summary.ts'
 import type { Context } from '../common/context.ts'
 import { found } from '../common/found.ts'
 import { attemptsOf, couldStillLand, wasAskedAgain } from '../lifecycle/attempts.ts'
@@ -35,7 +36,7 @@ export async function release(context: Context, id: string, after?: Promise<unkn
       ),
     )
   } catch (error) {
-    if (!(error instanceof Problem) || error.status !== 422) throw error
+    if (!isPermanentProblem(error)) throw error
     return ifStillApproved(context, id, (approved) =>
       moveTo(context, { ...approved, refusal: error.toRefusal() }, 'refused'),
     )
@@ -47,8 +48,7 @@ export function planUnderTerms(context: Context, intent: IntentRecord, fee?: Pic
   const network = requireNetwork(context.config.catalogue, intent.terms.network)
   const replaces = attemptsOf(context, intent).flatMap((attempt) => (couldStillLand(attempt) ? attempt.id : []))
   const order = { ...orderUnder(network, intent.terms), ...fee, replaces }
-  const assets = order.kind === 'swap' ? [order.sell, order.buy] : [order.asset]
-  return { network, from: order.from, assets, order: () => order }
+  return { network, from: order.from, assets: assetsMoved(network, intent.terms), order: () => order }
 }
 
 /** Someone else may have released, cancelled or outlasted it during an await. */

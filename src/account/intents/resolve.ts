@@ -1,12 +1,17 @@
 import type { Chain, Order, Prepared } from '../../../chains/chain.ts'
 import { formatAmount, MAX_U64, max, parseAmount } from '../../../intents/amount.ts'
 import { type ParsedBounds, parseBounds } from '../../../intents/bounds.ts'
+import type { NetworkId } from '../../../intents/catalogue/index.ts'
 import { requireNetwork } from '../../../intents/catalogue/index.ts'
+import { kindOf, movementOf, requestedBy } from '../../../intents/kinds/index.ts'
 import { explainLocked } from '../../../intents/locked-funds.ts'
+import type { Recipient, RequestedMovement } from '../../../intents/movement.ts'
+import { byRecipient } from '../../../intents/movement.ts'
 import { type Asset, type Network, nativeAsset, requireAsset } from '../../../intents/network.ts'
 import { Problem } from '../../../intents/problem.ts'
 import type { IntentRequest } from '../../../intents/request.ts'
-import type { Terms, TransferTerms } from '../../../intents/terms.ts'
+import type { Terms } from '../../../intents/terms.ts'
+import { cents } from '../../../intents/units.ts'
 import { convertAtMarket, type Prices, unitsForCents } from '../../../intents/usd.ts'
 import { mostThatCanLand } from '../../../policies/reservations.ts'
 import { type Context, callersKey } from '../common/context.ts'
@@ -18,9 +23,11 @@ const DEFAULT_SLIPPAGE_BPS = 50
 const PERCENT_DECIMALS = 4
 const HUNDRED_PERCENT = 100n * 10n ** BigInt(PERCENT_DECIMALS)
 
-type Destination =
-  | { readonly kind: 'transfer'; readonly to: TransferTerms['to'] }
-  | { readonly kind: 'swap'; readonly buy: Asset; readonly slippageBps: number; readonly fixesReturn: boolean }
+interface Exchange {
+  readonly buy: Asset
+  readonly slippageBps: number
+  readonly fixesReturn: boolean
+}
 
 /** A request with its names looked up. Nothing has been read from the chain yet. */
 export interface Resolved {
@@ -28,7 +35,8 @@ export interface Resolved {
   readonly network: Network
   readonly from: string
   readonly spent: Asset
-  readonly destination: Destination
+  readonly recipient: Recipient
+  readonly exchange: Exchange | null
   /** In base units, cents, or parts of `HUNDRED_PERCENT`, by the request's unit. */
   readonly quantity: bigint
   readonly bounds: ParsedBounds
@@ -36,18 +44,26 @@ export interface Resolved {
 
 export function resolve(context: Context, typed: IntentRequest): Resolved {
   const network = requireNetwork(context.config.catalogue, typed.network)
-  const spent = requireAsset(network, typed.kind === 'transfer' ? typed.asset : typed.sell)
-  const destination = destinationOf(context, network, typed)
-  const quantity = quantityOf(typed, destination.kind === 'swap' && destination.fixesReturn ? destination.buy : spent)
+  const requested = requestedBy(typed)
+  const spent = requireAsset(network, requested.symbol)
   const from = context.store.profile.get().wallets[network.family]
+  const recipient = byRecipient(requested.recipient, {
+    sender: (): Recipient => ({ type: 'sender', address: from ?? '' }),
+    contact: ({ idOrName }) => contactOn(context, network, idOrName),
+  })
+  const exchange = requested.exchange && exchangeOf(context, network, spent, requested.exchange)
+  const quantity = quantityOf(typed, spent, exchange)
   if (!from) {
     throw new Problem('no_wallet', `The account has no wallet for ${network.name}. Start a session once it has one.`, {
       network: network.id,
     })
   }
 
-  const request = destination.kind === 'transfer' ? { ...typed, to: destination.to.contact } : typed
-  return { request, network, from, spent, destination, quantity, bounds: parseBounds(network, typed) }
+  const request = {
+    ...typed,
+    ...byRecipient(recipient, { sender: () => ({}), contact: ({ contact }) => ({ to: contact }) }),
+  }
+  return { request, network, from, spent, recipient, exchange, quantity, bounds: parseBounds(network, typed) }
 }
 
 /** Turns dollars or a percentage into base units. Only those wait for prices or a balance. */
@@ -57,11 +73,11 @@ export async function orderFor(
   lane: LaneView,
   prices: Promise<Prices>,
 ): Promise<Order> {
-  const { request, network, from, spent, destination, quantity } = resolved
+  const { request, network, from, spent, recipient, exchange, quantity } = resolved
   const { unit } = request.amount
-  const measured = destination.kind === 'swap' && destination.fixesReturn ? destination.buy : spent
+  const measured = exchange?.fixesReturn ? exchange.buy : spent
   let amount = quantity
-  if (unit === 'usd') amount = unitsForCents(measured, quantity, await prices)
+  if (unit === 'usd') amount = unitsForCents(measured, cents(quantity), await prices)
   if (unit === 'percent') amount = ((await freeBalance(resolved, chain, lane)) * quantity) / HUNDRED_PERCENT
   if (amount === 0n) {
     throw new Problem('invalid_amount', `That comes to less than the smallest amount of ${measured.symbol}.`)
@@ -69,81 +85,68 @@ export async function orderFor(
 
   const feeComesOutOfAmount = unit === 'percent' && quantity === HUNDRED_PERCENT && spent === nativeAsset(network)
   const basics = { from, amount: withinRange(network, measured, amount), feeComesOutOfAmount, maxFee: null }
-  if (destination.kind === 'transfer') return { kind: 'transfer', ...basics, asset: spent, to: destination.to.address }
-  const { buy, slippageBps } = destination
+  if (!exchange) return { kind: 'transfer', ...basics, asset: spent, to: recipient.address }
+  const { buy, slippageBps } = exchange
   const swap = { kind: 'swap', ...basics, sell: spent, buy } as const
   const tolerance = { slippageBps, floor: resolved.bounds.minReceived }
-  if (!destination.fixesReturn) return { ...swap, goal: { type: 'sell', ...tolerance } }
+  if (!exchange.fixesReturn) return { ...swap, goal: { type: 'sell', ...tolerance } }
   const firstGuess = withinRange(network, spent, max(1n, convertAtMarket(amount, buy, spent, await prices)))
   return { ...swap, amount: firstGuess, goal: { type: 'buy', ...tolerance, minReceived: amount } }
 }
 
-export function termsFor({ request, from, spent, destination }: Resolved, prepared: Prepared): Terms {
+export function termsFor({ request, from, spent, recipient, exchange }: Resolved, prepared: Prepared): Terms {
   if (prepared.amount <= 0n) {
     throw new Problem('insufficient_funds', `The wallet's ${spent.symbol} does not cover the fee.`, {
       asset: spent.symbol,
     })
   }
-  const common = {
-    network: request.network,
+  return kindOf(request).termsOf(request.network, {
     from,
-    amount: prepared.amount.toString(),
-    maxFee: prepared.maxFee.toString(),
-  }
-  if (destination.kind === 'transfer') return { kind: 'transfer', ...common, asset: spent.symbol, to: destination.to }
-  if (!prepared.swap) throw new Error('A swap was prepared without a quote.')
-  return {
-    kind: 'swap',
-    ...common,
-    sell: spent.symbol,
-    buy: destination.buy.symbol,
-    minReceived: prepared.swap.minReceived.toString(),
-  }
+    leaves: { symbol: spent.symbol, amount: prepared.amount },
+    recipient,
+    exchange: exchange && prepared.swap && { symbol: exchange.buy.symbol, minAmount: prepared.swap.minReceived },
+    fee: { payer: 'sender', max: prepared.maxFee },
+  })
 }
 
 /** The order that carries out terms already fixed. */
 export function orderUnder(network: Network, terms: Terms): Order {
-  const basics = {
-    from: terms.from,
-    amount: BigInt(terms.amount),
-    feeComesOutOfAmount: false,
-    maxFee: BigInt(terms.maxFee),
-  }
-  if (terms.kind === 'transfer') {
-    return { kind: 'transfer', ...basics, asset: requireAsset(network, terms.asset), to: terms.to.address }
-  }
-  const goal = { type: 'terms', minReceived: BigInt(terms.minReceived) } as const
-  return {
-    kind: 'swap',
-    ...basics,
-    sell: requireAsset(network, terms.sell),
-    buy: requireAsset(network, terms.buy),
-    goal,
-  }
+  const { from, leaves, recipient, exchange, fee } = movementOf(terms)
+  const basics = { from, amount: leaves.amount, feeComesOutOfAmount: false, maxFee: fee.max }
+  const spent = requireAsset(network, leaves.symbol)
+  if (!exchange) return { kind: 'transfer', ...basics, asset: spent, to: recipient.address }
+  const goal = { type: 'terms', minReceived: exchange.minAmount } as const
+  return { kind: 'swap', ...basics, sell: spent, buy: requireAsset(network, exchange.symbol), goal }
 }
 
-function destinationOf(context: Context, network: Network, request: IntentRequest): Destination {
-  if (request.kind === 'transfer') {
-    const { id, version, name, addresses } = resolveRecipient(context, request.to)
-    const address = addresses[request.network]?.address
-    if (address) return { kind: 'transfer', to: { contact: id, version, name, address } }
-    throw new Problem('no_address_on_network', `${name} has no address on ${network.name}.`, {
-      contact: id,
-      networks: Object.keys(addresses),
-    })
-  }
-  const buy = requireAsset(network, request.buy)
-  if (buy === requireAsset(network, request.sell)) throw new Problem('no_pool', 'A swap needs two different assets.')
+function contactOn(context: Context, network: Network, idOrName: string): Recipient {
+  const { id, version, name, addresses } = resolveRecipient(context, idOrName)
+  const address = addresses[network.id as NetworkId]?.address
+  if (address) return { type: 'contact', contact: id, version, name, address }
+  throw new Problem('no_address_on_network', `${name} has no address on ${network.name}.`, {
+    contact: id,
+    networks: Object.keys(addresses),
+  })
+}
+
+function exchangeOf(
+  context: Context,
+  network: Network,
+  spent: Asset,
+  { symbol, slippageBps, fixesReturn }: NonNullable<RequestedMovement['exchange']>,
+): Exchange {
+  const buy = requireAsset(network, symbol)
+  if (buy === spent) throw new Problem('no_pool', 'A swap needs two different assets.')
   const { policy } = limitsInForce(context, network.realm, callersKey(context))
-  const slippageBps = request.slippageBps ?? Math.min(DEFAULT_SLIPPAGE_BPS, policy.maxSlippageBps)
-  return { kind: 'swap', buy, slippageBps, fixesReturn: request.amount.of === 'buy' }
+  return { buy, slippageBps: slippageBps ?? Math.min(DEFAULT_SLIPPAGE_BPS, policy.maxSlippageBps), fixesReturn }
 }
 
-function quantityOf(request: IntentRequest, measured: Asset): bigint {
+function quantityOf(request: IntentRequest, spent: Asset, exchange: Exchange | null): bigint {
+  const measured = exchange?.fixesReturn ? exchange.buy : spent
   const { value, unit } = request.amount
   if (unit === 'asset') return parseAmount(value, measured.decimals, measured.symbol)
   if (unit === 'usd') return parseAmount(value, 2, 'dollars')
-  if (request.kind === 'swap' && request.amount.of === 'buy') {
+  if (exchange?.fixesReturn) {
     throw new Problem('invalid_amount', 'A percentage is of what is sold, not of what is bought.')
   }
   const share = parseAmount(value, PERCENT_DECIMALS, 'percent')

@@ -5,13 +5,13 @@ import { found } from '../common/found.ts'
 import { attemptsOf, leadingAttempt, mayHaveLanded, REPEAT, wasAskedAgain } from '../lifecycle/attempts.ts'
 import { canRetry } from '../lifecycle/next-steps.ts'
 import { moveTo } from '../lifecycle/transitions.ts'
-import { updateBlockers } from '../settlement/poll.ts'
+import { updateBlockers } from '../settlement/blockers.ts'
 import {
   type Approval,
   approvalEndsAtMs,
   type IntentRecord,
-  isInFlight,
   isOpen,
+  isOutstanding,
   newApproval,
   type ReleasedIntent,
   wrongStatus,
@@ -66,7 +66,7 @@ function takeUp(context: Context, attempts: readonly IntentRecord[], maxFee: big
   const isRepeat = wasAskedAgain(context, stalled)
   const approval = hasSameTerms && !isRepeat ? codeStillGood(stalled, context.now()) : null
   const reopened =
-    hasSameTerms && !isRepeat && isInFlight(stalled) && reopen(context, { ...stalled, approval }, snapshot)
+    hasSameTerms && !isRepeat && isOutstanding(stalled) && reopen(context, { ...stalled, approval }, snapshot)
   if (reopened) return reopened
 
   if (!isOpen(stalled)) assertRoom(context, stalled.keyId)

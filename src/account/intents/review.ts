@@ -4,7 +4,7 @@ import { refuse } from '../../../policies/rule.ts'
 import type { Context } from '../common/context.ts'
 import { ledgersOf } from '../keys/limits-in-force.ts'
 import { moveTo, stop } from '../lifecycle/transitions.ts'
-import { holdsOf, type IntentRecord, isOpen } from '../store/intent-record.ts'
+import { holdsOf, type IntentRecord, isStoppable } from '../store/intent-record.ts'
 import { ruleInputOf } from './rule-input.ts'
 
 const NO_CODE_BUDGET_LOWERED = refuse(
@@ -20,7 +20,7 @@ export function reviewOpenIntents(context: Context, isConcerned: (intent: Intent
   // Stopping an intent frees no hold, so one snapshot serves all. A hold that is in it already is not counted twice.
   const ledgers = ledgersOf(context)
   for (const intent of context.store.intents.live()) {
-    if (!isOpen(intent) || intent.release?.isStopped || !isConcerned(intent)) continue
+    if (!isStoppable(intent) || !isConcerned(intent)) continue
     const input = ruleInputOf(context, requireNetwork(BUILT_IN_CATALOGUE, intent.terms.network), intent, ledgers)
     const { refusal, needsCode } = judge(ACCOUNT_RULES, {
       ...input,

@@ -1,7 +1,10 @@
 import { parseBounds } from '../../../intents/bounds.ts'
+import { movementOf } from '../../../intents/kinds/index.ts'
+import { byRecipient } from '../../../intents/movement.ts'
 import { type Asset, type Network, nativeAsset, requireAsset } from '../../../intents/network.ts'
 import type { Refusal } from '../../../intents/problem.ts'
 import { spentAsset } from '../../../intents/summary.ts'
+import type { Terms } from '../../../intents/terms.ts'
 import { convertAtMarket } from '../../../intents/usd.ts'
 import type { Balance, ChainRuleInput, Ledgers, RuleInput } from '../../../policies/rule.ts'
 import { isApprovedByOwner } from '../../../policies/rule.ts'
@@ -39,9 +42,7 @@ export function ruleInputOf(
   const nowMs = context.now()
   const profile = store.profile.get()
   const key = keyId ? store.keys.get(keyId) : undefined
-  const contact = terms.kind === 'transfer' ? store.contacts.get(terms.to.contact) : undefined
-  const addedAtMs = contact?.addresses[terms.network]?.addedAtMs
-  const newUntilMs = addedAtMs === undefined ? 0 : addedAtMs + coolingOffMs(context, network.realm)
+  const { contactVersion, newUntilMs } = recipientFacts(context, network, terms)
   const isNewAddress = nowMs < newUntilMs
   const approvedBy = intent.approval?.by ?? null
   const { policy, budgets } = limitsInForce(context, network.realm, key)
@@ -56,7 +57,7 @@ export function ruleInputOf(
     alwaysNeedsCode: intent.alwaysNeedsCode,
     isFrozen: profile.isFrozen,
     wallet: profile.wallets[network.family] ?? null,
-    contactVersion: contact?.version ?? null,
+    contactVersion,
     newUntilMs,
     policy,
     key: keyId
@@ -71,6 +72,23 @@ export function ruleInputOf(
     ),
     ledgers,
   }
+}
+
+function recipientFacts(
+  context: Context,
+  network: Network,
+  terms: Terms,
+): Pick<RuleInput, 'contactVersion' | 'newUntilMs'> {
+  return byRecipient(movementOf(terms).recipient, {
+    sender: () => ({ contactVersion: null, newUntilMs: 0 }),
+    contact({ contact: id }) {
+      const contact = context.store.contacts.get(id)
+      // An address that has left the book is refused by `sameContact`, whatever its age.
+      const addedAtMs = contact?.addresses[terms.network]?.addedAtMs ?? -Infinity
+      const newUntilMs = Math.max(0, addedAtMs + coolingOffMs(context, network.realm))
+      return { contactVersion: contact?.version ?? null, newUntilMs }
+    },
+  })
 }
 
 export function chainRuleInputOf(
@@ -103,12 +121,13 @@ export function chainRuleInputOf(
 
 /** A testnet pool has no reason to follow the market, so it is held to its own price. */
 function fairReturnOf({ terms }: Judged, { chain: { network }, prepared, prices }: Snapshot): bigint | null {
-  if (terms.kind !== 'swap') return null
+  const { leaves, exchange } = movementOf(terms)
+  if (!exchange) return null
   if (network.realm === 'testnet') return prepared.swap?.receivedAtPoolPrice ?? null
   return convertAtMarket(
-    BigInt(terms.amount),
-    requireAsset(network, terms.sell),
-    requireAsset(network, terms.buy),
+    leaves.amount,
+    requireAsset(network, leaves.symbol),
+    requireAsset(network, exchange.symbol),
     prices,
   )
 }

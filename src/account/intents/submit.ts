@@ -1,7 +1,7 @@
 import type { Chain } from '../../../chains/chain.ts'
 import { mismatch } from '../../../chains/codec.ts'
 import { isPastDeadline, type Submission, type TrackedTransaction } from '../../../chains/transaction.ts'
-import { Problem } from '../../../intents/problem.ts'
+import { isPermanentProblem, Problem } from '../../../intents/problem.ts'
 import { refuse } from '../../../policies/rule.ts'
 import { FROZEN } from '../../../policies/rules/authority.ts'
 import { audit } from '../common/audit.ts'
@@ -11,10 +11,12 @@ import { commitOnce, recall } from '../common/idempotency.ts'
 import { voidsShown } from '../lifecycle/next-steps.ts'
 import { withNextPoll } from '../lifecycle/poll-schedule.ts'
 import { moveTo } from '../lifecycle/transitions.ts'
-import { broadcastLane, pollLane, updateBlockers } from '../settlement/poll.ts'
+import { updateBlockers } from '../settlement/blockers.ts'
+import { broadcastLane } from '../settlement/broadcast.ts'
+import { pollLane } from '../settlement/poll.ts'
 import {
   type IntentRecord,
-  isInFlight,
+  isOutstanding,
   isReleased,
   isVoidable,
   laneIdOf,
@@ -131,7 +133,7 @@ async function storeLate(context: Context, intent: ReleasedIntent, submissions: 
       commitOnce(context, () => store(context, snapshot.chain, judgedAgain(context, id, snapshot), submissions)),
     )
   } catch (error) {
-    if (!(error instanceof Problem) || error.status !== 422) throw error
+    if (!isPermanentProblem(error)) throw error
     // The money may be missing only because the wallet has sent this very payment by itself.
     await pollLane(context, terms, [id])
     if (!isLate(current(context, id))) return
@@ -151,7 +153,7 @@ function judgedAgain(context: Context, id: string, snapshot: Snapshot): Released
 
 function store(context: Context, chain: Chain, intent: ReleasedIntent, submissions: Submissions): string {
   const { id, release } = intent
-  if (!isInFlight(intent) && !isVoidable(intent)) return id
+  if (!isOutstanding(intent) && !isVoidable(intent)) return id
   const isVoiding = release.isStopped
   const before = isVoiding ? release.voids : release.transactions
   if (!before.some(({ unsigned }) => submissions.has(unsigned))) throw wrongStatus(intent, WITHDRAWN)

@@ -1,3 +1,5 @@
+import { movementOf } from '../../../intents/kinds/index.ts'
+import { byRecipient } from '../../../intents/movement.ts'
 import { type Context, callersKey } from '../common/context.ts'
 import { found } from '../common/found.ts'
 import type { IntentRecord } from '../store/intent-record.ts'
@@ -16,7 +18,11 @@ export function intentFilter(context: Context): ((intent: IntentRecord) => boole
   const key = limitedKey(context)
   if (!key) return undefined
   return ({ keyId, terms }) =>
-    keyId === key.id && (terms.kind !== 'transfer' || key.contacts.includes(terms.to.contact))
+    keyId === key.id &&
+    byRecipient(movementOf(terms).recipient, {
+      sender: () => true,
+      contact: ({ contact }) => key.contacts.includes(contact),
+    })
 }
 
 /** One that the caller may not see is not found, like another user's. */

@@ -4,8 +4,8 @@ import type { Warning } from '../../protocol/intents.ts'
 import type { Context } from '../common/context.ts'
 import {
   type IntentRecord,
-  isInFlight,
   isOpen,
+  isOutstanding,
   payingTransaction,
   type ReleasedIntent,
 } from '../store/intent-record.ts'
@@ -41,7 +41,7 @@ export function mayHaveLanded({ release }: IntentRecord): boolean {
 }
 
 export function couldStillLand(intent: IntentRecord): intent is ReleasedIntent {
-  return isInFlight(intent) && payingTransaction(intent.release).observation?.state !== 'dead'
+  return isOutstanding(intent) && payingTransaction(intent.release).observation?.state !== 'dead'
 }
 
 /** The attempt whose status is the payment's. */

@@ -1,7 +1,10 @@
 import type { Funds } from '../../../chains/chain.ts'
-import { isDormant, type Lane, type LaneEntry } from '../../../chains/transaction.ts'
+import { isDormant, isPending, type Lane, type LaneEntry } from '../../../chains/transaction.ts'
+import { movementOf } from '../../../intents/kinds/index.ts'
+import { sendersShare } from '../../../intents/movement.ts'
 import { type Asset, type Network, nativeAsset } from '../../../intents/network.ts'
 import type { Terms } from '../../../intents/terms.ts'
+import type { BaseUnits } from '../../../intents/units.ts'
 import type { Reservation } from '../../../policies/reservations.ts'
 import type { Context } from '../common/context.ts'
 import {
@@ -11,6 +14,9 @@ import {
   laneIdOf,
   type ReleasedIntent,
 } from '../store/intent-record.ts'
+
+/** The wallet and the network that a lane belongs to. */
+export type LaneOwner = Pick<Terms, 'network' | 'from'>
 
 export function entriesOf(intent: ReleasedIntent): LaneEntry[] {
   const owner = { intentId: intent.id, intentStatus: intent.status, releasedAtMs: intent.release.atMs }
@@ -53,7 +59,7 @@ export function commitments(
   funds: Funds,
   network: Network,
   asset: Asset,
-): Reservation[] {
+): Reservation<BaseUnits>[] {
   return intents.flatMap((intent) =>
     entriesOf(intent)
       .filter(
@@ -71,16 +77,26 @@ export function reservationOn(
   asset: Asset,
   { id, terms }: { readonly id: string; readonly terms: Terms },
   { purpose, exclusionKey, maxFee }: Pick<LaneEntry, 'purpose' | 'exclusionKey' | 'maxFee'>,
-): Reservation {
-  const isPaidInAsset =
-    purpose === terms.kind && asset.symbol === (terms.kind === 'transfer' ? terms.asset : terms.sell)
-  return {
-    intentId: id,
-    exclusionKey,
-    amount: (isPaidInAsset ? BigInt(terms.amount) : 0n) + (asset === nativeAsset(network) ? maxFee : 0n),
-  }
+): Reservation<BaseUnits> {
+  const movement = movementOf(terms)
+  const paysInAsset = purpose === terms.kind && asset.symbol === movement.leaves.symbol
+  const fee = asset === nativeAsset(network) ? sendersShare(movement, maxFee) : 0n
+  return { intentId: id, exclusionKey, amount: (paysInAsset ? movement.leaves.amount : 0n) + fee }
 }
 
 function inReleaseOrder(intents: readonly IntentRecord[]): ReleasedIntent[] {
   return intents.filter(isReleased).sort((a, b) => a.release.atMs - b.release.atMs)
+}
+
+/** An intent's signed transactions that may be broadcast: voids always, a payment only if neither frozen nor stopped. */
+export function sendable({ store }: Context, intent: ReleasedIntent): LaneEntry[] {
+  const mayPay = !store.profile.get().isFrozen && !intent.release.isStopped
+  const signed = entriesOf(intent).filter(
+    (entry) => entry.submission && isPending(entry) && (mayPay || entry.purpose === 'void'),
+  )
+  return signed.filter(
+    (entry) =>
+      entry.exclusionKey === null ||
+      entry === signed.findLast(({ exclusionKey }) => exclusionKey === entry.exclusionKey),
+  )
 }

@@ -5,8 +5,8 @@ import { MAX_SIGNED_TRANSACTIONS } from '../../protocol/intents.ts'
 import { type Context, keyIdOf } from '../common/context.ts'
 import {
   type IntentRecord,
-  isInFlight,
   isOpen,
+  isOutstanding,
   isReleased,
   isVoidable,
   laneIdOf,
@@ -54,7 +54,7 @@ export function canRetry(context: Context, attempts: readonly IntentRecord[]): b
   if (attempts.length >= MAX_ATTEMPTS || attempts.some(isRuledOut)) return false
   const leading = leadingAttempt(attempts)
   if (leading.status === 'expired') return leading.approval !== null
-  if (!isInFlight(leading)) return false
+  if (!isOutstanding(leading)) return false
   if (leading.status !== 'abandoned') return isStalled(leading)
   // A Solana transaction that is too old to sign dies within a minute, and is then released again without a retry.
   const { atMs, timing } = leading.release

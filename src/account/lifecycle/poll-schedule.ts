@@ -1,4 +1,4 @@
-import { isOver, isPending } from '../../../chains/transaction.ts'
+import { isPending, isTerminal } from '../../../chains/transaction.ts'
 import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from '../../../intents/time.ts'
 import { allTransactions, type IntentRecord, payingTransaction, type Release } from '../store/intent-record.ts'
 
@@ -13,7 +13,7 @@ export function withNextPoll<Intent extends IntentRecord>(intent: Intent, nowMs:
   const quietMs = nowMs - release.activeAtMs
   // A write-off is charged while its bytes can still land, and is watched until they cannot.
   const isSettled =
-    release.spending !== null && allTransactions(release).every(({ observation }) => isOver(observation))
+    release.spending !== null && allTransactions(release).every(({ observation }) => isTerminal(observation))
   const isDone = isSettled && (status !== 'unresolved' || quietMs >= FOLLOW_UNRESOLVED_MS)
   const pauseMs = Math.min(
     LONGEST_PAUSE_MS,

@@ -2,6 +2,7 @@ import { canMove, type Status } from '../../../intents/lifecycle.ts'
 import type { Refusal } from '../../../intents/problem.ts'
 import { formatUsd } from '../../../intents/usd.ts'
 import { audit, notify } from '../common/audit.ts'
+import type { StatusFacts } from '../common/audit-events.ts'
 import type { Context } from '../common/context.ts'
 import { countRefusal } from '../common/refusals.ts'
 import {
@@ -52,7 +53,7 @@ export function stop(context: Context, intent: IntentRecord, refusal: Refusal | 
   return stopped
 }
 
-function factsOf(intent: IntentRecord): Record<string, unknown> {
+function factsOf(intent: IntentRecord): StatusFacts {
   const { status, release, refusal, approval, digest } = intent
   const paying = release && payingTransaction(release)
   if (status === 'approved') return { digest, by: approval?.by === 'noCodeBudget' ? 'allowance' : approval?.by }

@@ -1,5 +1,6 @@
 import type { Realm } from '../../../intents/network.ts'
 import { isoTime } from '../../../intents/time.ts'
+import { cents } from '../../../intents/units.ts'
 import { formatUsd, parseUsd } from '../../../intents/usd.ts'
 import type { BudgetKind } from '../../../policies/budgets.ts'
 import { budgetUse, formatBudgetUse } from '../../../policies/rules/limits.ts'
@@ -12,7 +13,12 @@ import { accountPolicy, ledgersOf, limitsInForce } from '../keys/limits-in-force
 import { intentFilter, limitedKey } from '../keys/visibility.ts'
 import { filteredPage } from '../store/record-table.ts'
 
-const NOTHING = formatBudgetUse({ limitCents: 0n, spentCents: 0n, heldCents: 0n, remainingCents: 0n })
+const NOTHING = formatBudgetUse({
+  limitCents: cents(0n),
+  spentCents: cents(0n),
+  heldCents: cents(0n),
+  remainingCents: cents(0n),
+})
 
 export function getAccount({ store, now }: Context): Account {
   const { userId, wallets, authenticator, lockout, isFrozen } = store.profile.get()
@@ -59,7 +65,13 @@ export function getRefusals(context: Context): RefusalCounts {
 function limitsIn(context: Context, realm: Realm): Limits[Realm] {
   const key = callersKey(context)
   if (key && key.realm !== realm) {
-    return { perTransactionUsd: formatUsd(0n), day: NOTHING, month: NOTHING, noCode: NOTHING, newAddress: NOTHING }
+    return {
+      perTransactionUsd: formatUsd(cents(0n)),
+      day: NOTHING,
+      month: NOTHING,
+      noCode: NOTHING,
+      newAddress: NOTHING,
+    }
   }
   const { policy, budgets } = limitsInForce(context, realm, key)
   const ledgers = ledgersOf(context)

@@ -1,5 +1,5 @@
 import type { Landing, Lane, LaneEntry, Observation } from '../../../chains/transaction.ts'
-import { isOver, submissionsOf } from '../../../chains/transaction.ts'
+import { isProved, submissionsOf } from '../../../chains/transaction.ts'
 
 /**
  * Each entry's observation, given what was just observed. Two intents can hold the very same transaction, so one landing is
@@ -9,11 +9,11 @@ export function attribute(
   lane: Lane,
   observed: ReadonlyMap<LaneEntry, Observation>,
   settledOwnerOf: (hash: string) => string | undefined,
-): (Observation | null)[] {
+): Map<LaneEntry, Observation | null> {
   const observations = new Map(
     lane.map((entry) => [
       entry,
-      isSealed(entry.observation) ? entry.observation : (observed.get(entry) ?? entry.observation),
+      isProved(entry.observation) ? entry.observation : (observed.get(entry) ?? entry.observation),
     ]),
   )
   for (const rivals of Map.groupBy(lane, (entry) => entry.exclusionKey ?? entry).values()) {
@@ -26,15 +26,10 @@ export function attribute(
     const loss: Observation = { state: landing.final ? 'dead' : 'displaced', height: landing.height }
     for (const entry of rivals) {
       // A rival that was not looked for may be this same transaction, but it cannot be a second payment.
-      if (!isSealed(entry.observation)) observations.set(entry, entry === owner ? landing : loss)
+      if (!isProved(entry.observation)) observations.set(entry, entry === owner ? landing : loss)
     }
   }
-  return lane.map((entry) => observations.get(entry) ?? null)
-}
-
-/** Final, and proved. */
-function isSealed(observation: Observation | null): boolean {
-  return isOver(observation) && observation?.state !== 'untraceable'
+  return observations
 }
 
 function hasSubmitted(entry: LaneEntry, hash: string): boolean {

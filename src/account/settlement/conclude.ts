@@ -1,6 +1,8 @@
 import type { Landing } from '../../../chains/transaction.ts'
-import { isOver } from '../../../chains/transaction.ts'
+import { isTerminal } from '../../../chains/transaction.ts'
 import { sum } from '../../../intents/amount.ts'
+import type { Cents } from '../../../intents/units.ts'
+import { cents } from '../../../intents/units.ts'
 import { formatUsd } from '../../../intents/usd.ts'
 import { audit } from '../common/audit.ts'
 import type { Context } from '../common/context.ts'
@@ -17,6 +19,7 @@ import {
   payingTransaction,
   type Release,
   type ReleasedIntent,
+  stageOf,
   withRelease,
 } from '../store/intent-record.ts'
 
@@ -24,7 +27,7 @@ import {
 export function conclude(context: Context, observed: ReleasedIntent): void {
   const intent = stopLosers(context, followReorg(context, redateWriteOff(context, observed)))
   const { observation } = payingTransaction(intent.release)
-  const isSettled = allTransactions(intent.release).every((transaction) => isOver(transaction.observation))
+  const isSettled = allTransactions(intent.release).every((transaction) => isTerminal(transaction.observation))
 
   if (observation?.state === 'landed' && (isSettled || intent.status !== 'unresolved')) {
     const status = observation.succeeded ? 'confirmed' : 'failed'
@@ -57,7 +60,7 @@ function followReorg(context: Context, intent: ReleasedIntent): ReleasedIntent {
 function stopLosers(context: Context, intent: ReleasedIntent): ReleasedIntent {
   const others = otherAttempts(context, intent)
   if (mayHaveLanded(intent)) {
-    for (const other of others) if (isOpen(other) && !other.release) stop(context, other, replacedByLanding(intent))
+    for (const other of others) if (stageOf(other) === 'unreleased') stop(context, other, replacedByLanding(intent))
     return intent
   }
   const winner = others.find(mayHaveLanded)
@@ -112,7 +115,7 @@ export function charge(
   const { store, now } = context
   const { ledgers, spending: booked } = intent.release
   for (const ledger of ledgers) {
-    if (booked) store.spending.add(ledger, booked.atMs, -booked.cents, now())
+    if (booked) store.spending.add(ledger, booked.atMs, cents(-booked.cents), now())
     store.spending.add(ledger, spending.atMs, spending.cents, now())
   }
   audit(context, 'intent.settled', intent.id, { usd: formatUsd(spending.cents) })
@@ -120,14 +123,14 @@ export function charge(
 }
 
 /** At the prices of its release. Whatever cannot be traced is taken to have cost the most that it could. */
-function spentCents({ release, appraisal, terms }: ReleasedIntent): bigint {
+function spentCents({ release, appraisal, terms }: ReleasedIntent): Cents {
   const { observation } = payingTransaction(release)
   if (observation?.state === 'untraceable') return costCents(appraisal)
   const untracedFees = release.transactions.map((transaction) =>
     transaction.observation?.state === 'untraceable' ? transaction.maxFee : 0n,
   )
   const amountCents = observation?.state === 'landed' && observation.succeeded ? appraisal.amountCents : 0n
-  return amountCents + feeCents(terms, feePaid(release) + sum(untracedFees), appraisal.nativePrice)
+  return cents(amountCents + feeCents(terms, feePaid(release) + sum(untracedFees), appraisal.nativePrice))
 }
 
 function landingsOf(release: Release): Landing[] {

@@ -3,7 +3,7 @@ import { SECOND_MS } from '../../../intents/time.ts'
 import type { Context } from '../common/context.ts'
 import { otherAttempts } from '../lifecycle/attempts.ts'
 import { entriesOf, liveInLane } from '../lifecycle/lane.ts'
-import { type IntentRecord, isInFlight, laneIdOf, withBlocker } from '../store/intent-record.ts'
+import { type IntentRecord, isOutstanding, laneIdOf, withBlocker } from '../store/intent-record.ts'
 
 // Approved intents that wait for the same coins form a queue. Only one of them can have the coins, so they are freed
 // one at a time. The rest keep their old `blockedBy`, which spares a write for each of them at every landing.
@@ -38,7 +38,7 @@ export function presentBlocker(context: Context, intent: IntentRecord): string |
 function isQueued(context: Context, intent: IntentRecord): boolean {
   if (intent.status !== 'approved' || intent.blockedBy === null) return false
   const blocker = context.store.intents.getLive(intent.blockedBy)
-  if (!blocker || !isInFlight(blocker)) return true
+  if (!blocker || !isOutstanding(blocker)) return true
   // A retry must wait for its earlier attempt to die, however dormant that is.
   return entriesOf(blocker).every(isDormant) && !otherAttempts(context, intent).includes(blocker)
 }

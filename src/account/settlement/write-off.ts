@@ -1,6 +1,7 @@
 import { max } from '../../../intents/amount.ts'
 import { BUILT_IN_CATALOGUE, requireNetwork } from '../../../intents/catalogue/index.ts'
 import { DAY_MS } from '../../../intents/time.ts'
+import { cents } from '../../../intents/units.ts'
 import { type Context, isNetworkOn } from '../common/context.ts'
 import { attemptsOf } from '../lifecycle/attempts.ts'
 import { moveTo, stop } from '../lifecycle/transitions.ts'
@@ -10,6 +11,7 @@ import {
   isOpen,
   isReleased,
   type ReleasedIntent,
+  stageOf,
   withRelease,
 } from '../store/intent-record.ts'
 import { charge } from './conclude.ts'
@@ -22,16 +24,16 @@ const STRANDED_WRITE_OFF_MS = 7 * DAY_MS
  */
 export function writeOff(context: Context, intent: IntentRecord): void {
   const attempts = attemptsOf(context, intent)
-  for (const attempt of attempts) if (isOpen(attempt) && !isReleased(attempt)) stop(context, attempt, null)
+  for (const attempt of attempts) if (stageOf(attempt) === 'unreleased') stop(context, attempt, null)
 
   // Only one attempt can land, so the latest is charged for all: the most that any holds, wherever any holds it.
   const holding = attempts.filter(isReleased).filter(({ release }) => release.spending === null)
   const ledgers = [...new Set(holding.flatMap(({ release }) => release.ledgers))]
-  const cents = max(0n, ...holding.map(heldCents))
+  const largestHold = max(0n, ...holding.map(heldCents))
   for (const attempt of holding) {
     const isLatest = attempt === holding.at(-1)
     const stopped = withRelease(attempt, { isStopped: true, isWrittenOff: true, ledgers })
-    const charged = charge(context, stopped, { cents: isLatest ? cents : 0n, atMs: context.now() })
+    const charged = charge(context, stopped, { cents: cents(isLatest ? largestHold : 0n), atMs: context.now() })
     if (isOpen(charged)) moveTo(context, charged, 'unresolved')
     else context.store.intents.save(charged)
   }

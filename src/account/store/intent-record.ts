@@ -1,13 +1,17 @@
 import type { ChainTiming } from '../../../chains/chain.ts'
-import { isOver, isPastDeadline, isPending, type TrackedTransaction } from '../../../chains/transaction.ts'
+import { isPastDeadline, isPending, isTerminal, type TrackedTransaction } from '../../../chains/transaction.ts'
 import { sum } from '../../../intents/amount.ts'
 import { BUILT_IN_CATALOGUE, requireNetwork } from '../../../intents/catalogue/index.ts'
+import { movementOf } from '../../../intents/kinds/index.ts'
 import { OPEN_STATUSES, type Status } from '../../../intents/lifecycle.ts'
+import { sendersShare } from '../../../intents/movement.ts'
 import { nativeAsset } from '../../../intents/network.ts'
 import { Problem, type Refusal } from '../../../intents/problem.ts'
 import type { IntentRequest } from '../../../intents/request.ts'
 import type { Terms } from '../../../intents/terms.ts'
 import { HOUR_MS, MINUTE_MS } from '../../../intents/time.ts'
+import type { BaseUnits, Cents } from '../../../intents/units.ts'
+import { cents } from '../../../intents/units.ts'
 import { countedCents } from '../../../intents/usd.ts'
 import { mostThatCanLand, type Reservation } from '../../../policies/reservations.ts'
 import type { ApprovedBy } from '../../../policies/rule.ts'
@@ -22,11 +26,11 @@ export interface Appraisal {
   readonly display: Display
   /** Of the prices themselves. */
   readonly warnings?: readonly Warning[]
-  readonly amountCents: bigint
-  readonly maxFeeCents: bigint
+  readonly amountCents: Cents
+  readonly maxFeeCents: Cents
   readonly nativePrice: bigint
   /** In cents, by transaction. */
-  readonly holds: readonly Reservation[]
+  readonly holds: readonly Reservation<Cents>[]
 }
 
 /** What the chains say about a recipient. A doubt makes the payment need a code; a warning is only shown. */
@@ -50,7 +54,7 @@ export interface Release {
   /** Where its hold, and then its spending, count. */
   readonly ledgers: readonly string[]
   /** Null while it is a hold. */
-  readonly spending: { readonly cents: bigint; readonly atMs: number } | null
+  readonly spending: { readonly cents: Cents; readonly atMs: number } | null
   /** Cancelled, or no longer allowed: the host does nothing more for it, but its bytes are out. */
   readonly isStopped: boolean
   /** Its hold was charged as spending while its bytes could still land. It is stopped too. */
@@ -90,6 +94,8 @@ export interface IntentRecord {
   /** Its account was deleted while it was live, so it is deleted as soon as it is not. */
   readonly isErased?: boolean
   readonly approval: Approval | null
+  /** The no-code budget approved it, and had been used up by the time of its release. */
+  readonly hasLostApproval?: boolean
   readonly release: Release | null
   /** Of an earlier release that died, after which the intent went back to `approved`. */
   readonly lastReleasedAtMs?: number
@@ -103,26 +109,52 @@ export function isReleased(intent: IntentRecord): intent is ReleasedIntent {
   return intent.release !== null
 }
 
+/**
+ * Where an intent stands for the host. `status` is the caller's view, and does not tell these apart.
+ *
+ * | Stage | Meaning |
+ * |---|---|
+ * | `unreleased` | It waits for an approval or a release. No bytes exist, and it holds nothing |
+ * | `in_flight` | Its bytes are out, and the host is helping them to land. It holds budget |
+ * | `stopped` | Cancelled or no longer allowed, but its bytes could still land. It holds budget until they cannot |
+ * | `written_off` | As `stopped`, but its hold has been charged as spending |
+ * | `settling` | It has an outcome, and is polled until that is final |
+ * | `closed` | Nothing more will happen to it |
+ */
+export type Stage = 'unreleased' | 'in_flight' | 'stopped' | 'written_off' | 'settling' | 'closed'
+
+export function stageOf({ status, release }: IntentRecord): Stage {
+  const hasOutcome = !OPEN_STATUSES.includes(status)
+  if (!release) return hasOutcome ? 'closed' : 'unreleased'
+  if (!hasOutcome) return release.isStopped ? 'stopped' : 'in_flight'
+  if (release.pollAtMs === null) return 'closed'
+  const couldLand = status === 'unresolved' && release.isStopped && isPending(payingTransaction(release))
+  return couldLand ? 'written_off' : 'settling'
+}
+
+/** It has no outcome yet. This is the API's `open`. */
 export function isOpen({ status }: IntentRecord): boolean {
   return OPEN_STATUSES.includes(status)
 }
 
-/** Released, and not seen to have landed or died. */
-export function isInFlight(intent: IntentRecord): intent is ReleasedIntent {
-  return isReleased(intent) && isOpen(intent)
+/** The host is still carrying it forward, so a cancellation or a tightening has something to stop. */
+export function isStoppable(intent: IntentRecord): boolean {
+  return ['unreleased', 'in_flight'].includes(stageOf(intent))
 }
 
-/** Stopped while its bytes could still land. A write-off is among these, since later nonces may wait behind it. */
+/** Its bytes are out, and it has no outcome yet. */
+export function isOutstanding(intent: IntentRecord): intent is ReleasedIntent {
+  return ['in_flight', 'stopped'].includes(stageOf(intent))
+}
+
+/** A void could end it. That goes for a write-off too, since later nonces may be waiting behind it. */
 export function isVoidable(intent: IntentRecord): intent is ReleasedIntent {
-  if (!intent.release?.isStopped) return false
-  return (
-    intent.status === 'abandoned' || (intent.status === 'unresolved' && isPending(payingTransaction(intent.release)))
-  )
+  return ['stopped', 'written_off'].includes(stageOf(intent))
 }
 
-/** It has a turn to take or a chain to watch. Live intents are bounded in number, and kept in memory. */
+/** Live intents are bounded in number, and are kept in memory. */
 export function isLive(intent: IntentRecord): boolean {
-  return isOpen(intent) || (intent.release?.pollAtMs ?? null) !== null
+  return stageOf(intent) !== 'closed'
 }
 
 export function withRelease(intent: ReleasedIntent, fields: Partial<Release>): ReleasedIntent {
@@ -160,39 +192,39 @@ export function withBlocker(intent: IntentRecord, blockedBy: string | null, nowM
   return { ...intent, blockedBy, approval: { ...intent.approval, blockedMs, blockedSinceMs: blockedBy ? nowMs : null } }
 }
 
-export function costCents({ holds }: Appraisal): bigint {
-  return sum(holds.map(({ amount }) => amount))
+export function costCents({ holds }: Appraisal): Cents {
+  return cents(sum(holds.map(({ amount }) => amount)))
 }
 
-export function feeCents({ network }: Terms, fee: bigint, nativePrice: bigint): bigint {
-  const native = nativeAsset(requireNetwork(BUILT_IN_CATALOGUE, network))
-  return countedCents(native, fee, { [native.priceId]: nativePrice })
+export function feeCents(terms: Terms, fee: BaseUnits, nativePrice: bigint): Cents {
+  const native = nativeAsset(requireNetwork(BUILT_IN_CATALOGUE, terms.network))
+  return countedCents(native, sendersShare(movementOf(terms), fee), { [native.priceId]: nativePrice })
 }
 
 export function holdOn(
   intentId: string,
   terms: Terms,
   { exclusionKey }: Pick<TrackedTransaction, 'exclusionKey'>,
-  cents: bigint,
-): Reservation {
-  return { intentId, exclusionKey: exclusionKey && `${laneIdOf(terms)}/${exclusionKey}`, amount: cents }
+  amount: Cents,
+): Reservation<Cents> {
+  return { intentId, exclusionKey: exclusionKey && `${laneIdOf(terms)}/${exclusionKey}`, amount }
 }
 
 /** In cents, what each transaction and signed void can still take. A swap past its deadline can take only its fee. */
-export function holdsOf({ id, terms, appraisal, release }: IntentRecord): readonly Reservation[] {
+export function holdsOf({ id, terms, appraisal, release }: IntentRecord): readonly Reservation<Cents>[] {
   const { holds, amountCents, nativePrice } = appraisal
   if (!release) return holds
   const paying = isPastDeadline(payingTransaction(release)) ? holds.at(-1) : undefined
   const signedVoids = release.voids.filter(
-    ({ submission, observation }) => submission && (observation?.state === 'landed' || !isOver(observation)),
+    ({ submission, observation }) => submission && (observation?.state === 'landed' || !isTerminal(observation)),
   )
   return [
-    ...holds.map((hold) => (hold === paying ? { ...hold, amount: hold.amount - amountCents } : hold)),
+    ...holds.map((hold) => (hold === paying ? { ...hold, amount: cents(hold.amount - amountCents) } : hold)),
     ...signedVoids.map((signed) => holdOn(id, terms, signed, feeCents(terms, signed.maxFee, nativePrice))),
   ]
 }
 
-export function heldCents(intent: IntentRecord): bigint {
+export function heldCents(intent: IntentRecord): Cents {
   return mostThatCanLand(holdsOf(intent))
 }
 

@@ -48,6 +48,8 @@ function toFormat2(sql: Sql): void {
     ALTER TABLE webhooks ADD COLUMN is_urgent INTEGER NOT NULL DEFAULT 0;
     UPDATE webhooks SET is_urgent = (record ->> 'body') ->> 'type' IN ('change.scheduled', 'account.frozen');
     UPDATE webhooks SET record = json_set(record, '$.isUrgent', json('true')) WHERE is_urgent = 1;
+    UPDATE intents SET record = json_set(record, '$.hasLostApproval', json('true'))
+      WHERE status = 'awaiting_approval' AND record ->> 'statusAtMs' != record ->> 'createdAtMs';
     DROP INDEX webhooks_due;
     CREATE INDEX webhooks_due ON webhooks (is_urgent, due_ms);`)
 

@@ -1,3 +1,5 @@
+import type { Cents } from '../../../intents/units.ts'
+import { cents } from '../../../intents/units.ts'
 import { MONTH_MS } from '../../../policies/budgets.ts'
 import type { Sql } from './sql.ts'
 
@@ -11,14 +13,14 @@ export class SpendingStore {
     this.#sql = sql
   }
 
-  centsAfter(ledger: string, startMs: number): bigint {
+  centsAfter(ledger: string, startMs: number): Cents {
     const total = this.#totalAt(ledger, END_OF_TIME_MS)
-    return total === 0n ? 0n : total - this.#totalAt(ledger, startMs)
+    return cents(total === 0n ? 0n : total - this.#totalAt(ledger, startMs))
   }
 
-  /** The earliest start, from `startMs` on, after which at most `cents` was spent. */
-  startWithAtMost(ledger: string, startMs: number, cents: bigint): number {
-    const agedOutCents = this.#totalAt(ledger, END_OF_TIME_MS) - cents
+  /** The earliest start, from `startMs` on, after which at most `amount` was spent. */
+  startWithAtMost(ledger: string, startMs: number, amount: Cents): number {
+    const agedOutCents = this.#totalAt(ledger, END_OF_TIME_MS) - amount
     const [row] = this.#sql.exec<{ at_ms: number }>(
       `SELECT at_ms FROM spending WHERE ledger = ? AND at_ms > ? AND CAST(running_cents AS INTEGER) >= CAST(? AS INTEGER)
        ORDER BY at_ms LIMIT 1`,
@@ -30,16 +32,16 @@ export class SpendingStore {
   }
 
   /** Negative cents take back an earlier entry of the same date. Entries come nearly in order, so few totals move. */
-  add(ledger: string, atMs: number, cents: bigint, nowMs: number): void {
+  add(ledger: string, atMs: number, amount: Cents, nowMs: number): void {
     const oldestMs = nowMs - MONTH_MS
-    if (cents === 0n || atMs <= oldestMs) return
+    if (amount === 0n || atMs <= oldestMs) return
     const later = this.#sql.exec<{ at_ms: number; running_cents: string }>(
       'SELECT at_ms, running_cents FROM spending WHERE ledger = ? AND at_ms > ?',
       ledger,
       atMs,
     )
-    this.#setTotal(ledger, atMs, this.#totalAt(ledger, atMs) + cents)
-    for (const row of later) this.#setTotal(ledger, row.at_ms, BigInt(row.running_cents) + cents)
+    this.#setTotal(ledger, atMs, this.#totalAt(ledger, atMs) + amount)
+    for (const row of later) this.#setTotal(ledger, row.at_ms, BigInt(row.running_cents) + amount)
     // One row from before the longest window stays, as its baseline.
     this.#sql.exec(
       'DELETE FROM spending WHERE ledger = ? AND at_ms < (SELECT max(at_ms) FROM spending WHERE ledger = ? AND at_ms <= ?)',
@@ -54,7 +56,7 @@ export class SpendingStore {
     return BigInt(this.#sql.exec<{ running_cents: string }>(query, ledger, atMs)[0]?.running_cents ?? 0)
   }
 
-  #setTotal(ledger: string, atMs: number, cents: bigint): void {
-    this.#sql.exec('INSERT OR REPLACE INTO spending VALUES (?, ?, ?)', ledger, atMs, cents.toString())
+  #setTotal(ledger: string, atMs: number, amount: bigint): void {
+    this.#sql.exec('INSERT OR REPLACE INTO spending VALUES (?, ?, ?)', ledger, atMs, amount.toString())
   }
 }

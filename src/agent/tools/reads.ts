@@ -1,6 +1,8 @@
 import { plainName } from '../../../intents/contact-name.ts'
+import { movementOf } from '../../../intents/kinds/index.ts'
 import type { Status } from '../../../intents/lifecycle.ts'
 import { noteLocked } from '../../../intents/locked-funds.ts'
+import { byRecipient } from '../../../intents/movement.ts'
 import { REALMS } from '../../../intents/network.ts'
 import type { Intent } from '../../protocol/intents.ts'
 import type { ToolReply } from '../../protocol/messages.ts'
@@ -102,7 +104,11 @@ async function contacts({ contact }: Read, { account, catalogue }: World): Promi
 
 async function activity({ contact }: Read, { account }: World): Promise<ReadResult> {
   const isWanted = ({ terms }: Intent): boolean =>
-    !contact || (terms.kind === 'transfer' && plainName(terms.to.name) === plainName(contact))
+    !contact ||
+    byRecipient(movementOf(terms).recipient, {
+      sender: () => false,
+      contact: ({ name }) => plainName(name) === plainName(contact),
+    })
   const intents = (await account.recentIntents()).filter(isWanted).slice(0, ACTIVITY_SHOWN)
   const lines = intents.map(({ status, summary, refusal }) =>
     [`${STATUS_TEXT[status]}:`, summary, refusal?.detail ?? []].flat().join(' '),

@@ -1,4 +1,4 @@
-import { Problem, type ProblemCode } from '../../../intents/problem.ts'
+import { isPermanentProblem, type ProblemCode } from '../../../intents/problem.ts'
 import type { ToolEffect } from '../../account/conversations/tool-calls.ts'
 import { jsonWithoutAddresses } from '../../agent/redaction.ts'
 import { planToolCall } from '../../agent/tools/call.ts'
@@ -12,7 +12,7 @@ const BAD_CALL_CODES: readonly ProblemCode[] = ['unknown_tool', 'invalid_argumen
 
 export const runTool: Handler<'runTool'> = async (request) => {
   const { result, intents } = await callTool(request).catch((error: unknown): ToolReply => {
-    if (!isRefusal(error) || BAD_CALL_CODES.includes(error.code)) throw error
+    if (!isPermanentProblem(error) || BAD_CALL_CODES.includes(error.code)) throw error
     return { result: { status: 'refused', ...error.toRefusal() }, intents: [] }
   })
   return { result: JSON.parse(jsonWithoutAddresses(result)), intents }
@@ -24,7 +24,7 @@ async function callTool({ input, account, config }: HandledRequest<'runTool'>): 
 
   const world = { ...opened, catalogue: config.catalogue, account: readerOf(account), payees: [] }
   const planned = await planToolCall(input.params.name, input.body, world).catch((error: unknown) => {
-    if (!isRefusal(error)) throw error
+    if (!isPermanentProblem(error)) throw error
     return { refusal: error.toRefusal() }
   })
   if ('result' in planned) return { result: planned.result, intents: [] }
@@ -36,8 +36,4 @@ async function callTool({ input, account, config }: HandledRequest<'runTool'>): 
 function replyFor(effect: ToolEffect): ToolReply {
   if ('intent' in effect) return { result: intentResult(effect.intent), intents: [effect.intent] }
   return { result: { status: 'handed_off', ...effect.handoff }, intents: [] }
-}
-
-function isRefusal(error: unknown): error is Problem {
-  return error instanceof Problem && error.status === 422
 }

@@ -1,4 +1,6 @@
 import { BUILT_IN_CATALOGUE, type NetworkId, requireNetwork } from '../../../intents/catalogue/index.ts'
+import { movementOf } from '../../../intents/kinds/index.ts'
+import { byRecipient } from '../../../intents/movement.ts'
 import { requireAsset } from '../../../intents/network.ts'
 import { describeAmount } from '../../../intents/summary.ts'
 import { type Intent, memoryStore, Proviso, type Terms } from '../../client/index.ts'
@@ -121,9 +123,12 @@ async function approveAndSign({ proviso, control, totpSecret, say }: Stage, prop
 }
 
 function holdingsOf(terms: Terms): Holding[] {
-  const own = (symbol: string): Holding => ({ holder: 'You', address: terms.from, symbol })
-  if (terms.kind === 'swap') return [own(terms.sell), own(terms.buy)]
-  return [own(terms.asset), { holder: terms.to.name, address: terms.to.address, symbol: terms.asset }]
+  const { from, leaves, recipient, exchange } = movementOf(terms)
+  const holder = byRecipient(recipient, { sender: () => 'You', contact: ({ name }) => name })
+  return [
+    { holder: 'You', address: from, symbol: leaves.symbol },
+    { holder, address: recipient.address, symbol: (exchange ?? leaves).symbol },
+  ]
 }
 
 /** From the nodes themselves, not from the host. */

@@ -1,0 +1,17 @@
+import type { Movement, RequestedMovement } from '../movement.ts'
+import type { Realm } from '../network.ts'
+import type { Terms } from '../terms.ts'
+
+/** All that the host and the device need to know of one kind of intent, apart from how a chain encodes it. */
+export interface Kind<KindRequest, KindTerms> {
+  requestedBy(request: KindRequest): RequestedMovement
+  /** Writes a movement as terms. `movementOf` reads it back. */
+  termsOf(network: Terms['network'], movement: Movement): KindTerms
+  movementOf(terms: KindTerms): Movement
+  /** The fields of the terms that hold base units. A device checks their form before it reads them. */
+  readonly amountFields: readonly string[]
+  /** What makes two requests the same payment. `amount` is the request's amount in a canonical form. */
+  repeatKey(request: KindRequest, realm: Realm, amount: readonly string[]): unknown[]
+  /** Like "Send 5 USDC to Alice". `spent` and `received` are amounts in words. */
+  headline(terms: KindTerms, spent: string, received: string): string
+}

@@ -1,0 +1,56 @@
+import type { TransferTerms } from './terms.ts'
+import type { BaseUnits } from './units.ts'
+
+/** What an intent's terms move. Rules, holds, balances, pins and wording read this, and never the intent's kind. */
+export interface Movement {
+  readonly from: string
+  readonly leaves: { readonly symbol: string; readonly amount: BaseUnits }
+  readonly recipient: Recipient
+  /** What the recipient gets instead, at the least. Null if it gets exactly what leaves. */
+  readonly exchange: { readonly symbol: string; readonly minAmount: BaseUnits } | null
+  /** In the network's native coin, rent included. */
+  readonly fee: { readonly payer: FeePayer; readonly max: BaseUnits }
+}
+
+export type Recipient =
+  | ({ readonly type: 'contact' } & TransferTerms['to'])
+  /** The sending wallet itself. */
+  | { readonly type: 'sender'; readonly address: string }
+
+export type FeePayer = 'sender'
+
+/** What a request asks to move, before its names are looked up and its amounts are known. */
+export interface RequestedMovement {
+  readonly symbol: string
+  readonly recipient: { readonly type: 'contact'; readonly idOrName: string } | { readonly type: 'sender' }
+  readonly exchange: {
+    readonly symbol: string
+    /** The request's amount is of what is received, and not of what leaves. */
+    readonly fixesReturn: boolean
+    readonly slippageBps: number | undefined
+  } | null
+}
+
+type Answers<Party extends { readonly type: string }> = {
+  readonly [Type in Party['type']]: (recipient: Extract<Party, { type: Type }>) => unknown
+}
+
+/** Takes one answer for every type of recipient, so that a new type does not compile until each check has one for it. */
+export function byRecipient<Party extends { readonly type: string }, Given extends Answers<Party>>(
+  recipient: Party,
+  answers: Given,
+): ReturnType<Given[Party['type']]> {
+  const answer = answers[recipient.type as Party['type']]
+  return answer(recipient as never) as ReturnType<Given[Party['type']]>
+}
+
+/** The part of a transaction's fee that comes out of the sender's wallet, and so counts against its limits. */
+export function sendersShare({ fee: { payer } }: Movement, fee: BaseUnits): BaseUnits {
+  const shares: Record<FeePayer, BaseUnits> = { sender: fee }
+  return shares[payer]
+}
+
+/** The symbols of the assets that move, without the fee's. */
+export function symbolsMoved({ leaves, exchange }: Movement): string[] {
+  return exchange ? [leaves.symbol, exchange.symbol] : [leaves.symbol]
+}

@@ -1,0 +1,47 @@
+import type { AuditHead } from '../../../intents/audit-chain.ts'
+import type { Status } from '../../../intents/lifecycle.ts'
+import type { ProblemCode } from '../../../intents/problem.ts'
+import type { Terms } from '../../../intents/terms.ts'
+import type { Change } from '../../protocol/changes.ts'
+import type { Intent } from '../../protocol/intents.ts'
+import type { HandoffReason } from '../../protocol/plan.ts'
+
+type Nothing = Record<string, never>
+type Refused = { code: ProblemCode; detail: string }
+type Hashes = { hashes: string[] }
+
+/** What is recorded when an intent comes to a status. */
+export type StatusFacts =
+  | { digest: string; by: string | undefined }
+  | { usd: string; ledgers: readonly string[] | undefined }
+  | { hash: string | null }
+  | { isWrittenOff: true }
+  | Refused
+  | Nothing
+
+type StatusEvents = Record<`intent.${Exclude<Status, 'awaiting_signature'> | 'released'}`, StatusFacts>
+type ChangeEvents = Record<`change.${Change['status']}`, { kind: string; summary: string; effectiveAt: string | null }>
+
+/** Every event of the audit trail, with its `data`. Users' programs read these, so names and fields are permanent. */
+export interface AuditEvents extends StatusEvents, ChangeEvents {
+  'intent.proposed': { source: Intent['source']; terms: Terms; digest: string; warnings: string[]; replaces?: string }
+  'intent.declined': Nothing
+  'intent.stopped': { code: ProblemCode | null }
+  'intent.resubmitted': Hashes
+  'intent.voids_released': { count: number }
+  'intent.void_submitted': Hashes
+  'intent.settled': { usd: string }
+  'proposal.refused': Refused & { source: Intent['source'] }
+  'request.refused': Refused & { route: string }
+  'refusals.repeated': { code: ProblemCode; count: number }
+  'change.approved': { digest: string }
+  'account.deleted': { lastHead: AuditHead }
+  'totp.enrolling': Nothing
+  'totp.enrolled': Nothing
+  'totp.locked': { until: string }
+  'code.refused': { isUsed: boolean; clockOffsetSeconds?: number }
+  'recovery_code.used': Nothing
+  'recovery_code.refused': Nothing
+  'handoff.created': { reason: HandoffReason }
+  'handoff.read': Nothing
+}

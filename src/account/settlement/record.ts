@@ -1,0 +1,109 @@
+import type { Chain } from '../../../chains/chain.ts'
+import type { Lane, LaneEntry, Observation, TrackedTransaction } from '../../../chains/transaction.ts'
+import { isPending, stateOf } from '../../../chains/transaction.ts'
+import { MINUTE_MS } from '../../../intents/time.ts'
+import { asHost, type Context } from '../common/context.ts'
+import { mayHaveLanded } from '../lifecycle/attempts.ts'
+import type { LaneOwner } from '../lifecycle/lane.ts'
+import { entriesOf, liveInLane, sendable } from '../lifecycle/lane.ts'
+import { withNextPoll } from '../lifecycle/poll-schedule.ts'
+import { allTransactions, isOutstanding, laneIdOf, type ReleasedIntent, withRelease } from '../store/intent-record.ts'
+import { attribute } from './attribution.ts'
+import { updateBlockers } from './blockers.ts'
+import { conclude } from './conclude.ts'
+import { freeQueued } from './queue.ts'
+
+/** Stores what a chain has answered about each transaction in `asked`, and moves on every intent that it affects. */
+export function recordObservations(
+  context: Context,
+  chain: Chain,
+  wallet: LaneOwner,
+  asked: Lane,
+  answers: readonly (Observation | null)[],
+): void {
+  const sightings = new Map(
+    asked.flatMap((entry, index) => {
+      const observed = answers[index]
+      return observed
+        ? [[transactionIdOf(entry.intentId, entry), { observed, knownBefore: entry.observation }] as const]
+        : []
+    }),
+  )
+  if (sightings.size === 0) return
+  context.commit(() => {
+    const intents = liveInLane(context, laneIdOf(wallet))
+    const lane = intents.flatMap(entriesOf)
+    const attributed = attribute(lane, stillCurrent(lane, sightings), (hash) =>
+      context.store.intents.ownerOfLanding(hash),
+    )
+    const byId = new Map(
+      [...attributed].map(([entry, observation]) => [transactionIdOf(entry.intentId, entry), observation]),
+    )
+    const changed = intents.flatMap((intent) => withObservations(intent, byId) ?? [])
+    // Landings go first, so that an attempt which lost to another of the same payment finds that out.
+    changed.sort((a, b) => Number(mayHaveLanded(b)) - Number(mayHaveLanded(a)))
+    for (const intent of changed) conclude(asHost(context), intent)
+
+    if ([...attributed].some(([entry, observation]) => isPending(entry) && stateOf(observation) !== 'pending')) {
+      hastenQueued(context, wallet)
+    }
+    const leftCount =
+      intents.filter(isOutstanding).length - liveInLane(context, laneIdOf(wallet)).filter(isOutstanding).length
+    if (leftCount > 0) freeQueued(context, laneIdOf(wallet), leftCount)
+    updateBlockers(context, chain, wallet)
+  })
+}
+
+interface Sighting {
+  readonly observed: Observation
+  /** What was known of the transaction when the chain was asked. */
+  readonly knownBefore: Observation | null
+}
+
+/** Two intents can hold the same bytes, so the bytes alone do not name a transaction. */
+function transactionIdOf(intentId: string, { unsigned }: TrackedTransaction): string {
+  return `${intentId} ${unsigned}`
+}
+
+/** An answer counts only if nothing newer has been learned of that transaction while it was on its way. */
+function stillCurrent(lane: Lane, sightings: ReadonlyMap<string, Sighting>): Map<LaneEntry, Observation> {
+  const current = new Map<LaneEntry, Observation>()
+  for (const entry of lane) {
+    const sighting = sightings.get(transactionIdOf(entry.intentId, entry))
+    if (!sighting) continue
+    const isNews = isPending(entry) && sighting.observed.state !== 'pending'
+    if (isNews || isSameObservation(entry.observation, sighting.knownBefore)) current.set(entry, sighting.observed)
+  }
+  return current
+}
+
+/** Null if none of its transactions has changed. */
+function withObservations(
+  intent: ReleasedIntent,
+  byId: ReadonlyMap<string, Observation | null>,
+): ReleasedIntent | null {
+  const { id, release } = intent
+  const latest = (transaction: TrackedTransaction): Observation | null =>
+    byId.get(transactionIdOf(id, transaction)) ?? null
+  if (allTransactions(release).every((transaction) => isSameObservation(latest(transaction), transaction.observation)))
+    return null
+  const updated = (transaction: TrackedTransaction): TrackedTransaction => ({
+    ...transaction,
+    observation: latest(transaction),
+  })
+  return withRelease(intent, { transactions: release.transactions.map(updated), voids: release.voids.map(updated) })
+}
+
+/** What was signed and stuck in line may go now, so a long back-off starts again. */
+function hastenQueued(context: Context, wallet: LaneOwner): void {
+  const nowMs = context.now()
+  for (const intent of liveInLane(context, laneIdOf(wallet))) {
+    if ((intent.release.pollAtMs ?? nowMs) <= nowMs + MINUTE_MS || sendable(context, intent).length === 0) continue
+    context.store.intents.save(withNextPoll(withRelease(intent, { activeAtMs: nowMs }), nowMs))
+  }
+}
+
+function isSameObservation(a: Observation | null, b: Observation | null): boolean {
+  if (a === null || b === null) return a === b
+  return Object.keys({ ...a, ...b }).every((field) => a[field as keyof Observation] === b[field as keyof Observation])
+}
