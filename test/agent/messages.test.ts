@@ -211,7 +211,11 @@ test('support reads a conversation up to its hand-off, and that is on the record
   expect((await support.refused('readHandoff', { ...input, id: 'ho_0' })).status).toBe(404)
   expect((await user.send('readHandoff', input)).ok).toBe(false)
   const audit = (await user.call('listAudit')).items
-  expect(audit.slice(-2)).toMatchObject([{ event: 'handoff.created' }, { event: 'handoff.read', actor: 'support' }])
+  expect(audit.slice(-3)).toMatchObject([
+    { event: 'handoff.created' },
+    { event: 'handoff.read', actor: 'support' },
+    { event: 'request.refused', actor: 'person' },
+  ])
 })
 
 test("a bot's history is bounded, and does not push out the person's", async () => {

@@ -1,6 +1,5 @@
 import { createHash } from 'node:crypto'
 import { describe, expect, test } from 'vitest'
-import { MAX_STORED_REFUSED } from '../../src/account/store/intents.ts'
 import type { Intent } from '../../src/protocol/intents.ts'
 import { transfer } from '../support/index.ts'
 import {
@@ -75,14 +74,12 @@ describe('an idempotency key', () => {
     expect(again.body.intent).toEqual(first.body.intent)
   })
 
-  test('lapses with a refused intent that later refusals have pushed out', async () => {
+  test('keeps its refusal through a flood of later ones', async () => {
     const user = await userWithoutCodes(sandbox, { perTransactionUsd: '1' })
     const first = await user.refused('proposeIntent', { body, idempotencyKey: 'key' })
-    for (let count = 0; count <= MAX_STORED_REFUSED; count += 50)
-      await atOnce(50, () => user.refused('proposeIntent', { body }))
+    await atOnce(60, () => user.refused('proposeIntent', { body }))
     const again = await user.refused('proposeIntent', { body, idempotencyKey: 'key' })
-    expect(again.code).toBe('over_transaction_limit')
-    expect(again.intent?.id).not.toBe(first.intent?.id)
+    expect([again.code, again.intent?.id]).toEqual(['over_transaction_limit', first.intent?.id])
   })
 
   test('lets an approval be retried with its used code', async () => {

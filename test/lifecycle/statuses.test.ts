@@ -322,7 +322,7 @@ describe('on Solana', () => {
     const first = await user.propose(request)
     await controls.advance(2 * MINUTE)
     await expect.poll(() => user.get(first)).toMatchObject({ status: 'approved' })
-    await pay(user, transfer(EVM, '100', 'USDC'))
+    await pay(user, transfer(EVM, '99', 'USDC'))
     const asked = await user.call('releaseIntent', { id: first.id })
     expect(asked).toMatchObject({ status: 'awaiting_approval', transactions: [] })
     expect((await user.finish(asked)).status).toBe('confirmed')

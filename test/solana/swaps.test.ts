@@ -76,7 +76,13 @@ describe.each([
     const { amount, maxFee, swap } = await wallet.prepare(order)
     expect(amount + maxFee).toBe(SOL)
     await wallet.local.advance(600)
-    await wallet.pay({ ...order, amount, maxFee, goal: { type: 'terms', minReceived: swap?.minReceived ?? 0n } })
+    await wallet.pay({
+      ...order,
+      amount,
+      maxFee,
+      feeComesOutOfAmount: false,
+      goal: { type: 'terms', minReceived: swap?.minReceived ?? 0n },
+    })
     expect(await wallet.balance('SOL')).toBeGreaterThanOrEqual(RENT_FLOOR)
     expect(await wallet.balance('SOL')).toBeLessThan(SOL / 200n)
   })

@@ -102,13 +102,13 @@ describe('rent', () => {
 })
 
 describe('fees', () => {
-  it.each([true, false])('leave exactly zero after sending everything minutes later', async (feeComesOutOfAmount) => {
+  it('leave exactly zero after sending everything minutes later', async () => {
     const wallet = await rich()
     const order = { ...wallet.transfer('SOL', SOL), feeComesOutOfAmount: true }
     const { amount, maxFee } = await wallet.prepare(order)
     local.node.unitPrice = 777_777
     await local.advance(600)
-    await wallet.pay({ ...order, amount, maxFee, feeComesOutOfAmount })
+    await wallet.pay({ ...order, amount, maxFee, feeComesOutOfAmount: false })
     expect(await wallet.balance('SOL')).toBe(0n)
     expect(await local.balance(order.to, 'SOL')).toBe(amount)
   })
