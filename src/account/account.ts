@@ -5,10 +5,10 @@ import { ROUTES, type Role, type RouteName } from '../protocol/routes.ts'
 import { worksWhenFull } from './admission/brakes.ts'
 import { RequestRates } from './admission/request-rates.ts'
 import { applyNewCeilings, followsDefaults, keepDefaults } from './changes/operator-policy.ts'
-import { Activity } from './common/activity.ts'
 import { accountFull, isFullForCaller } from './common/capacity.ts'
 import type { Actor, Context, Idempotency, Services } from './common/context.ts'
 import { recordRefusedRequest } from './common/refusals.ts'
+import { UnderWay } from './common/under-way.ts'
 import { IntentRefused } from './intents/intent-view.ts'
 import { OPERATIONS, type OperationInput, type OperationName, type OperationReply } from './operations.ts'
 import { keyStatus } from './store/keys.ts'
@@ -57,7 +57,7 @@ const CALLER_NAMES: Record<Credential['type'], string> = { person: 'users', key:
 export class Account {
   readonly #host: AccountHost
   readonly #store: Store
-  readonly #activity = new Activity()
+  readonly #underWay = new UnderWay()
   readonly #rates: RequestRates
   /** For what the account does of its own accord. */
   readonly #own: Context
@@ -171,7 +171,7 @@ export class Account {
       ...this.#host.services,
       accountId: this.#host.accountId,
       store: this.#store,
-      activity: this.#activity,
+      underWay: this.#underWay,
       requestId: null,
       idempotency: null,
       markReplayed() {},
@@ -197,7 +197,7 @@ export class Account {
       const dueAtMs = nextDueAtMs(context)
       if (dueAtMs !== this.#alarmAtMs) this.#host.setAlarm(dueAtMs)
       this.#alarmAtMs = dueAtMs
-      for (const id of this.#store.intents.takeSavedIds()) this.#activity.wake(id)
+      for (const id of this.#store.intents.takeSavedIds()) this.#underWay.wake(id)
     }
   }
 }

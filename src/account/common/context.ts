@@ -3,7 +3,7 @@ import type { PriceFeed } from '../../../chains/prices/price-feed.ts'
 import type { Config } from '../../config.ts'
 import type { KeyRecord } from '../store/keys.ts'
 import type { Store } from '../store/store.ts'
-import type { Activity } from './activity.ts'
+import type { UnderWay } from './under-way.ts'
 
 /** The outside world, as every account in an isolate shares it. */
 export interface Services {
@@ -29,7 +29,7 @@ export interface Context extends Services {
   /** The Durable Object's id, by which an API key finds its account. */
   readonly accountId: string
   readonly store: Store
-  readonly activity: Activity
+  readonly underWay: UnderWay
   readonly actor: Actor
   readonly requestId: string | null
   readonly idempotency: Idempotency | null

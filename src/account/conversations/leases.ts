@@ -1,6 +1,6 @@
 import { SECOND_MS } from '../../../intents/time.ts'
-import type { Activity } from '../common/activity.ts'
 import { actorName, type Context } from '../common/context.ts'
+import type { UnderWay } from '../common/under-way.ts'
 
 /** Longer than the model may take, so it runs out only if the Worker that held it died. */
 export const LEASE_MS = 40 * SECOND_MS
@@ -9,14 +9,14 @@ export const LEASE_MS = 40 * SECOND_MS
  * When each key's lease ends. Memory is enough: after a restart two callers may both plan, but only the first plan
  * to be stored is ever carried out.
  */
-const leasesByAccount = new WeakMap<Activity, Map<string, number>>()
+const leasesByAccount = new WeakMap<UnderWay, Map<string, number>>()
 
 /** Takes the right to plan this idempotency key's message, or gives how long somebody else still has it. */
 export function takeLease(context: Context): { readonly key: string; readonly waitMs: number } | null {
   if (!context.idempotency) return null
   const nowMs = context.now()
-  const leases = leasesByAccount.get(context.activity) ?? new Map<string, number>()
-  leasesByAccount.set(context.activity, leases)
+  const leases = leasesByAccount.get(context.underWay) ?? new Map<string, number>()
+  leasesByAccount.set(context.underWay, leases)
   for (const [key, endsAtMs] of leases) if (endsAtMs <= nowMs) leases.delete(key)
 
   const endsAtMs = leases.get(keyOf(context))
@@ -26,7 +26,7 @@ export function takeLease(context: Context): { readonly key: string; readonly wa
 }
 
 export function endLease(context: Context): void {
-  if (leasesByAccount.get(context.activity)?.delete(keyOf(context))) context.activity.wake(keyOf(context))
+  if (leasesByAccount.get(context.underWay)?.delete(keyOf(context))) context.underWay.wake(keyOf(context))
 }
 
 function keyOf(context: Context): string {

@@ -49,7 +49,7 @@ export async function openMessage(
     const briefing = brief(context, conversation, mentions)
     const taken = takeLease(context)
     if (!taken) return { briefing }
-    await context.activity.nextWake(actorName(context), taken.key, taken.waitMs)
+    await context.underWay.nextWake(actorName(context), taken.key, taken.waitMs)
   }
 }
 

@@ -1,16 +1,16 @@
 import { DAY_MS } from '../../../intents/time.ts'
-import type { Activity } from '../common/activity.ts'
 import type { Context } from '../common/context.ts'
+import type { UnderWay } from '../common/under-way.ts'
 import { LEASE_MS } from './leases.ts'
 
 /** About what a long exchange costs. It is held meanwhile, so that messages at once cannot all pass the check. */
 const RESERVED_TOKENS = 8000
 
 /** When each reservation under way was made. They are kept apart from real use, so one that is never settled lapses. */
-const reservationsByAccount = new WeakMap<Activity, number[]>()
+const reservationsByAccount = new WeakMap<UnderWay, number[]>()
 
 /** Sets tokens aside and gives when; or says that the day's budget is spent, or that messages under way hold the rest. */
-export function reserveModelTokens({ store, config, now, activity }: Context): number | 'spent' | 'busy' {
+export function reserveModelTokens({ store, config, now, underWay }: Context): number | 'spent' | 'busy' {
   const nowMs = now()
   const [{ tokens = 0 } = {}] = store.sql.exec<{ tokens: number }>(
     'SELECT tokens FROM model_use WHERE day = ?',
@@ -18,17 +18,17 @@ export function reserveModelTokens({ store, config, now, activity }: Context): n
   )
   const tokensLeft = (config.model?.dailyTokensPerUser ?? 0) - tokens
   if (tokensLeft <= 0) return 'spent'
-  const held = reservationsByAccount.get(activity)?.filter((atMs) => nowMs < atMs + LEASE_MS) ?? []
+  const held = reservationsByAccount.get(underWay)?.filter((atMs) => nowMs < atMs + LEASE_MS) ?? []
   if (held.length * RESERVED_TOKENS >= tokensLeft) return 'busy'
-  reservationsByAccount.set(activity, [...held, nowMs])
+  reservationsByAccount.set(underWay, [...held, nowMs])
   return nowMs
 }
 
 export function settleModelTokens(
-  { store, commit, activity }: Context,
+  { store, commit, underWay }: Context,
   { reservedAtMs, tokens }: { reservedAtMs: number; tokens: number },
 ): void {
-  const held = reservationsByAccount.get(activity) ?? []
+  const held = reservationsByAccount.get(underWay) ?? []
   if (held.includes(reservedAtMs)) held.splice(held.indexOf(reservedAtMs), 1)
   const day = dayOf(reservedAtMs)
   commit(() => {

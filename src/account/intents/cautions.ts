@@ -48,7 +48,7 @@ function cautionsAbout(context: Context, { request: { network }, recipient }: Re
 }
 
 async function sharedCautions(context: Context, network: NetworkId, to: TransferTerms['to']): Promise<Cautions> {
-  const { recipientChecks } = context.activity
+  const { recipientChecks } = context.underWay
   const key = [network, to.contact, to.address].join()
   const check =
     recipientChecks.get(key) ?? readCautions(context, network, to).finally(() => recipientChecks.delete(key))

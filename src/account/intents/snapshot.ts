@@ -57,7 +57,7 @@ export async function readThen<Result>(
 
 async function read(context: Context, { network, from, assets, order }: SnapshotPlan): Promise<Snapshot> {
   const priced = [nativeAsset(network), ...assets]
-  const pricesRead = context.activity.readPrices(context.prices, [...new Set(priced.map(({ priceId }) => priceId))])
+  const pricesRead = context.underWay.readPrices(context.prices, [...new Set(priced.map(({ priceId }) => priceId))])
   const chain = await context.chain(network.id)
   const lane = new LaneView(context, laneIdOf({ network: network.id as NetworkId, from }))
   const prepared = await chain.prepare(await order(chain, lane, pricesRead), lane.entries())

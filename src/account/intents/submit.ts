@@ -47,7 +47,7 @@ export async function submit(context: Context, intent: IntentRecord, signed: rea
   }
   await broadcastLane(context, intent.terms)
   // It may have landed already, so the next caller to wait should look at once.
-  context.activity.polledAtMs.delete(laneIdOf(intent.terms))
+  context.underWay.polledAtMs.delete(laneIdOf(intent.terms))
 }
 
 function current({ store }: Context, id: string): ReleasedIntent {

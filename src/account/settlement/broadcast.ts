@@ -10,7 +10,7 @@ const MIN_RESEND_PAUSE_MS = 2 * SECOND_MS
 /** Sends a wallet's signed transactions that are due to be sent, and records any receipt that comes back. */
 export async function broadcastLane(context: Context, wallet: LaneOwner): Promise<void> {
   const chain = await context.chain(wallet.network)
-  const { sentAtMs } = context.activity
+  const { sentAtMs } = context.underWay
   const pauseMs = Math.max(MIN_RESEND_PAUSE_MS, 4 * chain.timing.pollMs)
   const outgoing = liveInLane(context, laneIdOf(wallet))
     .flatMap((intent) => sendable(context, intent))

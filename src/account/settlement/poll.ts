@@ -21,7 +21,7 @@ export async function pollLane(context: Context, wallet: LaneOwner, intentIds: r
   )
   const watched = withRivals(wanted, lane)
   if (watched.length === 0) return
-  context.activity.polledAtMs.set(laneIdOf(wallet), context.now())
+  context.underWay.polledAtMs.set(laneIdOf(wallet), context.now())
   recordObservations(context, chain, wallet, watched, await chain.observe(wallet.from, watched))
 }
 

@@ -13,10 +13,10 @@ const TURN_MS = 2 * SECOND_MS
 
 /** Frees `count` queued intents, by choice those whose callers are waiting. */
 export function freeQueued(context: Context, laneId: string, count: number): void {
-  const { store, activity } = context
+  const { store, underWay } = context
   const queued = store.intents.live().filter((intent) => laneIdOf(intent.terms) === laneId && isQueued(context, intent))
-  const awaitedFirst = queued.sort((a, b) => Number(activity.isAwaited(b.id)) - Number(activity.isAwaited(a.id)))
-  for (const intent of awaitedFirst.slice(0, count)) free(context, intent, activity.isAwaited(intent.id))
+  const awaitedFirst = queued.sort((a, b) => Number(underWay.isAwaited(b.id)) - Number(underWay.isAwaited(a.id)))
+  for (const intent of awaitedFirst.slice(0, count)) free(context, intent, underWay.isAwaited(intent.id))
 }
 
 /** Frees an intent whose caller is asking, if nothing is under way in its lane. So a caller who left holds up nobody. */
@@ -47,15 +47,15 @@ function underWayIn(context: Context, laneId: string): IntentRecord | undefined 
   return liveInLane(context, laneId).findLast(({ status }) => status === 'awaiting_signature' || status === 'submitted')
 }
 
-function isTurnTaken({ store, activity, now }: Context, laneId: string): boolean {
-  const turn = activity.turns.get(laneId)
+function isTurnTaken({ store, underWay, now }: Context, laneId: string): boolean {
+  const turn = underWay.turns.get(laneId)
   const holder = turn && now() < turn.endsAtMs ? store.intents.getLive(turn.intentId) : undefined
   return holder?.status === 'approved' && holder.blockedBy === null
 }
 
-function free({ store, activity, now }: Context, intent: IntentRecord, hasCaller: boolean): IntentRecord {
+function free({ store, underWay, now }: Context, intent: IntentRecord, hasCaller: boolean): IntentRecord {
   const freed = withBlocker(intent, null, now())
   store.intents.save(freed)
-  if (hasCaller) activity.turns.set(laneIdOf(intent.terms), { intentId: intent.id, endsAtMs: now() + TURN_MS })
+  if (hasCaller) underWay.turns.set(laneIdOf(intent.terms), { intentId: intent.id, endsAtMs: now() + TURN_MS })
   return freed
 }

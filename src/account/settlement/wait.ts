@@ -16,7 +16,7 @@ const LONGEST_SLEEP_MS = SECOND_MS
 
 /** Reads an intent, waiting while the turn is the chain's. Callers who wait drive the looking, and share each poll. */
 export async function waitFor(context: Context, id: string, waitSeconds: number): Promise<IntentRecord> {
-  const { store, activity, now } = context
+  const { store, underWay, now } = context
   const caller = actorName(context)
   const startedAtMs = now()
   for (;;) {
@@ -26,12 +26,12 @@ export async function waitFor(context: Context, id: string, waitSeconds: number)
     if (leftMs <= 0 || nextStep(context, intent) !== 'wait') return intent
     const blocker = intent.blockedBy ? store.intents.getLive(intent.blockedBy) : undefined
     if (waitedMs >= MIN_STUCK_WAIT_MS && needsCallersHelp(context, intent, blocker)) return intent
-    if (activity.waiterCount(caller) >= MAX_WAITERS) {
+    if (underWay.waiterCount(caller) >= MAX_WAITERS) {
       throw new Problem('rate_limited', `A caller may have ${MAX_WAITERS} calls waiting at once.`)
     }
 
     const pauseMs = pollSoon(context, blocker?.release && !intent.release ? blocker : intent)
-    await activity.nextWake(caller, id, Math.min(leftMs, pauseMs, LONGEST_SLEEP_MS))
+    await underWay.nextWake(caller, id, Math.min(leftMs, pauseMs, LONGEST_SLEEP_MS))
   }
 }
 
@@ -47,20 +47,20 @@ function needsCallersHelp(context: Context, intent: IntentRecord, blocker: Inten
 /** Starts a poll for an intent unless its lane has just had one, and gives the time until the next may start. */
 export function pollSoon(context: Context, { id, terms, release }: IntentRecord): number {
   if (!release || release.pollAtMs === null) return LONGEST_SLEEP_MS
-  const { activity, now } = context
+  const { underWay, now } = context
   const laneId = laneIdOf(terms)
-  activity.wanted.add(id)
-  const pauseMs = (activity.polledAtMs.get(laneId) ?? -Infinity) + release.timing.pollMs - now()
+  underWay.wanted.add(id)
+  const pauseMs = (underWay.polledAtMs.get(laneId) ?? -Infinity) + release.timing.pollMs - now()
   if (pauseMs > 0) return pauseMs
-  if (!activity.polls.has(laneId)) {
-    const intentIds = [...activity.wanted].filter(
+  if (!underWay.polls.has(laneId)) {
+    const intentIds = [...underWay.wanted].filter(
       (wanted) => laneIdOf(context.store.intents.get(wanted)?.terms ?? terms) === laneId,
     )
-    for (const taken of intentIds) activity.wanted.delete(taken)
+    for (const taken of intentIds) underWay.wanted.delete(taken)
     const poll = pollLane(context, terms, intentIds).catch(context.report)
-    activity.polls.set(
+    underWay.polls.set(
       laneId,
-      poll.finally(() => activity.polls.delete(laneId)),
+      poll.finally(() => underWay.polls.delete(laneId)),
     )
   }
   return release.timing.pollMs

@@ -20,35 +20,35 @@ const GONE = 410
 type Queue = (typeof QUEUES)[number]
 
 /** A queue that is being sent needs the alarm only in case the account dies meanwhile. */
-export function webhooksDueAtMs({ store, activity, now }: Context): number[] {
+export function webhooksDueAtMs({ store, underWay, now }: Context): number[] {
   return QUEUES.flatMap(({ isUrgent }) => {
     const dueAtMs = store.webhooks.nextDueAtMs(isUrgent)
     return dueAtMs === null
       ? []
-      : Math.max(dueAtMs, activity.sendingWebhooks.has(isUrgent) ? now() + WEBHOOK_TIMEOUT_MS : 0)
+      : Math.max(dueAtMs, underWay.sendingWebhooks.has(isUrgent) ? now() + WEBHOOK_TIMEOUT_MS : 0)
   })
 }
 
 /** Starts sending each queue that is not being sent already, until nothing in it is due. */
 export function sendDueWebhooks(context: Context): void {
-  const idle = QUEUES.filter(({ isUrgent }) => !context.activity.sendingWebhooks.has(isUrgent))
+  const idle = QUEUES.filter(({ isUrgent }) => !context.underWay.sendingWebhooks.has(isUrgent))
   for (const queue of idle) drain(context, queue).catch(context.report)
 }
 
 async function drain(context: Context, queue: Queue): Promise<void> {
-  const { store, activity, now } = context
+  const { store, underWay, now } = context
   try {
     for (;;) {
       const due = store.webhooks.due(queue.isUrgent, now(), queue.connections)
       if (due.length === 0) return
-      activity.sendingWebhooks.add(queue.isUrgent)
+      underWay.sendingWebhooks.add(queue.isUrgent)
       // Each one's next try is booked before it is sent, so a crash loses none.
       context.commit(() => due.map((event) => bookRetry(context, event)))
       await Promise.all(due.map((event) => deliver(context, event).catch(context.report)))
     }
   } finally {
     // An empty commit sets the alarm again.
-    if (activity.sendingWebhooks.delete(queue.isUrgent)) context.commit(() => {})
+    if (underWay.sendingWebhooks.delete(queue.isUrgent)) context.commit(() => {})
   }
 }
 

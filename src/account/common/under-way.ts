@@ -3,7 +3,7 @@ import type { Prices } from '../../../intents/usd.ts'
 import type { Cautions } from '../store/intent-record.ts'
 
 /** What an account has under way. It is only in memory: a restart loses nothing but a little time. */
-export class Activity {
+export class UnderWay {
   /** By lane: the poll that callers who are waiting share. */
   readonly polls = new Map<string, Promise<void>>()
   /** Intents that callers have asked after since the last poll. */
