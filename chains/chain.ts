@@ -16,8 +16,8 @@ interface OrderBasics {
   /** Set once terms exist: the bytes must cost no more. Null asks the chain for a figure with room for fees to rise. */
   readonly maxFee: BaseUnits | null
   /**
-   * The ids of attempts at this same payment that could still land. The build then gives their bytes again if those
-   * will still do, or else bytes that cannot land together with them, or else says what to wait for.
+   * The ids of earlier attempts at this payment that could still land. `build` then reuses their bytes if those are
+   * still good, or builds bytes that cannot land together with them, or names the intent to wait for.
    */
   readonly replaces?: readonly string[]
 }
@@ -70,9 +70,9 @@ interface SwapFigures {
 
 export type Build<ChainData = unknown> =
   | { readonly transactions: readonly BuiltTransaction<ChainData>[] }
-  /** It needs something that this live intent holds. */
+  /** The order needs a nonce or coin that the named intent holds. */
   | { readonly blockedBy: string }
-  /** The lane has moved past what was read: prepare again. */
+  /** The lane has changed since the chain was read, so the order must be prepared again. */
   | { readonly stale: true }
 
 /** An order that has been read, simulated and drafted. */
@@ -84,7 +84,10 @@ export interface Prepared<ChainData = unknown> {
   readonly swap: SwapFigures | null
   /** Covers the native coin and the asset that leaves. */
   readonly funds: Funds<ChainData>
-  /** Why it would not land, if so. Too little money is for the rules to word, so the figures above are still given. */
+  /**
+   * Why the transaction would not land, if so. The figures above are still given, so the rules can explain a lack of
+   * funds.
+   */
   readonly failure: Refusal | null
   readonly warnings: readonly { readonly code: string; readonly detail: string }[]
   /** Synchronous, as it runs inside the release's transaction, on the lane as it is then. May throw a `Problem`. */
@@ -92,9 +95,9 @@ export interface Prepared<ChainData = unknown> {
 }
 
 export interface Broadcast {
-  /** A node has it ("already known" included). Otherwise it is sent again later. */
+  /** A node has the transaction ("already known" included). If false, it is sent again later. */
   readonly accepted: boolean
-  /** Where the node returned the receipt with the broadcast. */
+  /** Set if the node returned the receipt with the broadcast. */
   readonly observation: Observation | null
 }
 
@@ -104,15 +107,15 @@ export type Controller = 'key' | 'contract'
 export interface ChainTiming {
   /** How long a wallet has to sign. */
   readonly signingWindowMs: number
-  /** How often to look while someone is waiting. */
+  /** How often to poll while a caller is waiting. */
   readonly pollMs: number
   /** How long a landing usually takes to become final. */
   readonly finalityMs: number
 }
 
 /**
- * A network's node side. What it keeps for all the accounts of an isolate is values, never promises.
- * With no node in reach, `funds`, `checkRecipient` and the `prepare` calls throw `chain_unavailable`.
+ * The part of a network's code that talks to nodes. Accounts in one isolate share its cached values, but never
+ * promises. With no node in reach, `funds`, `checkRecipient` and the `prepare` calls throw `chain_unavailable`.
  */
 export interface Chain<ChainData = unknown> {
   readonly network: Network
@@ -125,13 +128,17 @@ export interface Chain<ChainData = unknown> {
   funds(owner: string, assets: readonly Asset[], lane: Lane<ChainData>): Promise<Funds<ChainData>>
   /** Throws `invalid_address` if the chain shows a token's contract, mint or account, a program or an object there. */
   checkRecipient(address: string): Promise<void>
-  /** Only where one address can be a wallet on one network and nobody's on another. Null if the chain shows neither. */
+  /**
+   * Whether a key or a contract controls the address; null if the chain shows neither. Only for families in which one
+   * address can be a wallet on one network and ownerless on another.
+   */
   controllerOf?(address: string): Promise<Controller | null>
   /** Throws a `Problem` only where no terms can be formed, as for `no_pool`. */
   prepare(order: Order, lane: Lane<ChainData>): Promise<Prepared<ChainData>>
   /**
-   * Reads what voids need. The function it gives is synchronous and returns the voids to add to that intent's: none
-   * where the family has none, another live intent has taken its place, or its unsigned ones will still do.
+   * Reads what is needed to build voids, and returns a synchronous function that builds an intent's new voids. That
+   * gives none if the family has no voids, another live intent has taken the nonce or coin, or the unsigned voids are
+   * still good.
    */
   prepareVoids(
     intentId: string,
@@ -141,8 +148,8 @@ export interface Chain<ChainData = unknown> {
   /** Sends what can be sent of these submitted entries. One result each, in order. Never throws. */
   broadcast(from: string, outgoing: Lane<ChainData>, lane: Lane<ChainData>): Promise<Broadcast[]>
   /**
-   * Looks for each entry, submitted or not, in shared round trips. One result each, in order; null where nothing
-   * was proved, since an error or an empty answer is not proof. Never throws.
+   * Polls for each entry, submitted or not, in shared round trips. One result each, in order; null where nothing was
+   * proved, since an error or an empty answer is not proof. Never throws.
    */
   observe(from: string, watched: Lane<ChainData>): Promise<(Observation | null)[]>
   /** The intent whose transaction must land or be voided before this one can land. Pure. */
@@ -150,7 +157,10 @@ export interface Chain<ChainData = unknown> {
 }
 
 export interface SharedChain<ChainData = unknown> extends Chain<ChainData> {
-  /** The same chain with queues to the nodes of its own. On Workers, one object cannot wait for another's request. */
+  /**
+   * A copy of this chain with RPC batchers for one account alone. On Workers, one object cannot await another's
+   * request.
+   */
   forAccount(): Chain<ChainData>
 }
 

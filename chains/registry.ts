@@ -2,7 +2,7 @@ import type { Family } from '../intents/network.ts'
 import type { ChainSettings, SharedChain } from './chain.ts'
 import type { Codec } from './codec.ts'
 
-/** A family's code loads on first use, so start-up pays for none of it. Its chain data only ever comes back to it. */
+/** Loads a family's code on first use, to keep start-up fast. A family is only ever given chain data that it wrote. */
 export async function openChain({ network, ...settings }: ChainSettings): Promise<SharedChain> {
   switch (network.family) {
     case 'evm':

@@ -2,7 +2,7 @@ import type { Chain, SharedChain } from './chain.ts'
 import type { NodePool } from './nodes/pool.ts'
 import { RpcBatcher } from './nodes/rpc-batcher.ts'
 
-/** Gives each account the chain on batchers of its own. */
+/** Shares one chain between accounts, giving each its own RPC batchers. */
 export function shareChain<ChainData>(
   pool: NodePool<RpcBatcher>,
   chainOn: (batchers: NodePool<RpcBatcher>) => Chain<ChainData>,

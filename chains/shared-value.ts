@@ -1,6 +1,6 @@
 /**
- * A reading that is the same for every user, kept for a stated greatest age. Past half that age it is refreshed in
- * the background. Only values are shared: on Workers, a promise dies with the request that made it.
+ * A cached value that is the same for every user, kept up to a maximum age. Past half that age it is refreshed in the
+ * background. Only values are shared: on Workers, a promise dies with the request that made it.
  */
 export class SharedValue<Value> {
   readonly #maxAgeMs: number

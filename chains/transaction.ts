@@ -137,7 +137,7 @@ export function isPastDeadline({ observation }: TrackedTransaction): boolean {
 
 /**
  * True if the transaction could land but nobody is known to be sending it: it was abandoned unsigned, or written off.
- * Later payments may use its balance and its coins, since a late signature meets the rules again.
+ * Later payments may use its balance and its coins, since every rule runs again on a late signature.
  */
 export function isDormant(entry: LaneEntry): boolean {
   const { intentStatus, submission } = entry

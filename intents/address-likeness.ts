@@ -1,9 +1,9 @@
 /** As many characters as wallets show at each end of a shortened address. */
 const SHOWN_LENGTH = 4
-/** So many in common at one end is a slip or a forgery, never chance. */
+/** This many characters in common at one end means a typo or address poisoning, never chance. */
 const RUN_LENGTH = 12
 
-/** Two different addresses that share one of these could be taken for each other. */
+/** Fingerprints of an address. Two different addresses that share one could be mistaken for each other. */
 export function likenessMarks(address: string): [string, string, string] {
   const body = address.toLowerCase().replace(/^0x/, '')
   return [

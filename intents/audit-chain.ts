@@ -1,6 +1,6 @@
 import { digestOf } from './digest.ts'
 
-/** The place of an entry in an account's audit trail. */
+/** The position and hash of an entry in an account's audit trail. */
 export interface AuditHead {
   readonly sequence: number
   readonly hash: string

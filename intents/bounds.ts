@@ -5,7 +5,7 @@ import type { IntentRequest } from './request.ts'
 import type { Terms } from './terms.ts'
 import type { BaseUnits } from './units.ts'
 
-/** What a caller allows of the figures that its request leaves to the host. Each is a decimal in whole coins. */
+/** A caller's limits on the figures that the host works out. Each is a decimal in whole coins. */
 export interface Bounds {
   /** The most that may leave. */
   readonly maxAmount?: string
@@ -40,7 +40,7 @@ export function missedBound({ maxAmount, minReceived, maxFee }: ParsedBounds, te
   return maxFee !== undefined && fee.max > maxFee ? 'maxFee' : null
 }
 
-/** What was asked for, whatever the caller allowed for it. */
+/** The request with its bounds removed. */
 export function withoutBounds<Request extends Bounds>({
   maxAmount: _maxAmount,
   minReceived: _minReceived,

@@ -25,7 +25,10 @@ export function plainName(name: string): string {
   return withoutMarks(name).toLowerCase()
 }
 
-/** The form under which look-alike names collide (Unicode's confusables). It keeps names apart and resolves none. */
+/**
+ * The key under which look-alike names collide (Unicode's confusables). It refuses new names, and never finds a
+ * recipient.
+ */
 export function nameKey(name: string): string {
   const skeleton = (text: string): string => [...text].map((letter) => LOOKALIKE_OF[letter] ?? letter).join('')
   // A capital I passes for l, and so, in any case, does i.
@@ -35,7 +38,7 @@ export function nameKey(name: string): string {
     .replaceAll(' ', '')
 }
 
-/** Whether one plain name might have meant another: a part of it, or a slip away from it or from a part. */
+/** Whether `wanted` might have meant `known`: it is a part of it, or a typo away from it or from a part. */
 export function isCloseName(wanted: string, known: string): boolean {
   const slips = wanted.length > 4 ? 2 : 1
   const isNear = (part: string): boolean =>

@@ -1,6 +1,8 @@
 import type { ProblemCode, Refusal } from './problem.ts'
 
-/** Why a transaction fails, in simulation or on the chain, and the way on. A contract's own words are never shown. */
+/**
+ * Why a transaction fails, in simulation or on the chain, and what to do next. A contract's own text is never shown.
+ */
 const FAILURE_DETAILS = {
   price_moved: 'The price moved, and the pool no longer returns the least that this swap accepts. Get a new quote.',
   deadline_passed: "The swap's deadline passed before it reached a block. Get a new quote.",

@@ -18,7 +18,7 @@ export const TRANSITIONS = {
 export type Status = keyof typeof TRANSITIONS
 export const STATUSES = Object.keys(TRANSITIONS) as Status[]
 
-/** Statuses in which somebody still has a turn to take, or funds could still move. */
+/** Statuses with no outcome yet: somebody still has to act, or funds could still move. */
 export const OPEN_STATUSES: readonly Status[] = [
   'awaiting_approval',
   'approved',
@@ -30,7 +30,7 @@ export const OPEN_STATUSES: readonly Status[] = [
 export const NEXT_STEPS = ['approve', 'release', 'sign', 'wait', 'none'] as const
 export type NextStep = (typeof NEXT_STEPS)[number]
 
-/** The ways out of a state that is not moving on by itself. */
+/** What a caller can do about an intent that is stuck. */
 export const ACTIONS = ['retry', 'cancel', 'write-off'] as const
 export type Action = (typeof ACTIONS)[number]
 

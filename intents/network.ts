@@ -13,7 +13,7 @@ export interface Asset {
   readonly decimals: number
   /** The contract, mint or coin type; null for the native coin. */
   readonly address: string | null
-  /** The market price that values it. A testnet or wrapped token names its twin's. */
+  /** The id of the market price that values it. A testnet or wrapped token uses that of the asset it stands for. */
   readonly priceId: string
   /** Dollar stablecoins convert at face value and count at no less than $1. */
   readonly isDollar: boolean

@@ -74,7 +74,7 @@ export interface Refusal {
   readonly params: ProblemParams
 }
 
-/** An expected failure: a stable code, a sentence for a person, and the figures needed to try a legal move. */
+/** An expected failure: a stable code, a sentence for a person, and the figures needed to correct the request. */
 export class Problem extends Error {
   override readonly name = 'Problem'
   readonly code: ProblemCode

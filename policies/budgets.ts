@@ -10,7 +10,7 @@ export type BudgetKind = 'day' | 'month' | 'newAddress' | 'noCode'
 
 export interface Budget {
   readonly kind: BudgetKind
-  /** Where its holds and spending are counted. A day and a month share one. */
+  /** The ledger in which its holds and spending are counted. The daily and monthly budgets share one. */
   readonly ledger: string
   readonly windowMs: number
   readonly limitCents: Cents

@@ -20,7 +20,7 @@ export const SPENDING_RULES = { feeLimit, withinBudgets, codeOrAllowance: approv
 /** The rules that need no node, and so can be run again on intents in flight. */
 export const ACCOUNT_RULES: Rules<RuleInput> = { ...AUTHORITY_RULES, ...SIZE_RULES, ...SPENDING_RULES }
 
-/** Order only decides which refusal is told: the most useful one comes first. */
+/** Every rule. Their order only decides which refusal is reported, so the most useful one comes first. */
 export const ALL_RULES: Rules<ChainRuleInput> = {
   ...AUTHORITY_RULES,
   // Raising a limit is no help to someone who does not have the money.

@@ -14,7 +14,7 @@ export const NO_LOCKOUT: Lockout = { wrongCodes: 0, quietFromMs: 0, lockedUntilM
 
 /**
  * Every fifth wrong code locks for twice as long as the last, up to a day, and each quiet day forgives five. A right
- * code forgives none, or a guesser could shelter behind a busy owner.
+ * code forgives none, or the owner's own approvals would keep giving an attacker more guesses.
  */
 export function afterWrongCode(lockout: Lockout, nowMs: number): Lockout {
   const quietDays = Math.floor(Math.max(0, nowMs - lockout.quietFromMs) / DAY_MS)

@@ -36,7 +36,7 @@ export type PolicyField = keyof Policy
 export const PolicyPatchSchema = PolicySchema.partial()
 export type PolicyPatch = z.infer<typeof PolicyPatchSchema>
 
-/** A key changes nothing, so it has no cooling-off of its own. */
+/** An API key cannot make changes, so its policy has no cooling-off period. */
 export const KeyPolicySchema = PolicyPatchSchema.omit({ coolingOffSeconds: true }).extend({
   contacts: allowList(z.string().trim().max(128)).optional().describe('Ids or names of the contacts that it may pay.'),
 })

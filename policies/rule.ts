@@ -26,16 +26,16 @@ export interface RuleInput {
   readonly holds: readonly Reservation<Cents>[]
   /** Null until it has been approved. */
   readonly approvedBy: ApprovedBy | null
-  /** It is a repeat, or strays from the user's words. */
+  /** Set for a doubtful intent, such as a repeat or one that strays from what the user typed. */
   readonly alwaysNeedsCode: boolean
 
   readonly isFrozen: boolean
   readonly wallet: string | null
-  /** The recipient's entry in the address book; null if it is gone, or for a swap. */
+  /** The present version of the recipient's contact; null if it has been deleted, or for a swap. */
   readonly contactVersion: number | null
   /** Until when the recipient's address is capped as new. */
   readonly newUntilMs: number
-  /** The account's policy, held to the key's. */
+  /** For each field, the stricter of the account's policy and the API key's. */
   readonly policy: Policy
   readonly key: { readonly isActive: boolean; readonly realm: Realm; readonly policy: KeyPolicy } | null
   /** The budgets that this intent draws on. */
@@ -61,7 +61,7 @@ export interface Balance {
   readonly needed: readonly Reservation<BaseUnits>[]
 }
 
-/** A case with what the chain and the market have just said. */
+/** A rule input with the figures from a snapshot of the chain and the market. */
 export interface ChainRuleInput extends RuleInput {
   readonly spentBalance: Balance
   readonly nativeBalance: Balance

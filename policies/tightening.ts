@@ -9,7 +9,7 @@ function onBothLists<Item>(a: Item[] | null, b: Item[] | null): Item[] | null {
   return a && b ? b.filter((item) => a.includes(item)) : (a ?? b)
 }
 
-/** For each field, the value that allows no more than either of two. It is `b` whenever `b` is that. */
+/** For each field, the stricter of two values. It returns `b` itself whenever `b` is at least as strict as `a`. */
 const TIGHTER: { readonly [Field in PolicyField]: Tighter<Policy[Field]> } = {
   perTransactionUsd: fewerDollars,
   perDayUsd: fewerDollars,
@@ -40,7 +40,7 @@ function tighterValue<Field extends PolicyField>(field: Field, bound: PolicyPatc
   return a === undefined ? b : TIGHTER[field](a, b)
 }
 
-/** `patch`, with each of its fields held to `bound`. */
+/** `patch`, with each field tightened so that it allows no more than `bound`. */
 export function holdTo<Patch extends PolicyPatch>(bound: PolicyPatch, patch: Patch): Patch {
   const bounded = fieldsOf(bound).filter((field) => patch[field] !== undefined)
   return { ...patch, ...Object.fromEntries(bounded.map((field) => [field, tighterValue(field, bound, patch)])) }

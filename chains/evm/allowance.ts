@@ -10,17 +10,17 @@ export interface Allowance {
   readonly token: Address
   readonly spender: string
   readonly granted: bigint
-  /** What granting one costs at most. Null if the token refuses. */
+  /** The most gas that an `approve` call uses. Null if the token refuses it. */
   readonly gas: bigint | null
   /** As Ethereum's USDT does, the token refuses to change one non-zero allowance into another. */
   readonly mustResetFirst: boolean
 }
 
-/** Only for the figure of a swap that fails. */
+/** Used only to estimate the fee of a swap whose simulation fails. */
 const TYPICAL_APPROVAL_GAS = 50_000n
 
 export function readAllowance(network: EvmNetwork, owner: string, token: Address, spender: string): Query<Allowance> {
-  // The token's habits are tried on a spender that has no allowance, so they show whatever stands today.
+  // The trial approvals name a spender that has no allowance, so they do not depend on the wallet's present one.
   const trial = (amount: bigint): ReturnType<typeof approveCall> => approveCall(token, network.uniswap.factory, amount)
   const args = [owner as Address, spender as Address] as const
   const queries = together([

@@ -16,7 +16,7 @@ const SENT: Broadcast = { accepted: true, observation: null }
 const RECEIPT_WAIT_MS = 3 * SECOND_MS
 
 const ALREADY_KNOWN = /already (known|imported|exists|in mempool)|AlreadyKnown|known transaction/i
-/** The transaction's own trouble, which another node would have too. */
+/** Errors that are the transaction's fault, so that another node would give them too. */
 const REJECTED =
   /nonce|underpriced|insufficient funds|base ?fee|fee cap|gas (limit|price|tip|too)|intrinsic gas|in-flight|already reserved|future transaction/i
 const UNAFFORDABLE = /insufficient funds/i
@@ -41,7 +41,8 @@ export class Broadcaster {
 
     const results = await pool
       .write(async (batcher) => {
-        // It goes by itself, since whatever shared its request would wait for the block too.
+        // The call that waits for a receipt gets its own request, or every call batched with it would wait for the
+        // block too.
         const waited = isNextInLine ? await this.#sendAndWait(batcher.node, first) : null
         if (waited) return new Map([[first, waited]])
         await this.#sendInOrder(batcher, voidsBehindGaps(sendable, lane))
@@ -63,7 +64,7 @@ export class Broadcaster {
     return accepted
   }
 
-  /** Falls back on earlier signatures, so that a speed-up which the wallet cannot pay for does not take their place. */
+  /** Tries earlier signatures too, so that a speed-up which the wallet cannot pay for does not block the original. */
   async #isAnyAccepted(batcher: RpcBatcher, [sent, ...earlier]: Submission[], result: unknown): Promise<boolean> {
     if (sent && result instanceof RpcError && UNAFFORDABLE.test(result.message)) this.unaffordable.add(sent)
     else if (sent) this.unaffordable.delete(sent)
@@ -73,7 +74,7 @@ export class Broadcaster {
     return this.#isAnyAccepted(batcher, earlier, next)
   }
 
-  /** EIP-7966. Null leaves it to a plain send, which is harmless if the node has the transaction by then. */
+  /** Sends and waits for the receipt (EIP-7966). On null the caller does a plain send, which is harmless to repeat. */
   async #sendAndWait(node: JsonRpcNode, entry: EvmEntry): Promise<Broadcast | null> {
     if (this.#network.blockTimeMs >= RECEIPT_WAIT_MS || this.#nodesWithoutSync.has(node)) return null
     // Nodes disagree on the form of the time-out parameter, so the wait is bounded on this side.
@@ -112,7 +113,7 @@ function voidsBehindGaps(sendable: EvmLane, lane: EvmLane): EvmEntry[] {
   )
 }
 
-/** Throws where the trouble is the node's. */
+/** Whether the node took the transaction. Throws if the error is the node's fault. */
 function isAccepted(result: unknown): boolean {
   if (!(result instanceof RpcError) || ALREADY_KNOWN.test(result.message)) return true
   if (REJECTED.test(result.message)) return false

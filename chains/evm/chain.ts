@@ -69,7 +69,7 @@ function chainOn(
 ): Chain<EvmChainData> {
   const readAnywhere = <Value>(query: Query<Value>): Promise<Value> => pool.read((node) => read(node, query))
 
-  /** Reads the fees in the same round trip as the wallet and more, and hands them to `plan` on the same node. */
+  /** Reads the fees, the wallet and any further query in one round trip, then calls `plan` with the same node. */
   async function withSetting<More, Result>(
     lane: EvmLane,
     readOn: (node: RpcBatcher) => Promise<readonly [Wallet, More]>,
@@ -90,7 +90,7 @@ function chainOn(
 
   async function prepare(order: Order, lane: EvmLane): Promise<Prepared<EvmChainData>> {
     const wallet = readWallet(network, order.from, [assetSentBy(order)])
-    // Transfers at once share one read of the wallet. A swap's allowance must be read after the wallet's count.
+    // Concurrent transfers share one read of the wallet. A swap's allowance must be read after the transaction count.
     return order.kind === 'transfer'
       ? withSetting(
           lane,

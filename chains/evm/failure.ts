@@ -19,7 +19,7 @@ const REVERT_REASONS: readonly (readonly [RegExp, FailureReason])[] = [
   [/insufficient funds|out ?of ?funds|exceeds balance/i, 'insufficient_funds'],
 ]
 
-/** The value of a reading that is null where its calls would fail, or else the reason why they would. */
+/** A query's value or, where it is null because its calls would revert, the reason why they would. */
 export function orFailureReason<Value extends bigint | object>(
   query: Query<Value | null>,
 ): Query<Value | FailureReason> {

@@ -44,7 +44,7 @@ export interface EstimatedCall {
 /** How a release's greatest fee is shared between gas and the surcharge. */
 export interface FeeBudget {
   readonly maxFee: bigint
-  /** For a bid before its watermark. */
+  /** The highest `maxFeePerGas` that a bid may have before its watermark is added. */
   readonly capPerGas: bigint
   readonly surchargeMarginBps: bigint
 }

@@ -29,7 +29,7 @@ interface Block {
   }[]
 }
 
-/** Where a node stands, and the wallet's count there. */
+/** A node's latest and final blocks, and the wallet's transaction count on that node. */
 export interface Tip {
   readonly count: number
   readonly head: number
@@ -40,7 +40,7 @@ export interface Tip {
 
 /** How nodes say that they no longer hold a block's state, as opposed to not having it yet. */
 const PRUNED = /missing trie node|prun|historical|archive|state.*(not |un)available|state recreation|BlockOutOfRange/i
-/** Most searches end a few blocks back, so the first look is densest there. */
+/** Most searches end a few blocks back, so the first round of probes is densest there. */
 const FIRST_LOOK_DEPTHS = [0, 1, 2, 3, 4, 8, 32, 100, 2000, 100_000]
 const PROBES_PER_ROUND = 10
 
@@ -95,7 +95,7 @@ export class NonceTrace {
     const seenAt = this.#entries.find(({ observation }) => observation && observation.state !== 'pending')?.observation
       ?.height
     if (tip.count > this.#nonce) return this.#search(tip, seenAt)
-    // Behind one URL, the count and the head may come from two nodes. To undo a sighting, they must come from one read.
+    // Behind one URL, the count and the head may come from two nodes. To prove a reorg, they must come from one read.
     if (seenAt !== undefined && (tip.head < seenAt || (await this.#isUsedBy(tip.head)) !== false)) return null
     return {
       state: 'unused',
@@ -113,7 +113,8 @@ export class NonceTrace {
 
   /** Narrows down the block in which the wallet's count passed the nonce, and reads it. */
   async #search(tip: Tip, seenAt: number | undefined): Promise<NonceUse | null> {
-    // Blocks outlast state, so a sighting can be followed to finality on a node that has pruned the search away.
+    // Nodes keep blocks longer than state, so the block where the nonce was last seen used can be checked even after
+    // pruning.
     const seenAgain = seenAt === undefined || seenAt > tip.head ? null : await this.#readUse(tip, seenAt)
     if (seenAgain) return seenAgain
 
@@ -122,7 +123,8 @@ export class NonceTrace {
     let heights = FIRST_LOOK_DEPTHS.map((depth) => tip.head - depth).filter((height) => height > 0)
     while (heights.length > 0) {
       const probes = heights.map((height) => ({ height, answer: this.#isUsedBy(height) }))
-      // Nodes fail in many ways on old state, and only the answers down to the turn matter.
+      // Nodes fail in many ways on old state, and only the answers down to the first block with the nonce unused
+      // matter.
       await Promise.allSettled(probes.map(({ answer }) => answer))
       for (const { height, answer } of probes) {
         const isUsed = await answer
@@ -138,7 +140,8 @@ export class NonceTrace {
 
     const use = await this.#readUse(tip, usedAt)
     if (use || !below.isPruned) return use
-    // What a node remembers moves on, so an earlier bound is kept. A sighting that its block no longer shows is none.
+    // Nodes prune more over time, so an earlier upper bound is kept. A height whose block no longer shows the use is
+    // dropped.
     const bounds = this.#entries.flatMap(({ observation }) =>
       observation?.state === 'untraceable' || (observation?.state === 'displaced' && observation.isUpperBound)
         ? observation.height

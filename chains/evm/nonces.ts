@@ -8,8 +8,8 @@ export function nextNonce(count: number, lane: EvmLane): number {
 }
 
 /**
- * The lane's next nonce, with no node to ask. One that the lane has nothing at is passed over: the wallet may have used
- * it for something of its own, and no look would ever say so.
+ * The next nonce, worked out from the lane alone. A nonce with no transaction in the lane is skipped: the wallet may
+ * have used it outside Proviso, and no poll would ever say so.
  */
 export function lastKnownNextNonce(lane: EvmLane): number {
   const first = nextNonce(Math.max(0, ...lane.map(({ chainData }) => chainData.countAtRelease)), lane)
@@ -17,12 +17,18 @@ export function lastKnownNextNonce(lane: EvmLane): number {
   return waiting.length > 0 ? Math.min(...waiting) : first
 }
 
-/** A lane keeps only the latest of its settled payments, so it cannot make up for balances from before those. */
+/**
+ * True if the node's count is from before a final transaction. The lane keeps only its latest settled payments, so it
+ * cannot correct balances that old.
+ */
 export function isBehindFinalBlock(count: number, lane: EvmLane): boolean {
   return lane.some(({ chainData, observation }) => isTerminal(observation) && chainData.nonce >= count)
 }
 
-/** An abandoned intent holds nothing, nor does a void that is unsigned or underpriced, so their nonces are reused. */
+/**
+ * Whether a transaction keeps its nonce from others. An abandoned intent's does not, nor an unsigned or underpriced
+ * void.
+ */
 export function holdsNonce(entry: EvmEntry): boolean {
   const { purpose, submission, intentStatus } = entry
   return purpose === 'void'

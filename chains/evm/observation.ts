@@ -30,7 +30,7 @@ export interface Testimony {
   readonly use: NonceUse | null
 }
 
-/** Final proof wins, then the node that is furthest ahead. */
+/** Picks the best of the nodes' answers: one with final proof, or else that of the node that is furthest ahead. */
 export function weigh(testimonies: readonly Testimony[]): NonceUse | null {
   const uses = testimonies.toSorted((a, b) => b.head - a.head).map(({ use }) => use)
   const best =
@@ -44,7 +44,7 @@ export function observationOf(network: EvmNetwork, entry: EvmEntry, use: NonceUs
   if (use === null) return null
   const { height } = use
   if (use.state === 'unused') {
-    // A node that has not reached the height of the last sighting cannot contradict it.
+    // A node that has not reached the height of the last observation cannot contradict it.
     if (height < (entry.observation?.height ?? 0)) return null
     const isLate = isPastDeadline(entry) || (use.finalAtMs ?? 0) > deadlineMsOf(network, entry)
     return { state: 'pending', height, ...(isLate && { isPastDeadline: true }) }

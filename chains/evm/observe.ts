@@ -17,8 +17,8 @@ interface NodePoll {
 const LAG_BLOCKS = 10
 
 /**
- * Asks the preferred node. Where that proves nothing, has forgotten, or still shows nothing of a transaction that was
- * released before `overdueBeforeMs`, every node is asked.
+ * Polls the preferred node. Every node is asked if that one proves nothing, has pruned the history, or still shows
+ * nothing of a transaction that was released before `overdueBeforeMs`.
  */
 export async function observe(
   network: EvmNetwork,

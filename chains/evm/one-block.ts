@@ -17,9 +17,9 @@ import type { Wallet } from './wallet.ts'
 const ATTEMPTS = 3
 
 /**
- * A gateway may hand each call of a batch to another server, and an answer about the `latest` block does not say which
- * block that was. So the count can show a recent payment that the balance or the allowance does not. True if the order
- * would then fail, which an ordinary payment would not.
+ * Whether the wallet must be read again at one fixed block. A gateway may send each call of a batch to a different
+ * server, so the transaction count can include a recent payment that the balance or the allowance does not. True only
+ * if that mismatch would make the order fail, so an ordinary payment needs no second read.
  */
 export function needsOneBlock(
   network: EvmNetwork,

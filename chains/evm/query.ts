@@ -10,7 +10,7 @@ export interface Query<Value> {
   parse(results: readonly unknown[]): Value
 }
 
-/** How nodes say that the call itself fails. Any other error is the node's trouble, and proves nothing. */
+/** How nodes say that the call itself reverts. Any other error is the node's fault, and proves nothing. */
 const EXECUTION_FAILURE =
   /revert|insufficient funds|out ?of ?(gas|funds)|gas required exceeds|invalid (opcode|jump)|stack (underflow|overflow|limit)|return data out of bounds|uint64 overflow|EVM error|VM execution error/i
 

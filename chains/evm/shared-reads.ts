@@ -2,7 +2,7 @@ import type { RpcCall } from '../nodes/json-rpc.ts'
 import type { RpcBatcher } from '../nodes/rpc-batcher.ts'
 import type { Query } from './query.ts'
 
-/** Lets enquiries that run side by side share round trips, and asks the node nothing twice. It lasts for one look. */
+/** Lets concurrent queries share round trips, and asks the node nothing twice. It lasts for one poll. */
 export class SharedReads {
   readonly #node: RpcBatcher
   readonly #results = new Map<string, Promise<unknown>>()

@@ -19,7 +19,7 @@ import { venueFor } from './venues/index.ts'
 import type { Quote } from './venues/venue.ts'
 
 const DEADLINE_MS = 20 * MINUTE_MS
-/** Only for the figure of a swap that fails. */
+/** Used only to estimate the fee of a swap whose simulation fails. */
 const TYPICAL_SWAP_GAS = 180_000n
 
 interface SwapOffer {
@@ -105,7 +105,7 @@ export async function planSwap(
   }
 }
 
-/** With an allowance before it, the figure is that of both, which bounds the swap's own. */
+/** Estimates a swap's gas. If an approval comes first, the estimate covers both, and so is an upper bound. */
 function simulateSwap(
   { network, wallet }: Setting,
   { from, buy }: SwapOrder,

@@ -9,7 +9,7 @@ import { buildReplacement } from './replacement.ts'
 import { estimateGas, estimateTokenGas } from './simulation.ts'
 import { transferCall } from './tokens.ts'
 
-/** These only put a figure on the fee of a transfer that fails. Nothing is released with them. */
+/** Used only to estimate the fee of a transfer whose simulation fails. Nothing is released with them. */
 const TYPICAL_COIN_GAS = 21_000n
 const TYPICAL_TOKEN_GAS = 65_000n
 

@@ -25,7 +25,9 @@ export function estimateVoidGas(from: string): Query<bigint> {
   return askQuantity('eth_estimateGas', callRequest(from, { to: zeroAddress, value: 0n, data: '0x' }), 'latest')
 }
 
-/** The voids that the intent still lacks. Each pays nothing to the wallet itself, unless that would run its code. */
+/**
+ * Builds the voids that the intent still lacks. Each sends zero to the wallet itself, unless that would run its code.
+ */
 export function buildVoids(
   setting: Setting,
   estimatedGas: bigint,
@@ -46,7 +48,7 @@ export function buildVoids(
     if (earlier) {
       const offered = readUnsigned(earlier.unsigned)
       const others = rivals.filter((rival) => rival !== earlier)
-      // One that is signed and underpriced may have been signed with another bid than it was offered with.
+      // A signed, underpriced void may carry a different bid from the one that it was offered with.
       if (
         !isUnderpriced(earlier) &&
         meetsMarket(offered, market) &&

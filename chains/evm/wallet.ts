@@ -7,7 +7,7 @@ import { TOKEN_ABI } from './tokens.ts'
 
 export interface Wallet {
   readonly address: string
-  /** Its transaction count in the latest block. */
+  /** The wallet's transaction count (its next nonce) in the latest block. */
   readonly count: number
   readonly hasBytecode: boolean
   readonly funds: Funds<EvmChainData>

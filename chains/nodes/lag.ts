@@ -2,7 +2,7 @@ import { MINUTE_MS, SECOND_MS } from '../../intents/time.ts'
 
 /** Leaves room for missed blocks, and for a chain whose own clock drifts. */
 export const MAX_LAG_MS = 5 * MINUTE_MS
-/** One URL may front several servers, so one look would often miss the stale one. */
+/** One URL may front several servers, so a single sample would often miss the stale one. */
 const DOCTOR_SAMPLES = 6
 
 /** For the doctor: what to fix if any of several replies is too far behind the clock, or else null. */

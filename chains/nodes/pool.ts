@@ -24,7 +24,7 @@ const DEMOTION_MS = 30 * SECOND_MS
 /** How long a node that was found in step with the clock is taken to be so. */
 const LAG_CHECK_INTERVAL_MS = 30 * SECOND_MS
 
-/** By a node's place in the list. */
+/** What is known of each node's health, by its index in the list. */
 interface Health {
   readonly verified: Set<number>
   readonly failedAtMs: Map<number, number>
@@ -44,7 +44,7 @@ export class NodePool<Node> {
     this.#health = health
   }
 
-  /** The same nodes by another way. What either pool learns of a node, both know. */
+  /** A pool over wrapped copies of these nodes, which shares their health. */
   through(wayTo: (node: Node) => Node): NodePool<Node> {
     return new NodePool({ ...this.#settings, nodes: this.#settings.nodes.map(wayTo) }, this.#health)
   }
@@ -90,7 +90,7 @@ export class NodePool<Node> {
     throw new Problem('chain_unavailable', detail, { network: networkName }, { cause: new AggregateError(failures) })
   }
 
-  /** The node's chain and its lag are asked alongside the read, and no answer counts until both are right. */
+  /** Checks the node's chain id and lag alongside the read, and returns no answer until both checks pass. */
   async #readVerified<Result>(node: Node, work: (node: Node) => Promise<Result>): Promise<Result> {
     // The work starts first, so that the checks can join its request.
     const working = work(node)

@@ -11,8 +11,8 @@ interface Group extends PromiseWithResolvers<unknown[]> {
 }
 
 /**
- * One account's queue to one node. Calls that wait together share a request, and the same calls are then sent once.
- * Nothing joins a request that has left, so no answer is older than its question.
+ * Batches one account's calls to one node. Calls that wait together share a request, and duplicates are sent once. No
+ * call joins a request that has already been sent, so no answer is older than its question.
  */
 export class RpcBatcher {
   readonly node: JsonRpcNode
@@ -66,7 +66,7 @@ export class RpcBatcher {
       const results = await this.node.batch(groups.flatMap(({ calls }) => calls))
       for (const { calls, resolve } of groups) resolve(results.splice(0, calls.length))
     } catch (error) {
-      // Behind a node that hangs, each would otherwise wait out one time-out after another before it could fail over.
+      // After a time-out the queued calls fail too, or each would wait out its own time-out before it could fail over.
       const stranded = (error as Error).name === 'TimeoutError' ? this.#take(Infinity) : []
       for (const { reject } of [...groups, ...stranded]) reject(error)
     } finally {

@@ -14,7 +14,7 @@ export interface PriceSettings {
   readonly defiLlamaUrl: string
   /** By price id: the operator's own, which add to or override the built-in ones field by field. */
   readonly sources: Readonly<Record<string, PriceSource>>
-  /** How long a reading is reused. */
+  /** How long a fetched price is reused. */
   readonly cacheSeconds: number
   readonly now: () => number
   /** Told when a provider fails, which the other provider would otherwise hide. */

@@ -10,13 +10,15 @@ export function formatSol(lamports: bigint): string {
   return `${formatAmount(lamports, SOL_DECIMALS)} SOL`
 }
 
-/** Sizing a purchase against a thin pool can ask for any amount. */
+/** Refuses an amount that does not fit a u64, which sizing a purchase against a thin pool can produce. */
 export function requireU64(amount: bigint): bigint {
   if (amount > MAX_U64) throw new Problem('invalid_amount', 'That amount is more than a Solana account can hold.')
   return amount
 }
 
-/** No transaction can be simulated without an amount, so a fee that leaves none is thrown. */
+/**
+ * As `amountAfterFee`, but throws if the fee leaves nothing, since no transaction can be simulated without an amount.
+ */
 export function requireAmountAfterFee(network: Network, order: Order, feeLamports: bigint): bigint {
   const { amount, failure } = amountAfterFee(network, order, feeLamports)
   if (failure) throw Problem.from(failure)

@@ -20,7 +20,10 @@ export function isReflected({ observation }: SolanaEntry, slot: number, status: 
   return isInBlock(status) && status.slot <= slot
 }
 
-/** A lane keeps only the latest of its settled payments, so it cannot make up for balances from before those. */
+/**
+ * True if `slot` is from before a final or untraceable transaction. The lane keeps only its latest settled payments, so it cannot
+ * correct balances that old.
+ */
 export function isBehindFinalBlock(slot: number, lane: SolanaLane): boolean {
   return lane.some(
     ({ observation }) =>
@@ -45,17 +48,23 @@ function hasExpired({ chainData }: SolanaEntry, tip: FinalizedTip): boolean {
   return tip.blockHeight > chainData.lastValidBlockHeight
 }
 
-/** Whether not finding it would be news: that it is dead, or that the block it was seen in was dropped. */
+/**
+ * Whether the transaction's absence would change its state: to dead, or back to pending because its block was dropped.
+ */
 export function needsProofOfAbsence(entry: SolanaEntry, tip: FinalizedTip): boolean {
   return entry.observation?.state === 'landed' ? tip.absoluteSlot >= entry.observation.height : hasExpired(entry, tip)
 }
 
-/** What a first, unproven miss says. A node that is behind an earlier observation says nothing. */
+/**
+ * The observation when a node does not show the transaction, with no proof. Null unless it was still pending.
+ */
 export function observationOfMiss(entry: SolanaEntry, tip: FinalizedTip): Observation | null {
   return isPending(entry) ? { state: 'pending', height: tip.absoluteSlot } : null
 }
 
-/** What it means that a node at or past `tip` shows nothing, where its search did or did not cover the whole life. */
+/**
+ * The observation when a node at or past `tip` lacks the transaction. It depends on how far back the search reached.
+ */
 export function observationOfAbsence(
   entry: SolanaEntry,
   tip: FinalizedTip,

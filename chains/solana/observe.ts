@@ -41,7 +41,7 @@ export async function observe(
   const conclusionOf = (entry: SolanaEntry): Observation | undefined =>
     answers.get(entry)?.find(({ state }) => state !== 'untraceable')
 
-  // Answers are kept as they come, so this goes through `write`, which knows a node's chain before asking it anything.
+  // Answers are kept as they arrive, so this uses `write`, which verifies a node's network before asking it anything.
   await nodes
     .write(async (node) => {
       const open = watched.filter((entry) => !conclusionOf(entry))
@@ -62,7 +62,7 @@ export async function observe(
   })
 }
 
-/** One poll at one node. Entries are followed side by side, so that their calls share batches. */
+/** One poll of one node. Entries are polled concurrently, so that their calls share batches. */
 class NodePoll {
   readonly #rpc: SolanaRpc
   readonly #now: () => number
@@ -83,7 +83,7 @@ class NodePoll {
     const [tip, statuses, early, search] = await Promise.all([
       this.#tip,
       this.#statuses,
-      // Asked before its status is known, which saves a round trip when it has landed.
+      // The transaction is fetched before its status is known, which saves a round trip when it has landed.
       hash && entry.observation?.state !== 'landed' ? this.#rpc.transaction(hash).catch(unlessNoHistory) : null,
       hash
         ? null

@@ -30,8 +30,8 @@ export function transferInstructions({ from, to, asset, amount }: Transfer, open
 }
 
 /**
- * What stands around a venue's instruction. `opens` are the assets whose token account the sender may lack. SOL among
- * them is wrapped for the swap alone: its account is closed again, which returns its rent and its balance.
+ * The instructions before and after a venue's swap. `opens` are the assets whose token account the sender may lack. SOL
+ * among them is wrapped for the swap alone: its account is closed again, which returns its rent and its balance.
  * Closing unwraps everything, so the `alreadyWrapped` lamports that the wallet had there are then wrapped again.
  */
 export function swapFrame(

@@ -83,7 +83,7 @@ function keepLargeIntegers(_key: string, value: unknown, context?: { source?: st
   return isLarge && context?.source && /^\d+$/.test(context.source) ? BigInt(context.source) : value
 }
 
-/** The calls that are made of one node. Those made in the same turn share a round trip. */
+/** Typed calls to one node. Those made in the same tick of the event loop share a round trip. */
 export class SolanaRpc {
   readonly #batcher: RpcBatcher
 
@@ -158,7 +158,9 @@ export class SolanaRpc {
     return this.#call('simulateTransaction', wire, options)
   }
 
-  /** It was simulated before release. A second check could only hide a failure that the chain should record. */
+  /**
+   * Sends without preflight: it was simulated before release, and a second check could hide a failure from the chain.
+   */
   send(wire: string): Promise<string> {
     return this.#call('sendTransaction', wire, { encoding: 'base64', skipPreflight: true })
   }
@@ -177,7 +179,7 @@ export class SolanaRpc {
     expectBlock(await this.#call('getBlock', slot, BLOCK_HEADER_ONLY))
   }
 
-  /** Newest first, and at most `limit`, or 1,000. */
+  /** The transactions that name this address, newest first: at most `limit`, or 1,000. */
   citing(address: string, limit?: number): Promise<Citation[]> {
     return this.#call('getSignaturesForAddress', address, { commitment: 'confirmed', limit })
   }

@@ -23,7 +23,7 @@ const UNITS_MARGIN_FACTOR = 1.25
 const UNITS_MARGIN = 10_000
 const ROOMY_BUDGET: ComputeBudget = { units: MAX_COMPUTE_UNITS, microLamportsPerUnit: 0n }
 
-/** A draft's trial run. It also brings the blockhash, which is therefore never shared and always young. */
+/** The result of a simulation. It also supplies the blockhash, which is therefore always fresh and never shared. */
 export interface Simulation {
   readonly reply: SimulationReply
   readonly keys: readonly string[]
@@ -89,7 +89,7 @@ export function wantedBudget({ reply }: Simulation, { microLamportsPerUnit }: Ra
   }
 }
 
-/** Nothing of the error's text or the logs is repeated: they are a stranger's. */
+/** The error's text and the logs are untrusted, so none of either is passed on. */
 export function failureOf({ reply: { err, logs }, instructions }: Simulation): Refusal | null {
   if (err === null) return null
   if (typeof err === 'object' && 'InsufficientFundsForRent' in err) {

@@ -11,7 +11,7 @@ import type { Simulation } from './simulation.ts'
 import { SWAP_READERS } from './venues/readers.ts'
 import { badQuote, type Route } from './venues/venue.ts'
 
-/** A route for an amount, with all that goes around it. */
+/** A route for an amount, with the instructions and accounts that it needs. */
 export interface SwapPlan {
   readonly trade: Trade
   readonly amount: bigint

@@ -116,7 +116,7 @@ export async function prepareSwap(
   }
 }
 
-/** A reader's refusal is about released bytes. Of a quote, it is the venue's fault. */
+/** The decoder's refusals speak of released bytes. When it refuses a quote, the venue is blamed instead. */
 function asBadQuote(error: unknown): never {
   const isMismatch = error instanceof Problem && error.code === 'transaction_mismatch'
   throw isMismatch ? badQuote('it pays a third party, or is not a plain swap') : error

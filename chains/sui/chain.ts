@@ -85,7 +85,7 @@ async function send(pool: NodePool<SuiNode>, from: string, entry: SuiEntry): Pro
       const execution = await node.execute(base64.decode(unsigned), base64.decode(submission.signed))
       return { accepted: true, observation: landingOf(from, entry, execution) }
     } catch (error) {
-      // It says nothing against the node, and is no proof of death either.
+      // A rejection does not mean that the node is faulty, nor does it prove that the transaction is dead.
       if (error instanceof Rejection) return NOT_ACCEPTED
       throw error
     }

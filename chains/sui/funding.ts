@@ -32,7 +32,9 @@ export interface Funding {
 
 export type Allotment = { readonly funding: Funding } | { readonly blockedBy: string } | { readonly stale: true }
 
-/** Funds a payment from what no other transaction reserves, or else from what a dormant one does, or says what to wait for. */
+/**
+ * Picks a payment's coins: unreserved ones first, then those of dormant transactions. Otherwise says what to wait for.
+ */
 export function allot(holdings: Holdings, lane: readonly SuiEntry[], need: Need): Allotment {
   const unreflected = lane.filter((entry) => !reflects(holdings, entry))
   const reservers = unreflected.filter((entry) => !isDormant(entry))

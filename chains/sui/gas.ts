@@ -18,7 +18,7 @@ export function feeOf({ computation, storage, rebate }: GasUsed): bigint {
   return max(0n, computation + storage - rebate)
 }
 
-/** Stands in where there is nothing to simulate with. It words a refusal or terms, and never funds a release. */
+/** An estimate for when nothing can be simulated. It is used in refusals and terms, and never to fund a release. */
 export function typicalGas(gasPrice: bigint): GasUsed {
   return { computation: MIN_COMPUTATION_UNITS * gasPrice, storage: FEW_COINS_MIST, rebate: FEW_COINS_MIST / 2n }
 }

@@ -14,13 +14,13 @@ export interface Holding {
   /** Largest first, and no more than one transaction can take. */
   readonly coins: readonly Coin[]
   readonly addressBalance: bigint
-  /** What lies in further coins, past those listed. */
+  /** The balance of the coins that are not listed. */
   readonly unlisted: bigint
 }
 
 /** One read of a wallet. */
 export interface Holdings {
-  /** The checkpoint of its stalest part. */
+  /** The oldest checkpoint at which any part of it was read. */
   readonly height: number
   readonly byType: Readonly<Record<string, Holding>>
 }
@@ -48,7 +48,7 @@ export function fundsOf(holdings: Holdings, assets: readonly Asset[]): Funds<Sui
   return { balances: Object.fromEntries(balances), nativeFloor: 0n, reflects: (entry) => reflects(holdings, entry) }
 }
 
-/** Whether the read proves that this transaction can take nothing more from it. */
+/** Whether these holdings already show everything that the transaction can take from them. */
 export function reflects(holdings: Holdings, entry: SuiEntry): boolean {
   const { observation, chainData } = entry
   if (observation?.state === 'dead' || observation?.state === 'untraceable') return true

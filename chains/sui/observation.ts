@@ -12,7 +12,7 @@ export type Obstacle =
   | { readonly kind: 'expired' }
   /** One of its coins is at a later version, last written by `by`. */
   | { readonly kind: 'moved'; readonly by: string }
-  /** One of its coins is gone, and a node does not say by whose hand. */
+  /** One of its coins has been deleted, and nodes do not say by which transaction. */
   | { readonly kind: 'deleted' }
 
 /** About ten seconds, by when whatever deleted a coin, and all that came before it, is in a checkpoint. */
@@ -44,8 +44,8 @@ export function landingOf(from: string, { chainData }: SuiEntry, execution: Exec
 }
 
 /**
- * Sui has no reorgs, so a node that lacks a landing is behind or has pruned it. If it is pruned, its checkpoint will
- * never be learnt, and the node's own stands in as one that is no earlier.
+ * The observation of a landed transaction that a node does not show. Sui has no reorgs, so the node is behind or has
+ * pruned it. If pruned, its checkpoint can never be learned, and the node's own is used as an upper bound.
  */
 export function observationOfUnseenLanding(
   { chainData }: SuiEntry,
@@ -74,8 +74,8 @@ export function followedCoinIdsOf({ chainData: { coins } }: SuiEntry): string[] 
 }
 
 /**
- * What follows from a transaction's absence in a lookup that was made after its obstacle was seen. `seen` is the
- * furthest that the replies which showed the obstacle had got.
+ * The observation of a transaction that a lookup did not find, made after its obstacle was seen. `seen` is the latest
+ * checkpoint among the replies that showed the obstacle.
  */
 export function observationOfAbsent(
   entry: SuiEntry,

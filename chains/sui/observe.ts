@@ -47,7 +47,8 @@ async function explainAbsence(
   const heights = [status.height, coins?.height ?? status.height]
   const seen = { epoch: status.epoch, height: Math.max(...heights) }
 
-  // It may have landed since the first look, and so be its own obstacle. Only a second look can show that it has not.
+  // The transaction may have landed since the first lookup, and so be its own obstacle. Only a second lookup rules that
+  // out.
   const writers = obstacles.flatMap((obstacle) => (obstacle?.kind === 'moved' ? obstacle.by : []))
   const digests = new Set([...firstLookup.found.keys(), ...writers, ...unseen.map((entry) => entry.chainData.digest)])
   const lookup = obstacles.some(Boolean) ? await node.lookUp([...digests]) : null

@@ -101,7 +101,9 @@ async function tryOut(tools: Tools, envelope: Envelope, holdings: Holdings, paym
   }
 }
 
-/** Why the wallet could not fund this even with nothing else in flight. The rules word the plain cases first. */
+/**
+ * Why the wallet could not fund this even with nothing else in flight. The rules report the simple shortfalls first.
+ */
 function shortfall(holdings: Holdings, asset: Asset, need: Need): Refusal | null {
   if (chooseFunding(holdings, need)) return null
   const holding = holdingOf(holdings, need.coinType)
@@ -122,7 +124,7 @@ function shortfall(holdings: Holdings, asset: Asset, need: Need): Refusal | null
 
 function refusalOf(verdict: Trial['verdict'], order: Order): Refusal | null {
   if (verdict === 'passed' || verdict === 'unproven') return null
-  // An abort is read as the pool's, which a transfer never calls.
+  // A Move abort is blamed on the pool, except in a transfer, which calls no pool.
   const blamesPool = verdict === 'price_moved' || verdict === 'pool_rejected'
   return simulationRefusal(blamesPool && order.kind === 'transfer' ? 'unknown' : verdict)
 }

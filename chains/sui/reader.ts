@@ -10,7 +10,7 @@ import type { Epoch, NodeStatus, SuiNode } from './node.ts'
 export interface WalletState {
   readonly holdings: Holdings
   readonly status: NodeStatus
-  /** The furthest that any of the replies had got. Every listed coin existed by then. */
+  /** The latest checkpoint among the replies. Every listed coin existed by then. */
   readonly latestHeight: number
 }
 

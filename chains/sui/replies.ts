@@ -6,7 +6,9 @@ import type { CoinVersion } from './chain-data.ts'
 import type { GasUsed } from './gas.ts'
 import type { Coin } from './holdings.ts'
 
-/** How far the server that gave a reply had got. One URL may front several, so it holds for that reply alone. */
+/**
+ * The checkpoints that the replying server had. One URL may front several servers, so this holds for one reply alone.
+ */
 export interface Progress {
   readonly height: number
   readonly timeMs: number

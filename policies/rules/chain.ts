@@ -17,7 +17,7 @@ export function enoughFunds({ network, terms, spentBalance }: ChainRuleInput): V
 
 export function enoughGas({ network, terms, nativeBalance, nativeFloor }: ChainRuleInput): Verdict {
   const left = leftAfter(nativeBalance)
-  // Another intent may take less than it could, which would leave dust under the floor instead of nothing.
+  // Another intent may cost less than it reserved, which would leave dust below the rent minimum instead of zero.
   const mayEmpty = mostThatCanLand(nativeBalance.committed) === 0n
   if (left >= nativeFloor || (left === 0n && mayEmpty)) return 'pass'
   const native = nativeAsset(network)

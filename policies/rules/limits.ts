@@ -126,7 +126,7 @@ function costCents({ holds }: RuleInput): Cents {
   return cents(sum(holds.map(({ amount }) => amount)))
 }
 
-/** What the window's spending may be, with every hold and this intent's beside it. */
+/** The budget's limit less every hold, this intent's included. The window's spending must not exceed it. */
 function roomForSpendingCents(budget: Budget, { ledgers, holds }: RuleInput): Cents {
   return cents(budget.limitCents - mostThatCanLandWith(ledgers.holds(budget.ledger), holds))
 }
@@ -138,6 +138,6 @@ function fits(budget: Budget, input: RuleInput): boolean {
 function wouldFitAtMs(budget: Budget, input: RuleInput): number {
   if (costCents(input) > budget.limitCents) return Number.POSITIVE_INFINITY
   const roomCents = roomForSpendingCents(budget, input)
-  // Where holds alone are in the way, suppose that they land now.
+  // If the holds alone exceed the budget, assume that they land now and age out a window later.
   return roomCents < 0n ? input.nowMs + budget.windowMs : input.ledgers.spendingFallsToAtMs(budget, roomCents)
 }

@@ -33,7 +33,7 @@ export interface AccountCall {
   readonly isFollowUp: boolean
 }
 
-/** Plain data, since an error loses its fields between objects. */
+/** An operation's reply or refusal, as plain data: a thrown error loses its fields on leaving a Durable Object. */
 export type Answer<Reply> = { readonly isReplay: boolean } & (
   | { readonly reply: Reply }
   | { readonly refusal: Refusal; readonly intent?: Intent }
@@ -53,13 +53,13 @@ const ROLES_OF: Record<Credential['type'], readonly Role[]> = {
 }
 const CALLER_NAMES: Record<Credential['type'], string> = { person: 'users', key: 'API keys', support: 'support staff' }
 
-/** One user's account: the database, the lock and the timer. It knows nothing of the platform that hosts it. */
+/** One user's account: its database, its commits and its alarm. It knows nothing of the platform that hosts it. */
 export class Account {
   readonly #host: AccountHost
   readonly #store: Store
   readonly #underWay = new UnderWay()
   readonly #rates: RequestRates
-  /** For what the account does of its own accord. */
+  /** The context for work that no caller asked for, such as the alarm's. */
   readonly #own: Context
   /** Undefined when it is not known what the alarm is set to. */
   #alarmAtMs: number | null | undefined
@@ -154,7 +154,8 @@ export class Account {
     const isRead = route === undefined || ROUTES[route].method === 'GET' || route === 'startSession'
     if (isRead || !isFullForCaller(context)) return context
     if (!worksWhenFull(name)) throw accountFull(context)
-    // A loop of these must not fill what is left with receipts. Each is safe to repeat without one.
+    // The account is nearly full, so these calls store no idempotency record, which a loop could fill it with. Each is
+    // safe to repeat without one.
     return this.#context({ ...context, idempotency: name === 'approve' ? context.idempotency : null }, true)
   }
 

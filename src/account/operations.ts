@@ -23,7 +23,7 @@ import { getBalances } from './reads/balances.ts'
 import { getNetworks, getPrices } from './reads/market.ts'
 import { getAccount, getLimits, getPolicy, getRefusals, listAudit } from './reads/overview.ts'
 
-/** All that can be asked of an account. One that bears a route's name answers that route. */
+/** Every operation of an account. One that has a route's name answers that route. */
 export const OPERATIONS = {
   proposeIntent,
   listIntents,

@@ -13,7 +13,7 @@ const now = (): number => Date.now()
 let prices: PriceFeed | undefined
 const sharedChains = new Map<string, SharedChain>()
 
-/** One account's way to the outside world. */
+/** One account's services: its chains, prices and clock. */
 export function servicesFor(config: Config): Services {
   prices ??= createPriceFeed({ ...config.prices, now, report: logError })
   const chains = new Map<string, Chain>()

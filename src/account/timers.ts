@@ -8,7 +8,7 @@ import { type ChangeRecord, changeDueAtMs } from './store/changes.ts'
 import { type IntentRecord, isReleased, laneIdOf, turnEndsAtMs } from './store/intent-record.ts'
 import { sendDueWebhooks, webhooksDueAtMs } from './webhooks/queues.ts'
 
-/** Looks that are nearly due join one that is, and share its round trips. */
+/** Polls that are nearly due join one that is due, and share its round trips. */
 const POLL_AHEAD_MS = 250
 
 /** When the alarm must next ring; null if nothing is open. */
@@ -26,14 +26,16 @@ export function hasDeadlinePassed(context: Context): boolean {
   return overdueChange(context) !== undefined || overdueIntents(context).length > 0
 }
 
-/** Ends the turns that have run out and applies the changes that are due, so that nothing hangs on a punctual alarm. */
+/**
+ * Ends the approval and signing windows that have run out, and applies due changes, so that a late alarm is harmless.
+ */
 export function passDeadlines(context: Context): void {
   const host = asHost(context)
   for (let change = overdueChange(host); change; change = overdueChange(host)) finishChange(host, change)
   for (const intent of overdueIntents(host)) moveTo(host, intent, intent.release ? 'abandoned' : 'expired')
 }
 
-/** The alarm's work. Everything is booked again before any I/O, so a crash loses no timer. */
+/** The alarm's work. Every timer is rescheduled before any I/O, so a crash loses none. */
 export async function runDue(context: Context): Promise<void> {
   const { store, now } = context
   // Asked before the commit passes deadlines, so that an intent that is then abandoned still gets its poll.
@@ -55,7 +57,7 @@ export async function runDue(context: Context): Promise<void> {
     }
     return due
   })
-  // Not awaited: there is one alarm at a time, and a receiver that hangs must not hold up the next poll at a chain.
+  // Not awaited: there is one alarm at a time, and a receiver that hangs must not hold up the next poll of a chain.
   sendDueWebhooks(context)
   const polls = [...Map.groupBy(intents, ({ terms }) => laneIdOf(terms)).values()].map((lane) =>
     pollLane(

@@ -5,7 +5,7 @@ import type { OperationInput, OperationName, OperationReply } from '../account/o
 
 const OVERLOAD_PAUSE_SECONDS = 30
 
-/** One request's line to the caller's account. */
+/** One request's client for the caller's Durable Object. */
 export class AccountClient {
   /** Whether the account answered from an earlier call with the same idempotency key. */
   isReplay = false

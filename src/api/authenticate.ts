@@ -6,7 +6,7 @@ import { API_KEY_PREFIX, accountIdOfKey } from '../protocol/api-key.ts'
 import type { Role } from '../protocol/routes.ts'
 import type { Http } from './handler.ts'
 
-/** Who is calling, and which account that concerns. The account has the last word on an API key. */
+/** Who is calling, and which account that concerns. An API key is verified later, by the account. */
 export async function authenticate(
   http: Http,
   config: Config,

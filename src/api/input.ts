@@ -54,7 +54,7 @@ async function readJson(http: Http): Promise<object> {
   return json
 }
 
-/** It drops a byte-order mark. Another encoding is refused, since it would garble a name without a word. */
+/** Drops a byte-order mark. Anything but UTF-8 is refused, since it would silently garble a name. */
 function decodeUtf8(bytes: ArrayBuffer): string {
   try {
     return new TextDecoder('utf-8', { fatal: true, ignoreBOM: false }).decode(bytes)
@@ -70,7 +70,7 @@ function assertWellFormed(value: unknown, depth: number): void {
   }
   if (typeof value !== 'object' || value === null) return
   if (depth > MAX_JSON_DEPTH) throw invalid('body', `It is nested more than ${MAX_JSON_DEPTH} deep.`)
-  // Schemas pass over this name, so it would be ignored rather than refused.
+  // Schemas skip `__proto__`, so without this check it would be ignored rather than refused.
   if (Object.hasOwn(value, '__proto__')) throw invalid('__proto__', 'There is no such field.')
   for (const part of Object.entries(value).flat()) assertWellFormed(part, depth + 1)
 }

@@ -49,7 +49,7 @@ export async function serveRoute(name: PrivateRouteName, http: Http): Promise<Re
       idempotency: input && readIdempotency(http, CONTRACTS[name], input),
     })
   const input = await readInput(http, CONTRACTS[name]).catch(async (error: unknown) => {
-    // Whoever has no business here is told that, rather than what is wrong with the request.
+    // An unauthorised caller is told so, rather than what is wrong with the request.
     await connect(null).run('getAccount', undefined)
     throw error
   })

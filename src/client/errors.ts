@@ -61,7 +61,7 @@ export async function onDevice<Result>(task: () => Promise<Result>): Promise<Res
   }
 }
 
-/** Says on an error what became of its payment. A signer's or a store's own error gets the field, and keeps its words. */
+/** Sets `mayStillBePaid` on an error. A signer's or a store's own error gets the field too, and keeps its message. */
 export function withOutlook(error: unknown, mayStillBePaid: boolean): unknown {
   if (error instanceof ProvisoError) {
     error.message += mayStillBePaid

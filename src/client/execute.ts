@@ -19,9 +19,9 @@ export interface ExecuteOptions extends FlowOptions, Bounds, CallOptions {}
 /** What an idempotency key led to before. */
 interface EarlierPayment {
   readonly entry: Entry
-  /** Of the attempt that speaks for it. */
+  /** The review of the payment's leading attempt, whose status is the payment's. */
   readonly review: Review
-  /** Its end has been reported. That stays the answer, since the bot may have acted on it. */
+  /** The payment's outcome has been reported. That stays the answer, since the bot may have acted on it. */
   readonly hasEnded: boolean
 }
 
@@ -70,11 +70,11 @@ async function earlierPayment(
     const boundId = options.idempotencyKey && (await journal.intentOfKey(options.idempotencyKey, request))
     const entry = boundId && (await journal.find(boundId))
     if (!entry) return null
-    // The yes is dated before any waiting, so that a `resume` beside this call does not report the payment as off.
+    // The acceptance is renewed before any waiting, so that a concurrent `resume` does not report the payment as off.
     await journal.amend(entry, (latest) => ({ ...latest, acceptedAtMs: latest.acceptedAtMs && Date.now() }))
     const intent = await onDevice(() => readLeading(device, entry, callOptionsOf(options)))
     if (intent.status === 'refused' && typeof intent.refusal?.params.retryAt === 'string' && !entry.handover) {
-      // It is closed for good first, or a host could have it signed as well as the new one.
+      // The old entry is retired first, or a host could have it signed as well as the new one.
       await journal.retire(entry)
       return null
     }

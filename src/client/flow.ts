@@ -34,9 +34,9 @@ type PatientCall = CallOptions & { readonly patienceMs: number }
 
 const DEFAULT_PATIENCE_MS = 30 * SECOND_MS
 const WAIT_SECONDS = 25
-/** An answer that brings no news is not followed by another question sooner than this. */
+/** The least pause between two polls when the first brought no news. */
 const MIN_POLL_MS = SECOND_MS
-/** In one call, so that a host cannot keep a wallet signing or a client running in circles. */
+/** Caps for one call, so that a host cannot keep a wallet signing or a client running in circles. */
 const MAX_ROUNDS = { signatures: 6, retries: 3, redirections: 32 }
 
 export function callOptionsOf({ signal, patienceMs = DEFAULT_PATIENCE_MS }: FlowOptions): PatientCall {
@@ -49,7 +49,7 @@ async function readIntent({ api }: Device, id: string, call: CallOptions): Promi
   return intent
 }
 
-/** The attempt that speaks for an entry's payment now. */
+/** Reads the leading attempt at an entry's payment, whose status is the payment's. */
 export async function readLeading(device: Device, entry: Entry, call: CallOptions): Promise<Intent> {
   const first = await readIntent(device, entry.id, call)
   const leading = first.continuesAs ? await readIntent(device, first.continuesAs, call) : first
@@ -62,7 +62,9 @@ export function turnOf({ id, goal }: Pick<Entry, 'id' | 'goal'>): string {
   return `${goal} ${id}`
 }
 
-/** One call's way through one payment. What to sign is decided by the journal's entry, never by the host's reply. */
+/**
+ * Takes one payment forward for one call. What to sign is decided by the journal's entry, never by the host's reply.
+ */
 export class Flow {
   readonly #device: Device
   readonly #turns: Turns
@@ -98,7 +100,7 @@ export class Flow {
     }
   }
 
-  /** Goes on to an end, or to a turn that is not this device's. */
+  /** Follows the intent until it ends, or until the next step is not this device's. */
   async follow(first: Intent): Promise<Intent> {
     let intent = first
     let reported = ''
@@ -179,7 +181,7 @@ export class Flow {
   #shouldRetry({ handover }: Entry, { actions, status }: Intent): boolean {
     if (!actions.includes('retry') || this.#rounds.retries >= MAX_ROUNDS.retries) return false
     if (status !== 'expired') return true
-    // An expiry is an end, which another device may have reported. Only a caller who has just asked can undo it.
+    // Another device may have reported the expiry as the outcome, so only a caller who has just asked can revive it.
     const canSignAnother = handover === null || handover.aliveAtSlot !== null
     const isFirstStep = !this.#hasWaited && this.#rounds.retries === 0
     return this.#plan.mayReviveExpired === true && isFirstStep && canSignAnother
@@ -192,7 +194,8 @@ export class Flow {
       return await this.#device.api.retryIntent({ ...this.#call, params: { id: intent.id } })
     } catch (error) {
       if (!(error instanceof ProvisoError) || !isPermanent(error.code)) throw error
-      // A refusal here is no end, since the earlier bytes could still land. So it is told beside the status.
+      // A refused retry does not end the payment, whose earlier bytes could still land. So it is reported beside the
+      // status.
       this.#rounds.retries = MAX_ROUNDS.retries
       return { ...intent, refusal: { code: error.code as ProblemCode, detail: error.message, params: error.params } }
     }

@@ -8,15 +8,16 @@ import { type Store, Table } from './store.ts'
 /** A signed payment that has left the device, or was about to. */
 export interface Handover {
   readonly unsigned: readonly string[]
-  /** Of every signature given for these bytes, or for those that they replaced at the same nonce. */
+  /** The hashes of every signature given for these bytes, or for those that they replaced at the same nonce. */
   readonly hashes: readonly string[]
-  /** When the device's own node saw that it could land. */
+  /** A slot at which the device's own node saw that the transaction could land. */
   readonly aliveAtSlot: number | null
 }
 
 /**
- * What the device knows of a payment without asking the host, under the first intent that it saw of it. Retries share
- * the entry. It outlives the payment, whose end is the host's word. Optional fields are missing from older entries.
+ * What the device knows of a payment without asking the host, stored under the id of the first attempt that it saw.
+ * Retries share the entry. It is kept after the payment ends, since only the host says that it has. Optional fields are
+ * missing from older entries.
  */
 export interface Entry {
   readonly id: string
@@ -49,7 +50,7 @@ export function coversFee({ acceptedMaxFee, terms }: Entry, { maxFee }: Terms): 
 
 export class Journal {
   readonly #entries: Table<Entry>
-  /** By a retry's id: its entry's. */
+  /** The entry's id for each retry's id. */
   readonly #retries: Table<string>
   readonly #lists: Table<readonly string[]>
   readonly #requests: Table<{ readonly intent: string; readonly request: string }>
@@ -88,12 +89,12 @@ export class Journal {
     return this.#open(shown, { goal: 'cancel' })
   }
 
-  /** Nothing signs it from now on, until it is accepted again. */
+  /** Withdraws the user's acceptance: the payment is not signed from now on, until it is accepted again. */
   withdraw(entry: Entry): Promise<Entry> {
     return this.amend(entry, (latest) => ({ ...latest, isAcceptanceStanding: false }))
   }
 
-  /** Nothing ever signs it. Throws if something has been signed already. */
+  /** Ensures that the payment is never signed. Throws if something has been signed already. */
   async retire(entry: Entry): Promise<void> {
     await this.amend(entry, (latest) => {
       if (latest.handover) throw new ProvisoError('already_signed', 'It was signed while the host called it refused.')

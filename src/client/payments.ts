@@ -14,9 +14,12 @@ export type Resumed = { readonly id: string; readonly review?: Review } & (
   | { readonly error: unknown }
 )
 
-/** Resuming again would only meet these again. */
+/** Errors that another `resume` would only meet again. */
 const HOPELESS_CODES = ['not_found', 'digest_mismatch', 'transaction_mismatch', 'already_signed'] as const
-/** The person is waiting to hear that it failed, and the host finds out by itself when the turn runs out. */
+/**
+ * Short, since the person is waiting to hear of the failure, and the host finds out anyway when the signing window
+ * ends.
+ */
 const DECLINE_TIMEOUT_MS = 2 * SECOND_MS
 
 /** Keeps what the journal will sign in step with what the person was last told. */
@@ -28,7 +31,7 @@ export class Payments {
     this.#device = device
   }
 
-  /** Records a yes to the terms that were shown, up to a fee of `maxFee`, and follows the payment. */
+  /** Records the acceptance of the terms that were shown, up to a fee of `maxFee`, and follows the payment. */
   async pay(shown: Review, plan: FlowPlan, maxFee?: string): Promise<Intent> {
     const entry = await this.#guarded(shown, async () => {
       await this.assertPayable(shown)
@@ -119,7 +122,7 @@ export class Payments {
         const intent = await onDevice(async () =>
           flow.follow(await (entry.goal === 'pay' && start ? start(flow) : flow.cancel(entry.id))),
         )
-        // Whoever is told that it was abandoned may pay another way, so from here on it needs a new yes.
+        // Whoever is told that it was abandoned may pay another way, so from here on it must be accepted again.
         if (intent.status === 'abandoned') await journal.withdraw(entry)
         if (hasEnded(intent)) await journal.close(entry.id)
         return intent
@@ -129,7 +132,7 @@ export class Payments {
     })
   }
 
-  /** For the checks before a flow, whose failure must also end an earlier yes to the same payment. */
+  /** Runs the checks before a flow. If they fail, any earlier acceptance of the same payment is withdrawn too. */
   async #guarded<Result>(shown: Review, task: () => Promise<Result>): Promise<Result> {
     try {
       return await onDevice(task)
@@ -139,13 +142,17 @@ export class Payments {
     }
   }
 
-  /** Ends the yes to a payment whose call has failed, where that can keep it from being made. Gives whether it may be. */
+  /**
+   * After a failed call, withdraws the acceptance where that can stop the payment. Returns whether it may still be
+   * paid.
+   */
   async #afterFailure(entry: Entry, lastSeen: Intent | undefined, error: unknown): Promise<boolean> {
     const { api, journal } = this.#device
     // An aborted call has not failed, and a cancellation that has is not sure to have stopped anything.
     if (hasCode(error, 'aborted') || entry.goal === 'cancel') return true
     try {
-      // A signature that is out may land anyway, so only the person's own no, or their long silence, ends that yes.
+      // A signature that is out may land anyway, so only the person's own refusal, or their long silence, ends the
+      // acceptance.
       const isPersonsNo = !(error instanceof ProvisoError) || error.code === 'acceptance_expired'
       const { handover } = await journal.amend(entry, (latest) =>
         latest.handover && !isPersonsNo ? latest : { ...latest, isAcceptanceStanding: false },
@@ -161,7 +168,7 @@ export class Payments {
       const known = declined ?? lastSeen
       return (known !== undefined && isSigned(known)) || isWanted(latest) || latest.handover !== null
     } catch {
-      // The store has failed, so the yes may still stand in it.
+      // The store has failed, so the acceptance may still be in it.
       return true
     }
   }
@@ -177,7 +184,7 @@ export function isSigned(intent: Intent): boolean {
   return hasHash || intent.continuesAs !== null || hasWarning(intent, 'earlier_attempt_open')
 }
 
-/** Whether it could still be paid, but only after a yes or a code that this device does not have. */
+/** Whether it could still be paid, but only after an acceptance or a code that this device does not have. */
 function needsReview(entry: Entry, intent: Intent): boolean {
   const canGoOn =
     intent.status === 'abandoned'

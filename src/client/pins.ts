@@ -60,7 +60,7 @@ export class Pins {
   /** Throws unless the device itself knows where these terms send money. */
   assertPinned(terms: Terms): Promise<void> {
     return byRecipient(movementOf(terms).recipient, {
-      // A signer is chosen by this very address.
+      // The recipient is the signer's own address, so it needs no pin.
       sender: async () => {},
       contact: (to) => this.#assertContactPinned(terms.network, to),
     })
@@ -96,7 +96,7 @@ export class Pins {
       throw new ProvisoError('bad_reply', "The host gave a new contact another contact's id.")
     }
     if (pin) return this.#patched(pin, typed)
-    // A name that was not typed here would be the host's word.
+    // A name that was not typed on this device would come from the host, which is not trusted for pins.
     return name === undefined ? undefined : this.#patched({ id, name, addresses: {} }, typed)
   }
 

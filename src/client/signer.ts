@@ -13,7 +13,7 @@ export interface Signer {
   readonly lapses?: ExpiryChecker
 }
 
-/** What a node of the device's own has seen. It is the only ground for signing an intent's payment a second time. */
+/** Asks the device's own node whether a transaction has expired. Only that allows signing a payment a second time. */
 export interface ExpiryChecker {
   /** A slot at which the transaction could land, or null if no node says so. */
   seeAlive(network: Network, unsigned: string): Promise<number | null>

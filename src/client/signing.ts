@@ -62,7 +62,7 @@ export async function signPayment(
 
   let aliveAtSlot: number | null = null
   if (signer.lapses && !(earlier && isSame(earlier.unsigned, unsigned))) {
-    // A signature that stays here costs nothing to replace, so see whether it is still wanted before it goes.
+    // A signature that has not left the device is free to discard, so check that it is still wanted before it leaves.
     const [latest, slot] = await Promise.all([
       device.api.getIntent({ ...call, params: { id } }),
       signer.lapses.seeAlive(network, unsigned[0] as string),

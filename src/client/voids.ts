@@ -9,10 +9,12 @@ import { type Device, signAll, unsignedOf, walletOf } from './signing.ts'
 
 /** All the voids signed on one payment's account may tip this many times its fee, so a host cannot burn a wallet. */
 const TIP_BUDGET_FACTOR = 32n
-/** The fee of terms that were turned down is only the host's word, so their voids get this part of the fee ceiling. */
+/**
+ * The fee of rejected terms is only the host's figure, so their voids are capped by this fraction of the fee ceiling.
+ */
 const UNACCEPTED_TIP_DIVISOR = 4n
 
-/** Signs an intent's voids on the account of `payer`, whose budget bounds their fees. */
+/** Signs an intent's voids, and charges their fees to the tip budget of `payer`. */
 export async function signVoids(
   device: Device,
   payer: Entry,

@@ -36,7 +36,7 @@ export const CONTRACTS = {
     summary: 'Propose a transfer or a swap; with `dryRun`, only check and quote it',
     query: intents.ProposeQuerySchema,
     body: IntentRequestSchema,
-    // A bot that comes back after a crash may have worked its bounds out again.
+    // Bounds are left out of the idempotency digest, since a bot that restarts may work them out differently.
     identity: withoutBounds,
     reply: IntentSchema,
   },

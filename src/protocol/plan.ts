@@ -24,7 +24,7 @@ export interface Briefing {
   readonly payees: readonly Payee[]
   /** For each address mentioned, its contact with the networks on which it has that address. */
   readonly owners: readonly (Payee | null)[]
-  /** The networks on which this caller has a wallet and leave to use it. */
+  /** The networks on which this caller has a wallet and is allowed to use it. */
   readonly usableNetworks: readonly NetworkId[]
   /** The last plan's `memory`, while it is fresh. */
   readonly memory: string | null
@@ -34,7 +34,7 @@ export interface Briefing {
 
 export interface Proposal {
   readonly request: IntentRequest
-  /** With any, it needs a code. */
+  /** Any warning means that the proposal needs a code. */
   readonly warnings: readonly Warning[]
 }
 

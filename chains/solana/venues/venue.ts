@@ -4,7 +4,7 @@ import { Problem } from '../../../intents/problem.ts'
 import type { Trade } from '../payment.ts'
 import type { SolanaRpc } from '../rpc.ts'
 
-/** One way to sell an amount. Nothing in it is trusted: it is decoded and simulated like a stranger's. */
+/** One route for selling an amount. It is untrusted, so it is decoded and simulated before use. */
 export interface Route {
   /** The venue's own figure. It sizes a purchase, and stands in where the simulation cannot run. */
   readonly received: bigint

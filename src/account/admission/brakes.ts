@@ -10,7 +10,7 @@ export const BRAKES: readonly OperationName[] = [
   'deleteContact',
   'patchPolicy',
 ]
-/** These work however full the account is: the brakes, the ways to end what is open, and the way to empty it. */
+/** These work however full the account is: stopping payments, ending open intents, and deleting the account. */
 const NEVER_REFUSED: readonly OperationName[] = [
   ...BRAKES,
   'releaseIntent',

@@ -10,7 +10,7 @@ export class RateLimiter {
     this.#requestsPerMinute = requestsPerMinute
   }
 
-  /** Takes one request from the caller's quota and gives 0, or else gives how long until there is one to take. */
+  /** Takes one request from the caller's quota and returns 0. If the quota is empty, returns how long to wait. */
   take(caller: string, nowMs: number): number {
     const fullAtMs = Math.max(this.#fullAtMs.get(caller) ?? 0, nowMs) + MINUTE_MS / this.#requestsPerMinute
     const excessMs = Math.floor(fullAtMs - nowMs - MINUTE_MS)

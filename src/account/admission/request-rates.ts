@@ -7,7 +7,7 @@ import { isLive } from '../store/intent-record.ts'
 import { BRAKES } from './brakes.ts'
 import { RateLimiter } from './rate-limit.ts'
 
-/** Each of these has a rate of its own, whatever else floods: the ways to stop money from moving, and approval. */
+/** Stopping payments and approving each have their own quota, so that a flood of other calls cannot block them. */
 const RATED_APART: readonly OperationName[] = [...BRAKES, 'approve']
 /** The calls that finish a payment. They draw on that intent's own quota before the caller's. */
 const FINISHING: readonly OperationName[] = [

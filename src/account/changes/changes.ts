@@ -70,7 +70,7 @@ export function newChange(context: Context, action: ChangeAction): ChangeRecord 
   }
 }
 
-/** For what could let more money move. */
+/** Stores a change that could let more money move, to wait for the owner's approval. */
 export function askForCode(context: Context, action: ChangeAction): ChangeRecord {
   return record(context, newChange(context, action))
 }
@@ -85,18 +85,18 @@ export function askOnce(context: Context, action: ChangeAction): ChangeRecord {
   return askForCode(context, action)
 }
 
-/** For what can only tighten. */
+/** Applies a change that can only tighten, with no approval or delay. */
 export function applyAtOnce(context: Context, action: ChangeAction): ChangeRecord {
   return apply(context, newChange(context, action))
 }
 
-/** For the kinds of change of which any number could wait. */
+/** Caps the number of waiting changes, for the kinds of which there could otherwise be any number. */
 export function assertRoomToWait({ store }: Context): void {
   if (store.changes.waiting().length < MAX_WAITING_CHANGES) return
   throw new Problem('limit_reached', `At most ${MAX_WAITING_CHANGES} changes may wait at once. Approve or cancel some.`)
 }
 
-/** One that is scheduled without an approval is a recovery, which a code can still hasten. */
+/** A change that is scheduled without an approval is a recovery, which a code can still speed up. */
 export function isApprovable({ status, approvedAtMs }: ChangeRecord): boolean {
   return status === 'awaiting_approval' || (status === 'scheduled' && approvedAtMs === null)
 }
@@ -115,7 +115,7 @@ export function schedule(context: Context, change: ChangeRecord, effectiveAtMs: 
   return record(context, { ...change, status: 'scheduled', effectiveAtMs })
 }
 
-/** For a waiting change whose time has come. */
+/** Applies or expires a waiting change whose time has come. */
 export function finishChange(context: Context, change: ChangeRecord): void {
   if (change.status === 'scheduled') apply(context, change)
   else drop(context, change, 'expired')

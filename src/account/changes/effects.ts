@@ -24,7 +24,7 @@ export function delayMsOf(context: Context, action: ChangeAction): number {
   return isSlow ? Math.max(...REALMS.map((realm) => coolingOffMs(context, realm))) : 0
 }
 
-/** Whether what a change was for has moved on while it waited. */
+/** Whether the change no longer applies, because its subject changed while it waited. */
 export function isMoot(context: Context, action: ChangeAction): boolean {
   if (action.kind !== 'write_off') return false
   const intent = context.store.intents.get(action.intentId)
@@ -48,7 +48,7 @@ export function takeEffect(context: Context, action: ChangeAction): ChangeAction
       break
     }
     case 'key': {
-      // Its life starts when it starts to work.
+      // A key's lifetime counts from when it takes effect.
       const { key } = action
       keys.save({ ...key, expiresAtMs: context.now() + key.expiresAtMs - key.createdAtMs })
       break
@@ -84,7 +84,7 @@ function saveContact(context: Context, contact: ContactRecord): ContactRecord {
     return [networkId, known?.address === given.address ? known : { ...given, addedAtMs: context.now() }]
   })
   const edited = { ...contact, version: before?.version ?? 0, addresses: Object.fromEntries(addresses) }
-  // A form that is saved untouched must not outdate the payments under way.
+  // Saving an unchanged contact must not raise its version, which would refuse the payments under way.
   if (before && digestOf(before) === digestOf(edited)) return before
   const saved = { ...edited, version: edited.version + 1 }
   context.store.contacts.save(saved)

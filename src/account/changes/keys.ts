@@ -20,7 +20,7 @@ import { assertKnownAssets, assertUnderCeilings } from './policy.ts'
 const SECRET_BYTES = 24
 const MAX_KEYS = 100
 
-/** With those that still wait, or an owner who revokes every listed key would miss tomorrow's. */
+/** Lists keys still in their cooling-off too, or an owner who revokes every listed key would miss those. */
 export function listKeys(context: Context, { query }: RouteInput<'listKeys'>): Page<ApiKey> {
   const oldestFirst = allKeys(context).sort((a, b) => a.createdAt.localeCompare(b.createdAt))
   const end = Math.min(Number(query.cursor ?? Infinity), oldestFirst.length)

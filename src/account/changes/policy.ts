@@ -13,7 +13,7 @@ export function patchPolicy(
   context: Context,
   { params: { realm }, body }: RouteInput<'patchPolicy'>,
 ): RouteReply<'patchPolicy'> {
-  // Otherwise someone whose body went astray would read "applied", and believe that a limit is lower.
+  // An empty patch is refused, or a caller whose body was lost would read "applied" and believe that a limit is lower.
   if (fieldsOf(body).length === 0) {
     throw new Problem('invalid_request', 'body: It names no field to change.', { field: 'body' })
   }
@@ -22,7 +22,7 @@ export function patchPolicy(
   return context.commit(() => {
     dropWaitingFields(context, realm, fieldsOf(body))
     const { now, later } = splitPatch(accountPolicy(context, realm), body)
-    // Two changes, so that the one that waits can never put back what has been tightened since.
+    // The patch becomes two changes, so that the delayed loosening can never undo a later tightening.
     const tightening = { kind: 'policy', realm, applied: now, waiting: {} } as const
     const isLoosening = fieldsOf(later).length > 0
     if (isLoosening && fieldsOf(now).length > 0) applyAtOnce(context, tightening)
@@ -41,7 +41,7 @@ export function assertUnderCeilings({ config }: Context, realm: Realm, patch: Po
   throw new Problem('over_ceiling', `The operator holds ${field} to ${ceiling}.`, { field, ceiling })
 }
 
-/** A misspelt symbol on an allow-list would otherwise be taken without a word. */
+/** Refuses a misspelt symbol on an allow-list, which would otherwise be accepted silently. */
 export function assertKnownAssets({ config }: Context, { assets }: PolicyPatch): void {
   const networks = [...config.catalogue, ...BUILT_IN_CATALOGUE]
   const known = [...new Set(networks.flatMap((network) => network.assets.map(({ symbol }) => symbol)))]

@@ -8,7 +8,7 @@ import { canWriteOff } from '../lifecycle/next-steps.ts'
 import { heldCents, wrongStatus } from '../store/intent-record.ts'
 import { askForCode, assertRoomToWait, commitChange } from './changes.ts'
 
-/** It is a loosening, since the budget comes back while the bytes could still land. */
+/** A write-off is a loosening, since the budget comes back while the bytes could still land. */
 export function writeOffIntent(context: Context, { params: { id } }: RouteInput<'writeOffIntent'>): Change {
   return commitChange(context, () => {
     const intent = found(context.store.intents.get(id), 'intent')

@@ -20,7 +20,7 @@ export function audit<Event extends keyof AuditEvents>(
   store.audit.append({ at: isoTime(context.now()), event, actor: actorName(context), requestId, subject, data })
 }
 
-/** Queues a webhook, if the operator takes them. */
+/** Queues a webhook, if the operator has configured a receiver. */
 export function notify({ config, store, now }: Context, type: WebhookEvent, id: string): void {
   if (!config.webhook) return
   const body = JSON.stringify({ type, timestamp: isoTime(now()), data: { user: store.profile.get().userId, id } })

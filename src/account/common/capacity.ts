@@ -1,7 +1,9 @@
 import { Problem } from '../../../intents/problem.ts'
 import type { Context } from './context.ts'
 
-/** The share of the storage up to which a caller may start anything new. The rest is kept for those who matter more. */
+/**
+ * Past this share of the account's storage, a caller may start nothing new. API keys are stopped before the owner is.
+ */
 const SHARE_OF_STORAGE = { key: 0.5, person: 0.8, support: 1, host: 1 } as const
 
 export function isFullForCaller({ store, config, actor }: Context): boolean {

@@ -12,7 +12,7 @@ export interface Services {
   /** Throws `unsupported_network` for one that is off. */
   chain(networkId: string): Promise<Chain>
   now(): number
-  /** For a failure that no caller will see. */
+  /** Logs a failure that no caller will see. */
   report(error: unknown): void
 }
 
@@ -47,7 +47,7 @@ export function actorName(context: Context): string {
   return keyIdOf(context) ?? context.actor.type
 }
 
-/** For what the host does of its own accord in the course of someone's call. */
+/** The same context with the host as its actor, for what the host does by itself during someone's call. */
 export function asHost(context: Context): Context {
   return { ...context, actor: { type: 'host' }, idempotency: null }
 }

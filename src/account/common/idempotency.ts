@@ -8,13 +8,13 @@ const RECEIPT_LIFE_MS = 30 * DAY_MS
 export interface Remembering<Value> {
   /** What a replay gives, where the first reply holds a secret. */
   readonly withoutSecrets?: (value: Value) => Value
-  /** For a call that may have moved money: its key never lapses. */
+  /** Whether the idempotency key must never expire, because the call may have moved money. */
   readonly isForGood?: (value: Value) => boolean
-  /** Whether what the call made is gone, and its key with it. */
+  /** Whether what the call made is gone, so that its idempotency key may be used again. */
   readonly hasLapsed?: (value: Value) => boolean
 }
 
-/** What an earlier call with this key came to. A remembered refusal is thrown again. */
+/** The result of an earlier call with this idempotency key. A stored refusal is thrown again. */
 export function recall<Value>(context: Context, { hasLapsed }: Remembering<Value> = {}): Value | undefined {
   if (!context.idempotency) return undefined
   const earlier = context.store.receipts.get(scopeOf(context))
@@ -25,8 +25,8 @@ export function recall<Value>(context: Context, { hasLapsed }: Remembering<Value
 }
 
 /**
- * Commits `write` and its receipt together, unless a call with the same key got there first. A `Problem` that it
- * returns is thrown after the commit, so what it wrote stays; one that it throws leaves nothing behind.
+ * Commits `write` with its idempotency record, unless a call with the same key got there first. A `Problem` that
+ * `write` returns is thrown after the commit, so what it wrote stays; one that it throws leaves nothing behind.
  */
 export function commitOnce<Value extends NonNullable<unknown>>(
   context: Context,

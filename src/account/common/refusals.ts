@@ -8,8 +8,8 @@ import { isFullForCaller } from './capacity.ts'
 import { actorName, type Context, keyIdOf } from './context.ts'
 import { type Remembering, recall, remember } from './idempotency.ts'
 
-// Every refusal is counted. A caller's refusals with one code are also recorded one by one, but only up to an
-// quota, so that a bot that is refused in a loop stores next to nothing.
+// Every refusal is counted. A caller's refusals with one code are also recorded one by one, but only up to a quota, so
+// that a bot that is refused in a loop stores next to nothing.
 
 const RECORDED_AT_ONCE = 50
 const ONE_MORE_EVERY_MS = HOUR_MS
@@ -18,7 +18,7 @@ const REFUSALS_BETWEEN_PRUNING = 50
 /** These record their own refusals, with the intent or the source that they came from. */
 const SELF_RECORDING = ['proposeIntent', 'releaseIntent', 'sendMessage', 'runTool', 'refuseToolCall', 'proposeByTool']
 
-/** Whether this refusal may be stored whole. One that may not is noted, for the next audit entry of its kind. */
+/** Whether this refusal is within the quota. One that is not is only counted, for the next audit entry of its kind. */
 export function mayRecord(context: Context, code: ProblemCode): boolean {
   const { store, now } = context
   const scope = `${actorName(context)} ${code}`
@@ -73,7 +73,7 @@ export function refuseOnce<Value extends NonNullable<unknown>>(
   throw problem
 }
 
-/** For any other call that a rule or a check has turned away. */
+/** Records the refusal of a call other than a proposal. */
 export function recordRefusedRequest(context: Context, route: string, problem: Problem): void {
   const { code, message: detail } = problem
   const isRefusal =
@@ -85,7 +85,7 @@ export function recordRefusedRequest(context: Context, route: string, problem: P
       countRefusal(context, 'api', problem.toRefusal(), null)
     })
   } catch (error) {
-    // The caller is owed the refusal itself, even where there is no room left to note it.
+    // The caller must still get the refusal, even if the database is too full to record it.
     if (!isDatabaseFull(error)) throw error
   }
 }

@@ -14,14 +14,14 @@ export class UnderWay {
   readonly sentAtMs = new WeakMap<object, number>()
   /** By lane: the queued intent whose caller was last told to go ahead, and until when the others wait for it. */
   readonly turns = new Map<string, { readonly intentId: string; readonly endsAtMs: number }>()
-  /** By network and contact's address: the poll at a recipient that a burst of proposals shares. */
+  /** By network and contact's address: the recipient check that a burst of proposals shares. */
   readonly recipientChecks = new Map<string, Promise<Cautions>>()
   /** The queues of webhooks that are being sent, by whether they are urgent. */
   readonly sendingWebhooks = new Set<boolean>()
   readonly #priceReads = new Map<string, Promise<Prices>>()
-  /** By the id of what they wait for. */
+  /** Waiting callers, by the id of what they wait for. */
   readonly #waiters = new Map<string, Set<() => void>>()
-  /** By caller. */
+  /** How many waits each caller has open. */
   readonly #waiterCounts = new Map<string, number>()
 
   waiterCount(caller: string): number {

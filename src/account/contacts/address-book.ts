@@ -5,7 +5,7 @@ import type { ContactRecord } from '../store/contacts.ts'
 
 const MAX_CONTACTS = 5000
 
-/** Throws unless this contact can stand in the book beside the others, with nothing to mistake it for. */
+/** Throws if the address book is full, or if this contact's name or address could be mistaken for another. */
 export function assertFitsBook({ store: { contacts, profile } }: Context, contact: ContactRecord): void {
   const before = contacts.get(contact.id)
   if (!before && contacts.count() >= MAX_CONTACTS) {

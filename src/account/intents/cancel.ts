@@ -41,7 +41,10 @@ export function cancel(context: Context, id: string): IntentRecord | undefined {
   )
 }
 
-/** Ends the wallet's turn early, so that the next payment can have this one's nonce, coins and balance. It stops nothing. */
+/**
+ * Ends the signing window early, so that the next payment can have this one's nonce, coins and balance. It does not
+ * cancel.
+ */
 export function decline(context: Context, id: string): IntentRecord {
   return context.commit(() => {
     const intent = found(context.store.intents.get(id), 'intent')
@@ -68,7 +71,7 @@ export async function offerVoids(context: Context, { id, terms }: IntentRecord):
     if (added.length === 0) return
     for (const { unsigned } of added) assertIsVoid(chain.codec, chain.network, terms, unsigned)
 
-    // An offer that nobody signed gives way to the new one for its nonce, which differs only in its fee.
+    // An unsigned void is replaced by the new one for its nonce, which differs only in its fee.
     const isOutdated = (offer: TrackedTransaction): boolean =>
       !offer.submission && isPending(offer) && added.some(({ exclusionKey }) => exclusionKey === offer.exclusionKey)
     const voids = [...known.filter((offer) => !isOutdated(offer)), ...added.map(tracked)]

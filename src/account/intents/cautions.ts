@@ -26,7 +26,7 @@ interface Control {
   readonly validForMs: number
 }
 
-/** A look at a recipient, side by side with the payment's own reads. `found` is set once `done` resolves. */
+/** Checks a recipient's address, concurrently with the payment's own reads. `found` is set once `done` resolves. */
 export class RecipientCheck {
   found: Cautions = NO_CAUTIONS
   readonly done: Promise<void>

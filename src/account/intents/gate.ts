@@ -35,8 +35,8 @@ export interface GateResult {
 const NOT_ENROLLED = refuse('totp_not_enrolled', 'This needs a code, and the account has no authenticator yet.')
 
 /**
- * The one door: takes the nonce, encodes, decodes and compares, and runs every rule. It neither waits nor writes.
- * Given bytes that were `released` before, it judges those instead of building new ones.
+ * Every release passes through here: it takes the nonce or coins, encodes, decodes and compares, and runs every rule.
+ * It neither waits nor writes. Given bytes that were `released` before, it judges those instead of building new ones.
  */
 export function runGate(
   context: Context,
@@ -47,7 +47,7 @@ export function runGate(
   const { terms } = intent
   const others = otherAttempts(context, intent)
   const candidate = excluding(others, candidateOf(intent, snapshot, released))
-  // Without bytes it is judged as one transaction that excludes nothing but its own earlier attempt.
+  // If no bytes could be built, the rules see one transaction that shares its earlier attempt's exclusion key, if any.
   const rival = others.findLast(couldStillLand)
   const exclusionKey = rival ? payingTransaction(rival.release).exclusionKey : null
   const outlines =
@@ -137,7 +137,7 @@ type Candidate =
   | { readonly blockedBy: string }
   | { readonly failure: Refusal }
 
-/** Whatever a chain built, no attempt is released beside another that could land as well as it. */
+/** Blocks an attempt that could land as well as an earlier one at the same payment, whatever the chain built. */
 function excluding(others: readonly IntentRecord[], candidate: Candidate): Candidate {
   if (!('transactions' in candidate)) return candidate
   const key = candidate.transactions.at(-1)?.exclusionKey ?? null

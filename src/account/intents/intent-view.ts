@@ -46,7 +46,7 @@ export class IntentRefused extends Problem {
   }
 }
 
-/** The intent as the reply of a call that was to move it on. */
+/** The intent as a reply. Throws its refusal if a rule refused it. */
 export function viewUnlessRefused(context: Context, intent: IntentRecord): Intent {
   const view = viewOf(context, intent)
   if (intent.status === 'refused' && intent.refusal) throw new IntentRefused(intent.refusal, view)
@@ -85,7 +85,7 @@ export function viewOf(context: Context, intent: IntentRecord): Intent {
   }
 }
 
-/** The stored warnings, and those that hold only for now. */
+/** The stored warnings, and those that follow from the intent's present state. */
 function warningsOf(intent: IntentRecord, attempts: readonly IntentRecord[]): Warning[] {
   const earlier = attempts.slice(0, attempts.indexOf(intent))
   return [

@@ -13,7 +13,7 @@ const MAX_OPEN_PER_CALLER = 200
 const MAX_LIVE_PER_CALLER = 2000
 const FIRST_STATUS = { refuse: 'refused', ask: 'awaiting_approval', wait: 'approved', release: 'approved' } as const
 
-/** What a proposal or a retry decides. `approval` is one that an earlier attempt hands on. */
+/** The fields that a proposal or a retry supplies. `approval` is one inherited from an earlier attempt. */
 export type IntentFields = Pick<
   IntentRecord,
   'source' | 'keyId' | 'request' | 'terms' | 'slippageBps' | 'warnings' | 'alwaysNeedsCode' | 'approval' | 'replaces'
@@ -55,7 +55,7 @@ export function storeNew(context: Context, intent: IntentRecord): IntentRecord {
   return enter(context, intent)
 }
 
-/** Per caller, so that a runaway bot leaves its owner room. */
+/** Caps open and live intents. The cap is per caller, so that a runaway bot cannot lock out its owner. */
 export function assertRoom(context: Context, keyId: string | null): void {
   const own = context.store.intents.live().filter((intent) => intent.keyId === keyId)
   if (own.length >= MAX_LIVE_PER_CALLER || own.filter(isOpen).length >= MAX_OPEN_PER_CALLER) {

@@ -50,7 +50,7 @@ export async function releaseIntent(context: Context, { params }: RouteInput<'re
   const intent = await release(context, ownIntent(context, params.id).id)
   const { status } = intent
   if (status === 'cancelled' || status === 'expired') throw wrongStatus(intent, 'released')
-  // Only a caller who never had an approval is out of turn. One who lost it meanwhile is shown the new status.
+  // Releasing before any approval is the caller's error. A caller whose approval was lost is shown the new status.
   if (status === 'awaiting_approval' && !intent.hasLostApproval) throw wrongStatus(intent, 'released')
   if (stageOf(intent) === 'in_flight' && context.store.profile.get().isFrozen) {
     throw Problem.from(FROZEN)

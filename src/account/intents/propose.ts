@@ -20,7 +20,7 @@ export interface Proposal {
   readonly source: Intent['source']
   /** Reasons for the person to look closely. Any at all means that it needs a code. */
   readonly doubts: readonly Warning[]
-  /** The caller gave an idempotency key of its own, so it knows a repeat from a retry. */
+  /** The caller chose its own idempotency key, so a second identical request is taken to be deliberate. */
   readonly mayRepeat: boolean
 }
 
@@ -30,7 +30,7 @@ export interface Proposal {
  */
 export async function propose(context: Context, proposal: Proposal): Promise<IntentRecord> {
   const intent = earlierIntent(context) ?? (await proposeAnew(context, proposal))
-  // A key stands for a request whatever its bounds, so an earlier call's intent may not keep to this call's.
+  // An idempotency key ignores bounds, so the intent of an earlier call may break this call's bounds.
   const network = context.config.catalogue.find(({ id }) => id === intent.terms.network)
   const isOutside = network && missedBound(parseBounds(network, proposal.request), intent.terms)
   if (isOutside && intent.status !== 'refused') throw keyReused()
@@ -77,7 +77,7 @@ function store(context: Context, proposal: Proposal, resolved: Resolved, snapsho
   return moved
 }
 
-/** A key lasts as long as its intent, unless that was refused for a reason that has passed, or may have. */
+/** An idempotency key lasts as long as its intent, unless that was refused for a reason that may have passed. */
 function keyLife({ store: { intents }, now }: Context): Remembering<string> {
   const hasLapsed = (id: string): boolean => {
     const intent = intents.get(id)

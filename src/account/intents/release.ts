@@ -43,7 +43,7 @@ export async function release(context: Context, id: string, after?: Promise<unkn
   }
 }
 
-/** What to read for an intent whose terms are fixed, in place of any attempt at its payment that could still land. */
+/** The snapshot plan for an intent whose terms are fixed. Its order replaces any attempt that could still land. */
 export function planUnderTerms(context: Context, intent: IntentRecord, fee?: Pick<Order, 'maxFee'>): SnapshotPlan {
   const network = requireNetwork(context.config.catalogue, intent.terms.network)
   const replaces = attemptsOf(context, intent).flatMap((attempt) => (couldStillLand(attempt) ? attempt.id : []))
@@ -51,7 +51,9 @@ export function planUnderTerms(context: Context, intent: IntentRecord, fee?: Pic
   return { network, from: order.from, assets: assetsMoved(network, intent.terms), order: () => order }
 }
 
-/** Someone else may have released, cancelled or outlasted it during an await. */
+/**
+ * Commits `act` only if the intent is still approved: it may have been released, cancelled or expired during an await.
+ */
 function ifStillApproved(context: Context, id: string, act: (approved: IntentRecord) => IntentRecord): IntentRecord {
   return context.commit(() => {
     const current = found(context.store.intents.get(id), 'intent')

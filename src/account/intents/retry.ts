@@ -57,12 +57,12 @@ function underWay(attempts: readonly IntentRecord[], askedId: string): IntentRec
   throw wrongStatus(leading, isOpen(leading) ? 'retried after it was stopped' : 'retried')
 }
 
-/** The stalled attempt itself, where its bytes and its approval will still do. Otherwise a new one. */
+/** Reopens the stalled attempt if its bytes and its approval are still good, and otherwise makes a new attempt. */
 function takeUp(context: Context, attempts: readonly IntentRecord[], maxFee: bigint, snapshot: Snapshot): IntentRecord {
   const stalled = leadingAttempt(attempts)
   const terms = { ...stalled.terms, maxFee: maxFee.toString() }
   const hasSameTerms = terms.maxFee === stalled.terms.maxFee
-  // The old yes was given before the person paid again, so it does not cover paying twice.
+  // The earlier approval was given before the person paid again, so it does not cover paying twice.
   const isRepeat = wasAskedAgain(context, stalled)
   const approval = hasSameTerms && !isRepeat ? codeStillGood(stalled, context.now()) : null
   const reopened =
@@ -102,7 +102,7 @@ function reopen(context: Context, intent: ReleasedIntent, snapshot: Snapshot): I
   return reopened
 }
 
-/** The no-code budget is no approval to hand on: the rules ask about it again. */
+/** The owner's approval, if it has not expired. One by the no-code budget is not inherited: the rules decide again. */
 function codeStillGood({ approval }: IntentRecord, nowMs: number): Approval | null {
   return approval && isApprovedByOwner(approval.by) && nowMs < approvalEndsAtMs(approval) ? approval : null
 }

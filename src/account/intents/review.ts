@@ -17,7 +17,7 @@ const NO_CODE_BUDGET_LOWERED = refuse(
 
 /** Applies a tightening to intents in flight. A freeze only pauses those that are released, so it stops none. */
 export function reviewOpenIntents(context: Context, isConcerned: (intent: IntentRecord) => boolean = () => true): void {
-  // Stopping an intent frees no hold, so one snapshot serves all. A hold that is in it already is not counted twice.
+  // Stopping an intent frees no hold, so the ledgers are read once. An intent's own hold in them is not counted twice.
   const ledgers = ledgersOf(context)
   for (const intent of context.store.intents.live()) {
     if (!isStoppable(intent) || !isConcerned(intent)) continue

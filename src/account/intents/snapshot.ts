@@ -22,9 +22,9 @@ export interface Snapshot {
 export interface SnapshotPlan {
   readonly network: Network
   readonly from: string
-  /** Those that need a price, beside the native coin. */
+  /** The assets that need a price, besides the native coin. */
   readonly assets: readonly Asset[]
-  /** What must be decided first. */
+  /** An earlier decision that this one must wait for. */
   readonly after?: Promise<unknown>
   order(chain: Chain, lane: LaneView, prices: Promise<Prices>): Order | Promise<Order>
 }

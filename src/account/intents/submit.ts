@@ -46,7 +46,7 @@ export async function submit(context: Context, intent: IntentRecord, signed: rea
     else commitOnce(context, () => store(context, chain, current(context, intent.id), submissions))
   }
   await broadcastLane(context, intent.terms)
-  // It may have landed already, so the next caller to wait should look at once.
+  // The transaction may have landed already, so the next caller to wait should poll at once.
   context.underWay.polledAtMs.delete(laneIdOf(intent.terms))
 }
 
@@ -124,7 +124,9 @@ async function firstMatch(
   throw errors[0]
 }
 
-/** A signature that comes after the wallet's turn meets every rule again, at today's prices and balances. */
+/**
+ * Stores a signature that comes after the signing window, if every rule passes again at today's prices and balances.
+ */
 async function storeLate(context: Context, intent: ReleasedIntent, submissions: Submissions): Promise<void> {
   const { id, terms } = intent
   if (isPastDeadline(payingTransaction(intent.release))) throw wrongStatus(intent, 'submitted past its deadline')

@@ -31,7 +31,7 @@ export function limitsInForce(
   return { policy: holdTo(keyPolicy, policy), budgets: budgetsOf(realm, policy, { id: key.id, policy: keyPolicy }) }
 }
 
-/** A snapshot: it does not see holds that are taken or freed later. */
+/** The ledgers as they are now. The result does not see holds that are taken or freed later. */
 export function ledgersOf({ store, now }: Context, exceptIntentId?: string): Ledgers {
   const nowMs = now()
   const holding = store.intents.live().filter(({ id, release }) => id !== exceptIntentId && release?.spending === null)

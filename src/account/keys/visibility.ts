@@ -13,7 +13,7 @@ export function limitedKey(context: Context): { readonly id: string; readonly co
   return key?.policy.contacts ? { id: key.id, contacts: key.policy.contacts } : null
 }
 
-/** Undefined where the caller sees all of them. */
+/** Which intents the caller may see. Undefined if it may see them all. */
 export function intentFilter(context: Context): ((intent: IntentRecord) => boolean) | undefined {
   const key = limitedKey(context)
   if (!key) return undefined
@@ -25,7 +25,7 @@ export function intentFilter(context: Context): ((intent: IntentRecord) => boole
     })
 }
 
-/** One that the caller may not see is not found, like another user's. */
+/** Throws `not_found` for an intent that the caller may not see, as for another user's. */
 export function visibleIntent(context: Context, id: string): IntentRecord {
   const intent = context.store.intents.get(id)
   return found(intent && (intentFilter(context)?.(intent) ?? true) ? intent : undefined, 'intent')

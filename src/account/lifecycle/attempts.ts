@@ -18,7 +18,7 @@ export const REPEAT: Warning = {
   detail: 'The same request is still open, or has just been paid.',
 }
 
-/** Oldest first, with `intent` itself among them. */
+/** Every attempt at this intent's payment, oldest first, with `intent` itself among them. */
 export function attemptsOf<Known extends Pick<IntentRecord, 'replaces' | 'replacedBy'>>(
   { store: { intents } }: Context,
   intent: Known,
@@ -58,8 +58,8 @@ export function leadingAttempt(attempts: readonly IntentRecord[]): IntentRecord 
 }
 
 /**
- * Whether the same payment has been asked for anew since this attempt stalled, as someone does who thinks it lost.
- * A bot's own idempotency key says that its repeats are meant, and then they carry no warning.
+ * Whether the same payment has been requested again since this attempt stalled, as by someone who thinks it lost. A
+ * bot's own idempotency key marks its repeats as deliberate, and then they carry no warning.
  */
 export function wasAskedAgain(context: Context, intent: IntentRecord): boolean {
   const ownIds = attemptsOf(context, intent).map(({ id }) => id)

@@ -23,14 +23,14 @@ export function entriesOf(intent: ReleasedIntent): LaneEntry[] {
   return allTransactions(intent.release).map((transaction) => ({ ...transaction, ...owner }))
 }
 
-/** A wallet's released intents that are still followed, oldest release first. */
+/** A lane's released intents that are still live, oldest release first. */
 export function liveInLane({ store }: Context, laneId: string): ReleasedIntent[] {
   return inReleaseOrder(store.intents.live().filter(({ terms }) => laneIdOf(terms) === laneId))
 }
 
 /**
- * A wallet's lane, as it is whenever asked. It is opened before a read of the chain, and keeps whatever settles from
- * then on, since the read may not show it.
+ * A live view of a lane. It is opened before the chain is read, and keeps the intents that settle from then on, since
+ * the read may not show their effect.
  */
 export class LaneView {
   readonly #context: Context

@@ -89,8 +89,9 @@ export function voidsShown(context: Context, intent: ReleasedIntent): TrackedTra
 }
 
 /**
- * The latest void for each nonce or coin, unless it is signed already or would knock out a live payment. Of more than
- * one submission takes, the last come first: they are the intent's own, and the rest only fill gaps below them.
+ * The latest void for each nonce or coin, unless it is signed already or would displace a live payment. If there are
+ * too many for one submission, the last are preferred: they are the intent's own, and the rest only fill gaps below
+ * them.
  */
 export function voidsToSign(context: Context, intent: ReleasedIntent): TrackedTransaction[] {
   const unsigned = lastOfEach(intent.release.voids).filter((offer) => !offer.submission && isPending(offer))

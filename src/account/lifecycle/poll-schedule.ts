@@ -3,7 +3,7 @@ import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from '../../../intents/time.ts'
 import { allTransactions, type IntentRecord, payingTransaction, type Release } from '../store/intent-record.ts'
 
 const LONGEST_PAUSE_MS = 6 * HOUR_MS
-/** A node with more history may turn up, but not for ever. */
+/** How long an unresolved intent is still polled, in case a node with more history turns up. */
 const FOLLOW_UNRESOLVED_MS = 7 * DAY_MS
 
 /** Sets when the alarm next polls for an intent. The pause grows with the time since anything happened to it. */

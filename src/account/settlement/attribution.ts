@@ -2,8 +2,8 @@ import type { Landing, Lane, LaneEntry, Observation } from '../../../chains/tran
 import { isProved, submissionsOf } from '../../../chains/transaction.ts'
 
 /**
- * Each entry's observation, given what was just observed. Two intents can hold the very same transaction, so one landing is
- * given to one of them, and whatever else shares its nonce or coin is out of the running.
+ * Each entry's observation, given what was just observed. Two intents can hold the very same transaction, so a landing
+ * is given to one of them, and everything else that shares its nonce or coin is marked as having lost.
  */
 export function attribute(
   lane: Lane,
@@ -25,7 +25,7 @@ export function attribute(
     const owner = ownerOf(landing, candidates, settledOwnerOf(landing.hash))
     const loss: Observation = { state: landing.final ? 'dead' : 'displaced', height: landing.height }
     for (const entry of rivals) {
-      // A rival that was not looked for may be this same transaction, but it cannot be a second payment.
+      // A rival that was not polled may be this same transaction, but it cannot be a second payment.
       if (!isProved(entry.observation)) observations.set(entry, entry === owner ? landing : loss)
     }
   }
@@ -55,7 +55,7 @@ function latestLanding(
   return landings.sort((a, b) => b.rank - a.rank)[0]?.observation
 }
 
-/** The one that has it already, else the one that submitted it, else the newest. */
+/** Which entry gets a landing: the one that has it already, else the one that submitted it, else the newest. */
 function ownerOf({ hash }: Landing, candidates: Lane, settledOwner: string | undefined): LaneEntry | undefined {
   if (settledOwner) return candidates.find(({ intentId }) => intentId === settledOwner)
   const eligible = candidates.filter(({ observation }) => observation?.state !== 'dead')

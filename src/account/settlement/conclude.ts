@@ -23,7 +23,7 @@ import {
   withRelease,
 } from '../store/intent-record.ts'
 
-/** Brings an intent's status and its hold into line with what the chain has proved of its transactions. */
+/** Updates an intent's status and its hold to match what the chain has proved of its transactions. */
 export function conclude(context: Context, observed: ReleasedIntent): void {
   const intent = stopLosers(context, followReorg(context, redateWriteOff(context, observed)))
   const { observation } = payingTransaction(intent.release)
@@ -52,7 +52,7 @@ function followReorg(context: Context, intent: ReleasedIntent): ReleasedIntent {
   if (observation?.state === 'landed' && observation.succeeded === (intent.status === 'confirmed')) return intent
   const undone = moveTo(context, intent, 'submitted')
   if (intent.release.isWrittenOff) return moveTo(context, undone, 'unresolved')
-  // Unless the host can send it again, it must not keep its nonce from others.
+  // If the host cannot broadcast it again, the intent is abandoned, so that others may use its nonce.
   return submission && !intent.release.isStopped ? undone : moveTo(context, undone, 'abandoned')
 }
 

@@ -26,8 +26,8 @@ export async function pollLane(context: Context, wallet: LaneOwner, intentIds: r
 }
 
 /**
- * Adds whatever shares a nonce or coin with a wanted transaction. An intent is always looked for whole, because any
- * news of it puts off its next poll, and the rest of it would otherwise never be asked about.
+ * Adds whatever shares a nonce or coin with a wanted transaction. All of an intent's transactions are polled together,
+ * because news of any one puts off its next poll, and the others would otherwise never be asked about.
  */
 function withRivals(wanted: Lane, lane: Lane): Lane {
   const contested = new Set(wanted.flatMap(({ exclusionKey }) => exclusionKey ?? []))

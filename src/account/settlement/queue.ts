@@ -8,7 +8,7 @@ import { type IntentRecord, isOutstanding, laneIdOf, withBlocker } from '../stor
 // Approved intents that wait for the same coins form a queue. Only one of them can have the coins, so they are freed
 // one at a time. The rest keep their old `blockedBy`, which spares a write for each of them at every landing.
 
-/** How long an intent that was freed has to be released before another may go instead. */
+/** How long an unblocked intent has to be released before the next in the queue may go instead. */
 const TURN_MS = 2 * SECOND_MS
 
 /** Frees `count` queued intents, by choice those whose callers are waiting. */
@@ -19,7 +19,7 @@ export function freeQueued(context: Context, laneId: string, count: number): voi
   for (const intent of awaitedFirst.slice(0, count)) free(context, intent, underWay.isAwaited(intent.id))
 }
 
-/** Frees an intent whose caller is asking, if nothing is under way in its lane. So a caller who left holds up nobody. */
+/** Unblocks an intent whose caller is asking, if its lane is idle, so that a caller who has left holds up nobody. */
 export function freeIfLaneIdle(context: Context, intent: IntentRecord): IntentRecord {
   const laneId = laneIdOf(intent.terms)
   if (!isQueued(context, intent) || isTurnTaken(context, laneId) || underWayIn(context, laneId)) return intent
@@ -39,7 +39,7 @@ function isQueued(context: Context, intent: IntentRecord): boolean {
   if (intent.status !== 'approved' || intent.blockedBy === null) return false
   const blocker = context.store.intents.getLive(intent.blockedBy)
   if (!blocker || !isOutstanding(blocker)) return true
-  // A retry must wait for its earlier attempt to die, however dormant that is.
+  // A retry must wait for its earlier attempt to die, even if that one is dormant.
   return entriesOf(blocker).every(isDormant) && !otherAttempts(context, intent).includes(blocker)
 }
 

@@ -94,7 +94,7 @@ function withObservations(
   return withRelease(intent, { transactions: release.transactions.map(updated), voids: release.voids.map(updated) })
 }
 
-/** What was signed and stuck in line may go now, so a long back-off starts again. */
+/** Signed transactions that were waiting behind another may land now, so their polling back-off starts again. */
 function hastenQueued(context: Context, wallet: LaneOwner): void {
   const nowMs = context.now()
   for (const intent of liveInLane(context, laneIdOf(wallet))) {

@@ -8,13 +8,13 @@ import { type IntentRecord, isVoidable, laneIdOf } from '../store/intent-record.
 import { pollLane } from './poll.ts'
 import { freeIfLaneIdle } from './queue.ts'
 
-/** Per caller, so that a runaway bot leaves its owner room. */
+/** The cap is per caller, so that a runaway bot cannot lock out its owner. */
 const MAX_WAITERS = 500
 /** So that a caller who cannot help a stuck intent does not spin. */
 const MIN_STUCK_WAIT_MS = 2 * SECOND_MS
 const LONGEST_SLEEP_MS = SECOND_MS
 
-/** Reads an intent, waiting while the turn is the chain's. Callers who wait drive the looking, and share each poll. */
+/** Reads an intent, long-polling while it waits on the chain. Waiting callers trigger the polls, and share each one. */
 export async function waitFor(context: Context, id: string, waitSeconds: number): Promise<IntentRecord> {
   const { store, underWay, now } = context
   const caller = actorName(context)

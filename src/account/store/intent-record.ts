@@ -24,7 +24,7 @@ const MAX_BLOCKED_MS = HOUR_MS
 export interface Appraisal {
   readonly summary: string
   readonly display: Display
-  /** Of the prices themselves. */
+  /** Warnings about the prices, such as a stablecoin that is off its peg. */
   readonly warnings?: readonly Warning[]
   readonly amountCents: Cents
   readonly maxFeeCents: Cents
@@ -48,12 +48,12 @@ export interface Approval {
 
 export interface Release {
   readonly atMs: number
-  /** The last one pays. */
+  /** In signing order. The last one makes the payment. */
   readonly transactions: readonly TrackedTransaction[]
   readonly voids: readonly TrackedTransaction[]
   /** Where its hold, and then its spending, count. */
   readonly ledgers: readonly string[]
-  /** Null while it is a hold. */
+  /** What was charged to the budgets. Null while the intent still has a hold. */
   readonly spending: { readonly cents: Cents; readonly atMs: number } | null
   /** Cancelled, or no longer allowed: the host does nothing more for it, but its bytes are out. */
   readonly isStopped: boolean
@@ -97,7 +97,7 @@ export interface IntentRecord {
   /** The no-code budget approved it, and had been used up by the time of its release. */
   readonly hasLostApproval?: boolean
   readonly release: Release | null
-  /** Of an earlier release that died, after which the intent went back to `approved`. */
+  /** When an earlier release was made, if that died and the intent went back to `approved`. */
   readonly lastReleasedAtMs?: number
   readonly createdAtMs: number
   readonly statusAtMs: number
@@ -169,7 +169,7 @@ export function allTransactions({ transactions, voids }: Release): TrackedTransa
   return [...transactions, ...voids]
 }
 
-/** One wallet on one network. */
+/** The id of a lane: one wallet on one network. */
 export function laneIdOf({ network, from }: Pick<Terms, 'network' | 'from'>): string {
   return `${network}/${from}`
 }

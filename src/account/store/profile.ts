@@ -16,10 +16,12 @@ export interface Profile {
   readonly isFrozen: boolean
   /** What the user has set, over the defaults that the account was opened with. */
   readonly policies: Readonly<Record<Realm, PolicyPatch>>
-  /** Of the operator's ceilings that its open intents were last held to. Missing while there are none. */
+  /**
+   * The digest of the operator's ceilings that open intents were last checked against. Missing while there are none.
+   */
   readonly ceilingsDigest?: string
   readonly authenticator: StoredAuthenticator | null
-  /** A sealed secret that waits for its first code. */
+  /** An encrypted TOTP secret that waits for its first code. */
   readonly enrollingSecret: string | null
   readonly lastTimeStep: number
   /** Later steps whose codes came too early, from a clock that is ahead. They count as used. */

@@ -1,7 +1,7 @@
 import type { Refusal } from '../../../intents/problem.ts'
 import { fromJson, type Sql, toJson } from './sql.ts'
 
-/** What a call with an idempotency key came to. */
+/** The stored result of a call with an idempotency key. */
 export type IdempotencyRecord<Value = unknown> = { readonly value: Value } | { readonly refusal: Refusal }
 
 export class IdempotencyStore {

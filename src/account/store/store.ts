@@ -77,7 +77,7 @@ export class Store {
     }
   }
 
-  /** Leaves the profile, spending, the model's budget and live intents: what the limits stand on. */
+  /** Erases all but what the limits depend on: the profile, spending, the model's budget and live intents. */
   eraseHistory(): void {
     for (const table of PERSONAL_TABLES) this.sql.exec(`DELETE FROM ${table}`)
     this.sql.exec('DELETE FROM intents WHERE is_live = 0')

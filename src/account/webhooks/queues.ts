@@ -42,7 +42,7 @@ async function drain(context: Context, queue: Queue): Promise<void> {
       const due = store.webhooks.due(queue.isUrgent, now(), queue.connections)
       if (due.length === 0) return
       underWay.sendingWebhooks.add(queue.isUrgent)
-      // Each one's next try is booked before it is sent, so a crash loses none.
+      // Each event's next try is scheduled before it is sent, so a crash loses none.
       context.commit(() => due.map((event) => bookRetry(context, event)))
       await Promise.all(due.map((event) => deliver(context, event).catch(context.report)))
     }

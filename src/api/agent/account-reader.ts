@@ -1,7 +1,7 @@
 import type { AccountReader } from '../../agent/world.ts'
 import type { AccountClient } from '../account-client.ts'
 
-/** The agent's view of the account. It gets this, never the client, which could write. */
+/** The agent's read-only view of the account. The agent never gets the `AccountClient`, which could write. */
 export function readerOf(account: AccountClient, conversation?: string): AccountReader {
   return {
     payeesNear: (name) => account.run('findPayees', name),

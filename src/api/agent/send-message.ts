@@ -14,7 +14,7 @@ type Answering = (onProgress: (progress: Progress) => void) => Promise<MessageRe
 export const sendMessage: Handler<'sendMessage'> = async (request) => {
   const { input, account, config, http } = request
   const heard = await hear(input.body, config.catalogue)
-  // Before any stream begins, so that a bad key or conversation gets its own status.
+  // The message is opened before any stream begins, so that a bad key or conversation gets its own HTTP status.
   const opened = await account.run('openMessage', { conversation: input.body.conversation, mentions: heard.mentions })
   const answer: Answering = async (onProgress) => {
     if ('reply' in opened) return opened.reply
@@ -82,7 +82,7 @@ function stream({ account, http, log }: Request, answer: Answering): Response {
       (reply) => send('reply', reply),
       (error: unknown) => send('error', problemBody(error, requestId)),
     )
-    // The request's own line was written when the stream began.
+    // The request's own log line was written when the stream began.
     logLine('info', { requestId, event: 'stream_ended', ...log })
   })
 }
