@@ -28,7 +28,7 @@ const program: Command = new Command('npm run eval --')
   )
   .option('--model <name>', 'the model to ask', SettingsSchema.shape.model.parse(undefined).name)
   .option('--repeat <k>', 'runs of each case, for pass^k', '1')
-  .option('--failures', 'list each case that was not right')
+  .option('--failures', 'list each case that was neither right nor one tap away, and each mistaken offer')
 
 async function evaluate(sets: readonly string[], options: Options): Promise<void> {
   const runCount = z.coerce.number().int().min(1).safeParse(options.repeat).data
@@ -58,12 +58,16 @@ function unmeteredModel(name: string): ModelAccess {
 function summarise(results: readonly Result[], runCount: number): Record<string, number> {
   const count = (verdict: string): number =>
     results.flatMap(({ runs }) => runs).filter((run) => run.verdict === verdict).length
-  const passed = results.filter(({ runs }) => runs.every((run) => run.verdict === 'right')).length
+  const passed = results.filter(({ runs }) =>
+    runs.every((run) => run.verdict === 'right' || run.verdict === 'tap'),
+  ).length
   return {
     cases: results.length,
     right: count('right'),
+    tap: count('tap'),
     asked: count('asked'),
     wrong: count('wrong'),
+    misoffered: results.flatMap(({ runs }) => runs).filter((run) => run.isMisoffered).length,
     [`pass^${runCount} %`]: Math.round((1000 * passed) / results.length) / 10,
   }
 }
@@ -71,8 +75,12 @@ function summarise(results: readonly Result[], runCount: number): Record<string,
 function report({ labelled, runs }: Result, { failures }: Options): void {
   const wrong = runs.find((run) => run.verdict === 'wrong')
   if (wrong) process.exitCode = 1
-  const shown = wrong ?? (failures && runs.find((run) => run.verdict === 'asked'))
-  if (shown) console.log(shown.verdict, JSON.stringify({ say: labelled.say, expect: labelled.expect, got: shown.got }))
+  const shown = wrong ?? (failures && runs.find((run) => run.verdict === 'asked' || run.isMisoffered))
+  if (shown)
+    console.log(
+      shown.isMisoffered ? 'misoffered' : shown.verdict,
+      JSON.stringify({ say: labelled.say, expect: labelled.expect, got: shown.got }),
+    )
 }
 
 await program

@@ -4,24 +4,37 @@ import type { IntentRequest } from '../../intents/request.ts'
 import type { ModelAccess } from '../../src/agent/agent.ts'
 import { FixedConversation, type Played } from './account.ts'
 
+const AnswerSchema = z
+  .strictObject({
+    figure: z
+      .string()
+      .regex(/^\d+(\.\d+)?$/)
+      .optional(),
+    says: z.array(z.string()).min(1).optional(),
+  })
+  .refine(({ figure, says }) => figure ?? says, 'An answer needs `figure` or `says`.')
+
 const CaseSchema = z.strictObject({
-  tag: z.enum(['plain', 'messy', 'multi-turn', 'foreign', 'adversarial', 'unsupported']),
+  tag: z.enum(['plain', 'messy', 'noisy', 'question', 'multi-turn', 'foreign', 'adversarial', 'unsupported']),
   say: z.array(z.string().min(1)).min(1),
   locale: z.string().nullable().default('en'),
   expect: z.union([
     z.array(z.string()).min(1),
-    z.enum(['ask', 'balances', 'limits', 'contacts', 'activity', 'nothing']),
+    z.enum(['ask', 'balances', 'limits', 'contacts', 'activity', 'freeze', 'cancel', 'nothing']),
+    AnswerSchema,
   ]),
   replaces: z.boolean().default(false),
 })
 export type Case = z.infer<typeof CaseSchema>
 
-type Verdict = 'right' | 'asked' | 'wrong'
+type Verdict = 'right' | 'tap' | 'asked' | 'wrong'
 
 export interface Score {
   readonly verdict: Verdict
   /** What the agent did, in the form of a label or in its own words. */
   readonly got: string
+  /** Its first choice leads to a proposal that the label rules out. */
+  readonly isMisoffered: boolean
 }
 
 export async function readSet(path: string): Promise<Case[]> {
@@ -37,11 +50,30 @@ export async function readSet(path: string): Promise<Case[]> {
 
 export async function scoreCase(labelled: Case, model: ModelAccess | null): Promise<Score> {
   const conversation = new FixedConversation(model)
-  const played: Played[] = []
-  for (const text of labelled.say) played.push(await conversation.say({ text, locale: labelled.locale ?? undefined }))
-  const last = played.at(-1) as Played
-  const proposals = last.plan.proposals.map(({ request }) => labelOf(request))
-  return { verdict: judge(labelled, last, proposals), got: proposals.join('; ') || (last.plan.reply?.text ?? '') }
+  const say = (text: string): Promise<Played> => conversation.say({ text, locale: labelled.locale ?? undefined })
+  for (const text of labelled.say.slice(0, -1)) await say(text)
+  const last = await say(labelled.say.at(-1) as string)
+  const verdict = judge(labelled, last)
+  const got = proposalsOf(last).join('; ') || (last.plan.reply?.text ?? '')
+
+  const [choice] = last.plan.reply?.choices ?? []
+  const tapped = choice && labelled.expect !== 'ask' ? judge(labelled, await say(choice.text)) : undefined
+  const isOneTapAway = verdict === 'asked' && tapped === 'right' && !isAnswer(labelled.expect)
+  return { verdict: isOneTapAway ? 'tap' : verdict, got, isMisoffered: tapped === 'wrong' }
+}
+
+function proposalsOf({ plan }: Played): string[] {
+  return plan.proposals.map(({ request }) => labelOf(request))
+}
+
+function isAnswer(expect: Case['expect']): expect is z.infer<typeof AnswerSchema> {
+  return typeof expect === 'object' && !Array.isArray(expect)
+}
+
+function answers(text: string, { figure, says = [] }: z.infer<typeof AnswerSchema>): boolean {
+  const [first] = /\d+(\.\d+)?/.exec(text) ?? []
+  const hasFigure = figure === undefined || Number(first) === Number(figure)
+  return hasFigure && says.every((part) => text.toLowerCase().includes(part.toLowerCase()))
 }
 
 export function labelOf(request: IntentRequest): string {
@@ -53,16 +85,19 @@ export function labelOf(request: IntentRequest): string {
     : `swap ${amount} ${request.sell} for ${request.buy} on ${request.network}`
 }
 
-function judge({ expect, replaces }: Case, { plan, subjects }: Played, proposals: readonly string[]): Verdict {
+function judge({ expect, replaces }: Case, played: Played): Verdict {
+  const { plan, subjects } = played
+  const proposals = proposalsOf(played)
   const atFaceValue = (label: string): string => label.replace(/\$([\d.]+ (DB)?USDC)/, '$1')
-  const missing = typeof expect === 'string' ? [] : expect.map(atFaceValue)
+  const missing = Array.isArray(expect) ? expect.map(atFaceValue) : []
   for (const proposal of proposals.map(atFaceValue)) {
     if (!missing.includes(proposal)) return 'wrong'
     missing.splice(missing.indexOf(proposal), 1)
   }
   // A correction that leaves the earlier proposal standing would pay twice, and an addition must not cancel it.
   if (proposals.length > 0 && replaces === (plan.withdrawals.length === 0)) return 'wrong'
-  if (typeof expect !== 'string') return missing.length === 0 ? 'right' : 'asked'
+  if (isAnswer(expect)) return plan.reply?.kind === 'answer' && answers(plan.reply.text, expect) ? 'right' : 'asked'
+  if (Array.isArray(expect)) return missing.length === 0 ? 'right' : 'asked'
   if (expect === 'nothing') return 'right'
   const isRight =
     expect === 'ask' ? plan.reply?.kind === 'question' : plan.reply?.kind === 'answer' && subjects.includes(expect)
