@@ -46,8 +46,8 @@ function needsAnotherReview({ status }: Intent): boolean {
   return status === 'awaiting_approval' || status === 'approved' || status === 'awaiting_signature'
 }
 
-export function wordStatus({ status }: Intent): string {
-  const isUndecided = status === 'submitted' || status === 'abandoned' || status === 'unresolved'
+export function wordStatus({ status, next }: Intent): string {
+  const isUndecided = next !== 'none' || status === 'abandoned' || status === 'unresolved'
   return isUndecided ? 'It may still be paid, so do not pay another way.' : `It is ${status}.`
 }
 

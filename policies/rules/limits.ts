@@ -85,10 +85,14 @@ export function withinBudgets(input: RuleInput): Verdict {
   const { maxAmount, advice } = largestThatFits(input)
   const isNew = budget.kind === 'newAddress'
   const lifts = isNew ? ` This address stops being new in ${describeWait(input.newUntilMs - input.nowMs)}.` : ''
+  const held =
+    budgetUse(budget, input.ledgers).heldCents > 0n
+      ? ` Unfinished payments hold $${figures.heldUsd}, which comes back if they do not land.`
+      : ''
   const whose = budget.keyId ? "this key's" : 'the'
   return refuse(
     code,
-    `That is $${usd} with its fee, and $${figures.remainingUsd} is left of ${whose} ${name} of $${figures.limitUsd}.${advice}${lifts}`,
+    `That is $${usd} with its fee, and $${figures.remainingUsd} is left of ${whose} ${name} of $${figures.limitUsd}.${advice}${held}${lifts}`,
     {
       usd,
       ...figures,

@@ -1,5 +1,6 @@
 import { finishChange } from './changes/changes.ts'
 import { asHost, type Context } from './common/context.ts'
+import { liveInLane } from './lifecycle/lane.ts'
 import { withNextPoll } from './lifecycle/poll-schedule.ts'
 import { moveTo } from './lifecycle/transitions.ts'
 import { pollLane } from './settlement/poll.ts'
@@ -47,13 +48,21 @@ export async function runDue(context: Context): Promise<void> {
   )
   const intents = context.commit(() => {
     const due: IntentRecord[] = []
+    const dueAtMsByLane = new Map<string, number>()
     for (const [id, dueAtMs] of dueAtMsById) {
       const intent = store.intents.getLive(id)
       if (!intent || !isReleased(intent)) continue
       const booked = withNextPoll(intent, now())
       store.intents.save(booked)
-      writeOffIfStranded(context, booked, dueAtMs)
       due.push(booked)
+      dueAtMsByLane.set(laneIdOf(intent.terms), dueAtMs)
+    }
+    // Every intent of the lane is checked, since one that shares a nonce with another may never fall due itself.
+    for (const [laneId, dueAtMs] of dueAtMsByLane) {
+      for (const { id } of liveInLane(context, laneId)) {
+        const intent = store.intents.getLive(id)
+        if (intent && isReleased(intent)) writeOffIfStranded(context, intent, dueAtMs)
+      }
     }
     return due
   })

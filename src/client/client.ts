@@ -13,7 +13,7 @@ import { callOptionsOf, type FlowOptions } from './flow.ts'
 import { Journal } from './journal.ts'
 import { Payments, type Resumed } from './payments.ts'
 import { Pins } from './pins.ts'
-import { type Review, reviewOf } from './review.ts'
+import { decimalMarkOf, type Review, reviewOf } from './review.ts'
 import type { Signer } from './signer.ts'
 import type { Device } from './signing.ts'
 import { type Store, scopedStore } from './store.ts'
@@ -26,6 +26,8 @@ export interface ProvisoOptions extends Connection {
   readonly signers?: readonly Signer[]
   /** For an operator's own tokens and pools (see `extendNetwork`). Ship it with the app: never build it from a reply. */
   readonly catalogue?: Catalogue
+  /** Whose decimal mark a review's amounts have. The default is the device's. */
+  readonly locale?: string
 }
 
 export interface CompleteOptions extends FlowOptions {
@@ -42,7 +44,14 @@ export class Proviso {
   readonly #device: Device
   readonly #payments: Payments
 
-  constructor({ store: shared, scope, signers = [], catalogue = BUILT_IN_CATALOGUE, ...connection }: ProvisoOptions) {
+  constructor({
+    store: shared,
+    scope,
+    signers = [],
+    catalogue = BUILT_IN_CATALOGUE,
+    locale,
+    ...connection
+  }: ProvisoOptions) {
     if (!/^https?:\/\//i.test(connection.baseUrl.trim())) {
       throw new ProvisoError('invalid_request', '`baseUrl` must start with https:// or http://.')
     }
@@ -51,7 +60,14 @@ export class Proviso {
     this.api = createApi(connection)
     this.contacts = new Contacts(this.api, pins)
     this.#connection = connection
-    this.#device = { api: this.api, catalogue, journal: new Journal(store), pins, signers }
+    this.#device = {
+      api: this.api,
+      catalogue,
+      journal: new Journal(store),
+      pins,
+      signers,
+      decimalMark: decimalMarkOf(locale),
+    }
     this.#payments = new Payments(this.#device)
   }
 
@@ -61,7 +77,7 @@ export class Proviso {
 
   /** Checks an intent's digest and words its terms, for showing. Whether its recipient is pinned is checked later. */
   review(intent: Intent): Promise<Review> {
-    return onDevice(async () => reviewOf(this.#device.catalogue, intent))
+    return onDevice(async () => reviewOf(this.#device, intent))
   }
 
   /**

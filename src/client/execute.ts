@@ -1,3 +1,4 @@
+import { max } from '../../intents/amount.ts'
 import type { Bounds } from '../../intents/bounds.ts'
 import type { IntentRequest } from '../../intents/request.ts'
 import type { Intent } from '../protocol/intents.ts'
@@ -33,8 +34,11 @@ export async function execute(
   options: ExecuteOptions,
 ): Promise<Intent> {
   const bounded = await onDevice(async () => boundRequest(device.catalogue, request, options)).catch(
-    (error: unknown) => {
-      throw withOutlook(error, false)
+    async (error: unknown) => {
+      // This call is malformed, but an earlier one with its key may have paid.
+      const { idempotencyKey } = options
+      const isKnown = idempotencyKey && (await device.journal.intentOfKey(idempotencyKey, request).catch(() => true))
+      throw withOutlook(error, Boolean(isKnown))
     },
   )
   const earlier = await earlierPayment(device, request, options)
@@ -50,12 +54,14 @@ export async function execute(
   }
 
   const review = earlier?.review ?? (await propose(device, payments, bounded, options))
-  const intent = await payments.pay(review, { ...options, mayReviveExpired: earlier !== null }, bounded.maxFee)
+  // A lower bound comes too late for a fee that has been signed.
+  const maxFee = max(BigInt(bounded.maxFee), BigInt(earlier?.entry.terms.maxFee ?? 0))
+  const intent = await payments.pay(review, { ...options, mayReviveExpired: earlier !== null }, `${maxFee}`)
   // It timed out and the rules now refuse it, or it was stopped. Nobody is there to choose, so its hold is freed.
   const isStranded = intent.status === 'abandoned' && intent.next !== 'wait' && intent.actions.includes('cancel')
   // A freeze only pauses it.
   if (!isStranded || intent.refusal?.code === 'frozen') return intent
-  const ended = await payments.cancel(reviewOf(device.catalogue, intent), options)
+  const ended = await payments.cancel(reviewOf(device, intent), options)
   return ended.status === 'cancelled' ? { ...ended, refusal: ended.refusal ?? intent.refusal } : ended
 }
 
@@ -65,7 +71,7 @@ async function earlierPayment(
   request: IntentRequest,
   options: ExecuteOptions,
 ): Promise<EarlierPayment | null> {
-  const { journal, catalogue } = device
+  const { journal } = device
   try {
     const boundId = options.idempotencyKey && (await journal.intentOfKey(options.idempotencyKey, request))
     const entry = boundId && (await journal.find(boundId))
@@ -79,24 +85,25 @@ async function earlierPayment(
       return null
     }
     const isFinished = hasEnded(intent) && !(await journal.openIds()).includes(entry.id)
-    return { entry, review: reviewOf(catalogue, intent), hasEnded: isFinished }
+    return { entry, review: reviewOf(device, intent), hasEnded: isFinished }
   } catch (error) {
     throw withOutlook(error, true)
   }
 }
 
 async function propose(
-  { api, catalogue, journal }: Device,
+  device: Device,
   payments: Payments,
   { request, assertAnswers }: BoundedRequest,
   options: ExecuteOptions,
 ): Promise<Review> {
+  const { api, journal } = device
   const { idempotencyKey, signal } = options
   let proposed: Intent | undefined
   try {
     return await onDevice(async () => {
       proposed = await api.proposeIntent({ ...callOptionsOf(options), body: request, idempotencyKey })
-      const review = reviewOf(catalogue, proposed)
+      const review = reviewOf(device, proposed)
       try {
         assertAnswers(review.terms)
         await payments.assertPayable(review)

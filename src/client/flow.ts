@@ -28,6 +28,8 @@ export interface FlowPlan extends FlowOptions {
   readonly approve?: (intent: Intent) => Promise<Intent>
   /** The caller has just asked for this payment, and wants it even if it has expired. */
   readonly mayReviveExpired?: boolean
+  /** Other results wait for this one's, so it gives up sooner on what only a person can free. */
+  readonly isResuming?: boolean
 }
 
 type PatientCall = CallOptions & { readonly patienceMs: number }
@@ -36,6 +38,8 @@ const DEFAULT_PATIENCE_MS = 30 * SECOND_MS
 const WAIT_SECONDS = 25
 /** The least pause between two polls when the first brought no news. */
 const MIN_POLL_MS = SECOND_MS
+/** Long enough for a resumed payment to void an abandoned one in its way. */
+const RESUME_PATIENCE_MS = 3 * SECOND_MS
 /** Caps for one call, so that a host cannot keep a wallet signing or a client running in circles. */
 const MAX_ROUNDS = { signatures: 6, retries: 3, redirections: 32 }
 
@@ -74,6 +78,7 @@ export class Flow {
   readonly #rounds = { signatures: 0, retries: 0, redirections: 0 }
   #hasApproved = false
   #hasWaited = false
+  #heldUpSinceMs: number | null = null
 
   constructor(device: Device, turns: Turns, entry: Entry, plan: FlowPlan) {
     this.#device = device
@@ -139,7 +144,7 @@ export class Flow {
     const entry = (await journal.find(this.#entry.id)) ?? this.#entry
     const isAccepted = isWanted(entry) && coversFee(entry, intent.terms)
     if (isAccepted && this.#shouldRetry(entry, intent)) return this.#retry(entry, intent)
-    if (next === 'none') return null
+    if (next === 'none' || this.#isHeldUpTooLong(intent)) return null
     // What is signed is followed whatever has been withdrawn since, unless it is stuck and this call cannot free it.
     if (status === 'submitted') return intent.actions.includes('retry') ? null : this.#wait(intent)
     // Voids are for the call that cancelled it, which may be on another device.
@@ -199,6 +204,16 @@ export class Flow {
       this.#rounds.retries = MAX_ROUNDS.retries
       return { ...intent, refusal: { code: error.code as ProblemCode, detail: error.message, params: error.params } }
     }
+  }
+
+  /** Whether it is time to tell the caller that the payment waits for a person: to unfreeze, or to free its blocker. */
+  #isHeldUpTooLong(intent: Intent): boolean {
+    const { isResuming } = this.#plan
+    const isFrozen = intent.status === 'awaiting_signature' && intent.next === 'wait'
+    if (isFrozen && isResuming) return true
+    this.#heldUpSinceMs = hasWarning(intent, 'behind_stuck_payment') ? (this.#heldUpSinceMs ?? Date.now()) : null
+    const patienceMs = isResuming ? RESUME_PATIENCE_MS : Math.max(RESUME_PATIENCE_MS, this.#call.patienceMs)
+    return this.#heldUpSinceMs !== null && Date.now() - this.#heldUpSinceMs >= patienceMs
   }
 
   #canApprove({ next }: Intent): boolean {

@@ -77,7 +77,7 @@ export class Payments {
   }
 
   async #resumeOne(id: string, options: FlowOptions): Promise<Resumed> {
-    const { journal, catalogue } = this.#device
+    const { journal } = this.#device
     let latest: Intent | undefined
     const onUpdate = (intent: Intent): void => {
       latest = intent
@@ -86,19 +86,21 @@ export class Payments {
     try {
       const entry = await journal.find(id)
       if (!entry) throw new ProvisoError('not_found', 'The store has lost that intent.')
-      const intent = await this.#run(entry, { ...options, onUpdate }, async () => {
+      const intent = await this.#run(entry, { ...options, onUpdate, isResuming: true }, async () => {
         const leading = await readLeading(this.#device, entry, callOptionsOf(options))
         // The person may have been told on another device that it did not go through.
         if (hasWarning(leading, 'declined')) await journal.withdraw(entry)
+        // Or they may have paid another way while this device was off.
+        if (hasWarning(leading, 'asked_again') && !entry.handover) await journal.withdraw(entry)
         return leading
       })
       return needsReview((await journal.find(id)) ?? entry, intent)
-        ? { id, intent, review: reviewOf(catalogue, intent) }
+        ? { id, intent, review: reviewOf(this.#device, intent) }
         : { id, intent }
     } catch (error) {
       if (hasCode(error, ...HOPELESS_CODES)) await journal.close(id)
       return latest && hasCode(error, 'acceptance_expired')
-        ? { id, error, review: reviewOf(catalogue, latest) }
+        ? { id, error, review: reviewOf(this.#device, latest) }
         : { id, error }
     }
   }

@@ -27,26 +27,37 @@ export interface Review {
   readonly intent: Intent
 }
 
-export function reviewOf(catalogue: Catalogue, intent: Intent): Review {
+/** Phones write their locale as "de_DE". */
+export function decimalMarkOf(locale: string | undefined): string {
+  return (1.5).toLocaleString(locale?.replace(/_/g, '-')).includes(',') ? ',' : '.'
+}
+
+export function reviewOf(
+  { catalogue, decimalMark }: { readonly catalogue: Catalogue; readonly decimalMark: string },
+  intent: Intent,
+): Review {
   // A copy, so that what is shown stays what is signed whatever becomes of the reply.
   const terms: Terms = JSON.parse(JSON.stringify(intent.terms))
   const { id, digest } = intent
   assertDigest({ id, digest, terms })
 
   const network = requireNetwork(catalogue, terms.network)
+  // To a German reader, "1.125 SUI" is more than a thousand.
+  const local = (text: string): string => text.replace(/(\d)\.(?=\d+ [a-z]*[A-Z]{2})/g, `$1${decimalMark}`)
+  const minReceived = describeExchange(network, terms)
   return {
     id,
     digest,
     terms,
-    summary: summarise(network, terms),
+    summary: local(summarise(network, terms)),
     network: network.name,
-    amount: describeAmount(spentAsset(network, terms), BigInt(terms.amount)),
-    maxFee: describeAmount(nativeAsset(network), BigInt(terms.maxFee)),
+    amount: local(describeAmount(spentAsset(network, terms), BigInt(terms.amount))),
+    maxFee: local(describeAmount(nativeAsset(network), BigInt(terms.maxFee))),
     recipient: byRecipient(movementOf(terms).recipient, {
       sender: () => null,
       contact: ({ name, address }) => ({ name, address }),
     }),
-    minReceived: describeExchange(network, terms),
+    minReceived: minReceived && local(minReceived),
     intent,
   }
 }

@@ -4,7 +4,7 @@ import type { Network } from '../../intents/network.ts'
 import type { Terms } from '../../intents/terms.ts'
 import { MINUTE_MS, SECOND_MS } from '../../intents/time.ts'
 import type { Intent } from '../protocol/intents.ts'
-import { pause, throwIfAborted } from './abort.ts'
+import { pause, throwIfAborted, untilAborted } from './abort.ts'
 import type { Api } from './api.ts'
 import { ProvisoError } from './errors.ts'
 import { coversFee, type Entry, type Handover, isWanted, type Journal } from './journal.ts'
@@ -16,6 +16,7 @@ import type { CallOptions } from './transport.ts'
 export interface Device {
   readonly api: Api
   readonly catalogue: Catalogue
+  readonly decimalMark: string
   readonly journal: Journal
   readonly pins: Pins
   readonly signers: readonly Signer[]
@@ -117,7 +118,7 @@ export async function signAll(
   const hashes: string[] = []
   for (const bytes of unsigned) {
     throwIfAborted(signal)
-    const signature = await signer.sign(bytes, network)
+    const signature = await untilAborted(signer.sign(bytes, network), signal)
     hashes.push(await signer.codec.checkSigned(network, terms.from, bytes, signature))
     signed.push(signature)
   }

@@ -44,6 +44,22 @@ test('an intent that outlives its account is deleted when it ends', async () => 
   expect((await user.call('getLimits')).testnet.day.spentUsd).not.toBe('0.00')
 })
 
+test('one that nobody ever voids is deleted when it is written off', async () => {
+  const user = await sandbox.user()
+  const { id } = await user.release(pay('5', 'Alice'))
+  await user.approve(await user.call('deleteAccount'))
+  for (let days = 0; days < 8; days++) await sandbox.controls.advance(86_400)
+  await expect.poll(async () => (await user.send('getIntent', { id })).status).toBe(404)
+})
+
+test('a limited key cannot tell a hidden contact from none', async () => {
+  const bot = await (await sandbox.user()).bot({ contacts: ['Alice'] })
+  const [hidden, none] = await Promise.all(
+    ['Bob', 'Zed'].map((name) => bot.refused('proposeIntent', { body: pay('5', name) })),
+  )
+  expect([hidden?.code, hidden?.detail]).toEqual([none?.code, none?.detail])
+})
+
 test("a wrong signature, a look-alike address and a key's forbidden call are on the record", async () => {
   const user = await sandbox.user()
   const bot = await user.bot()

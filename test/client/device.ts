@@ -24,6 +24,7 @@ export interface DeviceOptions {
   readonly store?: Store
   readonly signers?: readonly Signer[]
   readonly solanaNode?: string
+  readonly locale?: string
   /** Runs while the wallet is open, with the number of this signature. */
   readonly whileSigning?: (count: number) => Promise<unknown>
   /** The process dies there: the call never goes on, and `killed` resolves. */
@@ -54,6 +55,7 @@ export async function deviceOf(user: TestUser, options: DeviceOptions = {}) {
     baseUrl: user.api,
     token: () => user.token,
     store,
+    locale: options.locale,
     signers: signers.map((signer) => ({
       ...signer,
       async sign(unsigned, network) {

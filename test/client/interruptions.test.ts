@@ -324,3 +324,48 @@ it('an unsigned payment in a store of the first release is handed back, since it
   expect(seen.signatures).toBe(0)
   expect(await proviso.complete(review)).toMatchObject({ status: 'confirmed' })
 })
+
+it('a payment that was killed at the prompt is handed back once the person has paid another way', async () => {
+  const user = await carefreeUser(sandbox)
+  const first = await deviceOf(user, { killedIn: 'signing' })
+  void first.pay(transfer(EVM, '5', 'USDC'))
+  await first.killed
+  const { proviso, seen } = await deviceOf(user, { store: first.store })
+  const again = await proviso.review(await proviso.api.proposeIntent({ body: transfer(SUI, '5', 'USDC') }))
+  expect((await proviso.complete(again, { code: await user.nextCode() })).status).toBe('confirmed')
+  const [handedBack] = await proviso.resume()
+  expect(handedBack?.review?.intent.warnings).toMatchObject([{ code: 'asked_again' }])
+  expect([seen.signatures, await paidTo(user, EVM)]).toEqual([1, 0n])
+})
+
+it('a bot that repeats a signed payment with other bounds is not told that nothing was paid', async () => {
+  const bot = await (await sandbox.user()).bot({ noCodePerDayUsd: '500' })
+  const request = transfer(EVM, '5', 'USDC')
+  const first = await deviceOf(bot, { killedIn: 'submitting' })
+  void first.proviso.execute(request, { idempotencyKey: 'rent' })
+  await first.killed
+  const { proviso } = await deviceOf(bot, { store: first.store })
+  const again = (maxFee: string) => proviso.execute(request, { idempotencyKey: 'rent', maxFee })
+  await expect(again('0,1')).rejects.toMatchObject({ code: 'invalid_amount', mayStillBePaid: true })
+  expect((await again('0.00000001')).status).toBe('confirmed')
+  expect(await paidTo(bot, EVM)).toBe(5n * ONE_USDC)
+})
+
+it('a signal stops a call whose wallet prompt is still open', async () => {
+  const { pay, killed } = await deviceOf(await carefreeUser(sandbox), { killedIn: 'signing' })
+  const controller = new AbortController()
+  void killed.then(() => controller.abort())
+  await expect(pay(transfer(EVM, '5', 'USDC'), { signal: controller.signal })).rejects.toMatchObject({
+    code: 'aborted',
+  })
+})
+
+it.each([
+  ['de_DE', '1,125 SUI'],
+  ['en-US', '1.125 SUI'],
+])('a review in %s writes %s', async (locale, amount) => {
+  const user = await sandbox.user()
+  const { proviso } = await deviceOf(user, { locale })
+  const review = await proviso.review(await user.propose(transfer(SUI, '1.125', 'SUI')))
+  expect([review.amount, review.summary]).toEqual([amount, expect.stringContaining(`Send ${amount} to Alice`)])
+})

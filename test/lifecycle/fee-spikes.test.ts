@@ -1,6 +1,7 @@
 import { type Hex, parseGwei, parseTransaction, toHex } from 'viem'
 import { signTransaction } from 'viem/accounts'
 import { afterEach, describe, expect, test } from 'vitest'
+import type { Review } from '../../src/client/index.ts'
 import type { Intent } from '../../src/protocol/intents.ts'
 import { deviceOf } from '../client/device.ts'
 import { type TestUser, transfer } from '../support/index.ts'
@@ -59,6 +60,25 @@ describe('when the base fee rises sixfold after signing', () => {
       .poll(() => user.get(stuck))
       .toMatchObject({ status: 'cancelled', refusal: { code: 'replaced' }, continuesAs: successor.id, actions: [] })
     expect(await user.balance(EVM, 'USDC', 'Alice')).toBe(25n * USDC)
+  })
+
+  test('a later payment says that it waits behind it, and `resume` hands back the retry that frees both', async () => {
+    const user = await userWithoutCodes(sandbox, { maxFeeUsd: '100' })
+    await setBaseFee(10)
+    const { pay, store } = await deviceOf(user, { whileSigning: async (count) => count === 1 && setBaseFee(60) })
+    const retry = await pay(payment)
+    const later = await pay(transfer(EVM, '7', 'USDC'), { patienceMs: 0 })
+    expect([later.status, later.blockedBy, codesOf(later)]).toEqual([
+      'submitted',
+      retry.replaces,
+      ['behind_stuck_payment'],
+    ])
+
+    const { proviso } = await deviceOf(user, { store })
+    const [first, second] = await proviso.resume()
+    expect([first?.review?.id, second?.review]).toEqual([retry.id, undefined])
+    expect((await proviso.complete(first?.review as Review)).status).toBe('confirmed')
+    await expect.poll(() => user.balance(EVM, 'USDC', 'Alice')).toBe(32n * USDC)
   })
 
   test('if fees fall and the first lands, its successor ends and points to it', async () => {

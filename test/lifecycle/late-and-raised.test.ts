@@ -173,3 +173,15 @@ describe('a refusal names the way on', () => {
     )
   })
 })
+
+test('a void whose gas the wallet raised still frees a payment that a lowered limit stopped', async () => {
+  const user = await sandbox.user()
+  const intent = await user.release(transfer(EVM, '500', 'USDC'))
+  await user.setPolicy({ perTransactionUsd: '100', perDayUsd: '100' })
+  const { id, transactions } = await user.call('cancelIntent', { id: intent.id })
+  const offered = parseTransaction(transactions[0]?.unsigned as Hex)
+  const transaction = { ...offered, gas: (offered.gas as bigint) + 1000n }
+  const signed = [await signTransaction({ privateKey: user.profile.wallets.evm.privateKey, transaction } as never)]
+  await user.call('submitIntent', { id, body: { signed } })
+  await expect.poll(async () => (await user.get(intent)).status).toBe('cancelled')
+})

@@ -61,3 +61,16 @@ test('the brakes work in an account that refusals filled to the last page', asyn
   await expect(fill()).rejects.toThrow('account_full')
   for (let count = 0; count < 20; count++) expect((await run('freeze', undefined)).status).toBe('applied')
 })
+
+test('freezing writes no intent that is released, however many are open', async () => {
+  const { database, run } = open('format-1')
+  const { intents } = new Store(sqlOn(database))
+  const [released] = intents.where("status = 'abandoned'")
+  if (!released) throw new Error('The fixture has no abandoned intent.')
+  for (let count = 0; count < 2000; count++) intents.save({ ...released, id: `in_${count}` })
+  await run('getAccount', undefined)
+  const rowsWritten = () => Number(database.prepare('SELECT total_changes() AS count').get()?.count)
+  const before = rowsWritten()
+  expect((await run('freeze', undefined)).status).toBe('applied')
+  expect(rowsWritten() - before).toBeLessThan(20)
+})

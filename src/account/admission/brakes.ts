@@ -10,12 +10,16 @@ export const BRAKES: readonly OperationName[] = [
   'deleteContact',
   'patchPolicy',
 ]
-/** These work however full the account is: stopping payments, ending open intents, and deleting the account. */
+/** These work however full the account is: stopping payments, ending open intents, recovery, and deleting the account. */
 const NEVER_REFUSED: readonly OperationName[] = [
   ...BRAKES,
   'releaseIntent',
   'submitIntent',
+  'declineIntent',
+  'retryIntent',
   'writeOffIntent',
+  'unfreeze',
+  'replaceTotp',
   'deleteAccount',
   'approve',
 ]

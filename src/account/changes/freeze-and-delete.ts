@@ -1,4 +1,5 @@
 import type { Change } from '../../protocol/changes.ts'
+import { isFullForCaller } from '../common/capacity.ts'
 import type { Context } from '../common/context.ts'
 import { found } from '../common/found.ts'
 import { applyAtOnce, askOnce, cancelWaiting, commitChange } from './changes.ts'
@@ -9,7 +10,9 @@ export function freeze(context: Context): Change {
     // Any key may freeze, so freezing again and again must not fill the account.
     const [latest] = context.store.changes.page({ limit: 1 }).items
     const isRepeat = context.store.profile.get().isFrozen && latest?.action.kind === 'freeze'
-    return isRepeat && context.actor.type === 'key' ? latest : applyAtOnce(context, { kind: 'freeze' })
+    return isRepeat && (context.actor.type === 'key' || isFullForCaller(context))
+      ? latest
+      : applyAtOnce(context, { kind: 'freeze' })
   })
 }
 

@@ -4,6 +4,7 @@ import { Problem } from '../../../intents/problem.ts'
 import type { PolicyField, PolicyPatch } from '../../../policies/policy.ts'
 import { fieldsOf, loosenedFields, pickFields, splitPatch } from '../../../policies/tightening.ts'
 import type { RouteInput, RouteReply } from '../../protocol/contracts.ts'
+import { accountFull, isFullForCaller } from '../common/capacity.ts'
 import type { Context } from '../common/context.ts'
 import { accountPolicy } from '../keys/limits-in-force.ts'
 import { changeView } from './change-view.ts'
@@ -22,6 +23,8 @@ export function patchPolicy(
   return context.commit(() => {
     dropWaitingFields(context, realm, fieldsOf(body))
     const { now, later } = splitPatch(accountPolicy(context, realm), body)
+    const tightensNothing = loosenedFields(now, accountPolicy(context, realm)).length === 0
+    if (tightensNothing && isFullForCaller(context)) throw accountFull(context)
     // The patch becomes two changes, so that the delayed loosening can never undo a later tightening.
     const tightening = { kind: 'policy', realm, applied: now, waiting: {} } as const
     const isLoosening = fieldsOf(later).length > 0

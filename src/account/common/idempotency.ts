@@ -1,5 +1,7 @@
+import type { Refusal } from '../../../intents/problem.ts'
 import { Problem } from '../../../intents/problem.ts'
 import { DAY_MS } from '../../../intents/time.ts'
+import { AUTOMATIC_KEY_PREFIX } from '../../protocol/routes.ts'
 import type { IdempotencyRecord } from '../store/receipts.ts'
 import { actorName, type Context } from './context.ts'
 
@@ -10,6 +12,7 @@ export interface Remembering<Value> {
   readonly withoutSecrets?: (value: Value) => Value
   /** Whether the idempotency key must never expire, because the call may have moved money. */
   readonly isForGood?: (value: Value) => boolean
+  readonly lifeMs?: number
   /** Whether what the call made is gone, so that its idempotency key may be used again. */
   readonly hasLapsed?: (value: Value) => boolean
 }
@@ -19,6 +22,7 @@ export function recall<Value>(context: Context, { hasLapsed }: Remembering<Value
   if (!context.idempotency) return undefined
   const earlier = context.store.receipts.get(scopeOf(context))
   if (!earlier || ('value' in earlier.receipt && hasLapsed?.(earlier.receipt.value as Value))) return undefined
+  if ('refusal' in earlier.receipt && hasRefusalLapsed(earlier.receipt.refusal, context.now())) return undefined
   if (earlier.inputDigest !== context.idempotency.inputDigest) throw keyReused()
   context.markReplayed()
   return open(earlier.receipt as IdempotencyRecord<Value>)
@@ -47,6 +51,21 @@ export function commitOnce<Value extends NonNullable<unknown>>(
   )
 }
 
+/** Whether the reason for a refusal has passed, or may have, so that its idempotency key gets a fresh try. */
+export function hasRefusalLapsed({ code, params }: Refusal, nowMs: number): boolean {
+  return code === 'outside_bounds' || (typeof params.retryAt === 'string' && nowMs >= Date.parse(params.retryAt))
+}
+
+/** Whether the caller chose the key itself, and so may send it again after it has heard the answer. */
+export function hasOwnIdempotencyKey({ idempotency }: Context): boolean {
+  return idempotency !== null && !idempotency.key.startsWith(AUTOMATIC_KEY_PREFIX)
+}
+
+/** For a refusal that is only counted. A day is long enough for any retry, and bounds what a flood of them stores. */
+export function rememberBriefly(context: Context, refusal: Refusal): void {
+  if (hasOwnIdempotencyKey(context)) remember(context, { refusal }, { lifeMs: DAY_MS })
+}
+
 export function keyReused(): Problem {
   return new Problem('idempotency_key_reused', 'This Idempotency-Key was used with another request.')
 }
@@ -54,12 +73,12 @@ export function keyReused(): Problem {
 export function remember<Value>(
   context: Context,
   receipt: IdempotencyRecord<Value>,
-  { withoutSecrets, isForGood }: Remembering<Value> = {},
+  { withoutSecrets, isForGood, lifeMs = RECEIPT_LIFE_MS }: Remembering<Value> = {},
 ): void {
   const { idempotency, store, now } = context
   if (!idempotency) return
   const kept = 'value' in receipt && withoutSecrets ? { value: withoutSecrets(receipt.value) } : receipt
-  const expiresAtMs = 'value' in receipt && isForGood?.(receipt.value) ? null : now() + RECEIPT_LIFE_MS
+  const expiresAtMs = 'value' in receipt && isForGood?.(receipt.value) ? null : now() + lifeMs
   store.receipts.dropExpired(now())
   store.receipts.put(scopeOf(context), idempotency.inputDigest, kept, expiresAtMs)
 }

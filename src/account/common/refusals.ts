@@ -6,7 +6,7 @@ import { isDatabaseFull } from '../store/sql.ts'
 import { audit } from './audit.ts'
 import { isFullForCaller } from './capacity.ts'
 import { actorName, type Context, keyIdOf } from './context.ts'
-import { type Remembering, recall, remember } from './idempotency.ts'
+import { type Remembering, recall, remember, rememberBriefly } from './idempotency.ts'
 
 // Every refusal is counted. A caller's refusals with one code are also recorded one by one, but only up to a quota, so
 // that a bot that is refused in a loop stores next to nothing.
@@ -68,7 +68,9 @@ export function refuseOnce<Value extends NonNullable<unknown>>(
   const earlier = recall(context, remembering)
   if (earlier) return earlier
   context.commit(() => {
-    if (recordRefusal(context, source, problem.toRefusal())) remember(context, { refusal: problem.toRefusal() })
+    const refusal = problem.toRefusal()
+    if (recordRefusal(context, source, refusal)) remember(context, { refusal })
+    else rememberBriefly(context, refusal)
   })
   throw problem
 }

@@ -17,12 +17,12 @@ export function visibleTo(context: Context, contacts: readonly ContactRecord[]):
 export function resolveRecipient(context: Context, idOrName: string): ContactRecord {
   const { contacts } = context.store
   const contact = contacts.get(idOrName) ?? contacts.named(idOrName)
-  // Refused here, before there are terms, since those would show the key the contact's address.
-  if (contact && visibleTo(context, [contact]).length === 0) {
+  if (contact && visibleTo(context, [contact]).length > 0) return contact
+  const candidates = visibleTo(context, contacts.closeTo(idOrName)).map(({ name }) => name)
+  // A limited key gets one answer for a hidden contact and for none, so that it cannot find names by guessing.
+  if (candidates.length === 0 && contactsAllowed(context)) {
     throw new Problem('not_allowed', "The policy's contacts do not include this recipient.", { field: 'contacts' })
   }
-  if (contact) return contact
-  const candidates = visibleTo(context, contacts.closeTo(idOrName)).map(({ name }) => name)
   if (candidates.length > 1) {
     throw new Problem('ambiguous_recipient', `That could be ${candidates.join(' or ')}. Say which.`, { candidates })
   }

@@ -81,7 +81,12 @@ async function carryOut(context: Context, stored: StoredPlan): Promise<MessageRe
     saveTurn(context, { ...said, ...stamp, text, isPrivate, memory, lastProposed })
     return said
   }
-  return withIntents(context, commitOnce(unmarked(context), save, { isForGood: () => intents.length > 0 }))
+  return withIntents(
+    context,
+    commitOnce(unmarked(context), save, {
+      isForGood: () => outcomes.some((outcome) => outcome.status !== 'refused' && !(outcome instanceof Problem)),
+    }),
+  )
 }
 
 async function proposeAll(context: Context, { plan, withdrawn }: StoredPlan): Promise<(Intent | Problem)[]> {

@@ -8,7 +8,14 @@ import { formatUsd } from '../../../intents/usd.ts'
 import type { Intent, Transaction, Warning } from '../../protocol/intents.ts'
 import type { Context } from '../common/context.ts'
 import { attemptsOf, couldStillLand, leadingAttempt, mayHaveLanded } from '../lifecycle/attempts.ts'
-import { actionsOf, isOwnedByCaller, nextStep, sentTransactions, voidsShown } from '../lifecycle/next-steps.ts'
+import {
+  actionsOf,
+  isBehindStuck,
+  isOwnedByCaller,
+  nextStep,
+  sentTransactions,
+  voidsShown,
+} from '../lifecycle/next-steps.ts'
 import { feePaid } from '../settlement/conclude.ts'
 import { presentBlocker } from '../settlement/queue.ts'
 import {
@@ -30,7 +37,15 @@ const VOID_UNDERPRICED: Warning = {
   code: 'underpriced',
   detail: 'Network fees have risen past what the cancellation offers. Cancel again to pay more.',
 }
+const BEHIND_STUCK: Warning = {
+  code: 'behind_stuck_payment',
+  detail: 'It waits behind an earlier payment that is stuck. Retry or cancel that one, and this one follows.',
+}
 const DECLINED: Warning = { code: 'declined', detail: 'It was accepted, but the wallet did not sign it.' }
+const ASKED_AGAIN: Warning = {
+  code: 'asked_again',
+  detail: 'The same payment has been asked for again since. Check that it is still owed.',
+}
 const EARLIER_ATTEMPT_OPEN: Warning = {
   code: 'earlier_attempt_open',
   detail: 'An earlier attempt at this payment could still land. Only one of the two can.',
@@ -73,7 +88,7 @@ export function viewOf(context: Context, intent: IntentRecord): Intent {
     display: appraisal.display,
     usd: formatUsd(costCents(appraisal)),
     checks: [...intent.checks],
-    warnings: warningsOf(intent, attempts),
+    warnings: warningsOf(context, intent, attempts),
     transactions: isReleased(intent) ? transactionsOf(context, intent) : [],
     blockedBy: presentBlocker(context, intent),
     replaces,
@@ -86,7 +101,7 @@ export function viewOf(context: Context, intent: IntentRecord): Intent {
 }
 
 /** The stored warnings, and those that follow from the intent's present state. */
-function warningsOf(intent: IntentRecord, attempts: readonly IntentRecord[]): Warning[] {
+function warningsOf(context: Context, intent: IntentRecord, attempts: readonly IntentRecord[]): Warning[] {
   const earlier = attempts.slice(0, attempts.indexOf(intent))
   return [
     ...intent.warnings,
@@ -94,6 +109,8 @@ function warningsOf(intent: IntentRecord, attempts: readonly IntentRecord[]): Wa
     ...(sentTransactions(intent).some(isUnderpriced)
       ? [intent.status === 'submitted' ? UNDERPRICED : VOID_UNDERPRICED]
       : []),
+    ...(isBehindStuck(context, intent) ? [BEHIND_STUCK] : []),
+    ...(intent.isAskedAgain && isStoppable(intent) && intent.status !== 'submitted' ? [ASKED_AGAIN] : []),
     ...(intent.isDeclined && isStoppable(intent) ? [DECLINED] : []),
     ...(earlier.some(couldStillLand) && !attempts.some(mayHaveLanded) ? [EARLIER_ATTEMPT_OPEN] : []),
   ]

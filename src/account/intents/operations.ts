@@ -4,9 +4,8 @@ import { FROZEN } from '../../../policies/rules/authority.ts'
 import type { Page, PageQuery } from '../../protocol/common.ts'
 import type { RouteInput } from '../../protocol/contracts.ts'
 import type { Intent } from '../../protocol/intents.ts'
-import { AUTOMATIC_KEY_PREFIX } from '../../protocol/routes.ts'
 import type { Context } from '../common/context.ts'
-import { commitOnce } from '../common/idempotency.ts'
+import { commitOnce, hasOwnIdempotencyKey } from '../common/idempotency.ts'
 import { intentFilter, visibleIntent } from '../keys/visibility.ts'
 import { isOwnedByCaller } from '../lifecycle/next-steps.ts'
 import { pollSoon, waitFor } from '../settlement/wait.ts'
@@ -20,7 +19,7 @@ import { retry } from './retry.ts'
 import { submit } from './submit.ts'
 
 export async function proposeIntent(context: Context, { query, body }: RouteInput<'proposeIntent'>): Promise<Intent> {
-  const mayRepeat = context.idempotency !== null && !context.idempotency.key.startsWith(AUTOMATIC_KEY_PREFIX)
+  const mayRepeat = hasOwnIdempotencyKey(context)
   const proposal = { request: body, source: 'api', doubts: [], mayRepeat } as const
   return viewUnlessRefused(context, await (query.dryRun ? quote : propose)(context, proposal))
 }

@@ -5,9 +5,16 @@ import type { IntentRequest } from '../../../intents/request.ts'
 import type { Intent, Warning } from '../../protocol/intents.ts'
 import { type Context, keyIdOf } from '../common/context.ts'
 import { found } from '../common/found.ts'
-import { keyReused, type Remembering, recall, remember } from '../common/idempotency.ts'
+import {
+  hasRefusalLapsed,
+  keyReused,
+  type Remembering,
+  recall,
+  remember,
+  rememberBriefly,
+} from '../common/idempotency.ts'
 import { countRefusal, mayRecord, refuseOnce } from '../common/refusals.ts'
-import { REPEAT } from '../lifecycle/attempts.ts'
+import { markAskedAgain, REPEAT } from '../lifecycle/attempts.ts'
 import type { Cautions, IntentRecord } from '../store/intent-record.ts'
 import { RecipientCheck } from './cautions.ts'
 import { carryOut, type GateResult } from './gate.ts'
@@ -67,8 +74,10 @@ function store(context: Context, proposal: Proposal, resolved: Resolved, snapsho
   const { intent, result } = draft(context, proposal, resolved, snapshot)
   if (intent.refusal && !mayRecord(context, intent.refusal.code)) {
     countRefusal(context, intent.source, intent.refusal, null)
+    rememberBriefly(context, intent.refusal)
     return { ...intent, isFinal: true }
   }
+  if (!intent.refusal && intent.warnings.includes(REPEAT)) markAskedAgain(context, intent)
   const stored = storeNew(context, intent)
   // A model's proposal is only a suggestion to a person, so no bytes leave until they accept it.
   const isAccepted = proposal.source === 'api' || context.actor.type === 'key'
@@ -82,8 +91,7 @@ function keyLife({ store: { intents }, now }: Context): Remembering<string> {
   const hasLapsed = (id: string): boolean => {
     const intent = intents.get(id)
     if (intent?.status !== 'refused' || !intent.refusal) return !intent
-    const { code, params } = intent.refusal
-    return code === 'outside_bounds' || (typeof params.retryAt === 'string' && now() >= Date.parse(params.retryAt))
+    return hasRefusalLapsed(intent.refusal, now())
   }
   return { isForGood: (id) => intents.get(id)?.status !== 'refused', hasLapsed }
 }

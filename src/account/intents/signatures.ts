@@ -3,9 +3,9 @@ import { type Submission, submissionsOf, type TrackedTransaction } from '../../.
 import { max } from '../../../intents/amount.ts'
 import { Problem } from '../../../intents/problem.ts'
 import { judge, SPENDING_RULES } from '../../../policies/judge.ts'
-import { perTransactionLimit } from '../../../policies/rules/limits.ts'
+import { feeLimit, perTransactionLimit } from '../../../policies/rules/limits.ts'
 import type { Context } from '../common/context.ts'
-import { feeCents, holdsOf, type ReleasedIntent, withRelease } from '../store/intent-record.ts'
+import { feeCents, heldCents, holdsOf, type ReleasedIntent, withRelease } from '../store/intent-record.ts'
 import { holdsFor } from './appraise.ts'
 import { ruleInputOf } from './rule-input.ts'
 
@@ -37,8 +37,11 @@ export function withSignatures(
     part === 'voids' ? signed : { ...signed, appraisal: { ...appraisal, ...holdsFor(id, terms, after, appraisal) } }
   const voidFeeCents = feeCents(terms, max(0n, ...raised.map(({ maxFee }) => maxFee)), appraisal.nativePrice)
   const input = { ...ruleInputOf(context, chain.network, held), holds: holdsOf(held) }
+  // A void shares its nonce with the payment, so its fee usually adds nothing to what is held. Then a limit that has
+  // been lowered since must not stand in its way.
+  const holdsMore = part === 'transactions' || heldCents(held) > heldCents(intent)
   const { refusal, needsCode } = judge(
-    { perTransactionLimit, ...SPENDING_RULES },
+    holdsMore ? { perTransactionLimit, ...SPENDING_RULES } : { feeLimit },
     part === 'voids' ? { ...input, maxFeeCents: voidFeeCents } : input,
   )
   const advice = 'The wallet raised the fee: sign it as it was released.'

@@ -78,3 +78,12 @@ export function wasAskedAgain(context: Context, intent: IntentRecord): boolean {
 export function replacedByLanding({ id }: IntentRecord): Refusal {
   return refuse('replaced', 'Another attempt at this payment has landed. Do not pay it again.', { intent: id })
 }
+
+/** Marks the caller's unsigned payments that a new proposal repeats, so that no device resumes one without asking. */
+export function markAskedAgain({ store: { intents } }: Context, { requestDigest, keyId }: IntentRecord): void {
+  for (const earlier of intents.live()) {
+    const isUnsigned = ['approved', 'awaiting_signature', 'abandoned'].includes(earlier.status)
+    const isSamePayment = earlier.requestDigest === requestDigest && earlier.keyId === keyId
+    if (isSamePayment && isUnsigned && !earlier.isAskedAgain) intents.save({ ...earlier, isAskedAgain: true })
+  }
+}

@@ -12,7 +12,7 @@ import {
   laneIdOf,
   type ReleasedIntent,
 } from '../store/intent-record.ts'
-import { attemptsOf, couldStillLand, leadingAttempt, mayHaveLanded } from './attempts.ts'
+import { attemptsOf, couldStillLand, leadingAttempt, mayHaveLanded, otherAttempts } from './attempts.ts'
 import { entriesOf, liveInLane } from './lane.ts'
 
 const MAX_ATTEMPTS = 16
@@ -41,7 +41,7 @@ export function actionsOf(context: Context, intent: IntentRecord): Action[] {
   const attempts = attemptsOf(context, intent)
   const isOpenNow: Record<Action, boolean> = {
     retry: intent === leadingAttempt(attempts) && canRetry(context, attempts),
-    cancel: attempts.some(isOpen) && !attempts.some(mayHaveLanded),
+    cancel: attempts.some((attempt) => isOpen(attempt) || isVoidable(attempt)) && !attempts.some(mayHaveLanded),
     'write-off': context.actor.type === 'person' && canWriteOff(context, intent),
   }
   return ACTIONS.filter((action) => isOpenNow[action])
@@ -69,6 +69,15 @@ export function canWriteOff(context: Context, intent: IntentRecord): boolean {
 /** Whether the host is sending something of this intent's that will not land, or not succeed, as it is. */
 export function isStalled(intent: IntentRecord): boolean {
   return sentTransactions(intent).some((sent) => isUnderpriced(sent) || isPastDeadline(sent))
+}
+
+/** Whether the intent waits behind another that will not move until someone retries or cancels that one. */
+export function isBehindStuck(context: Context, intent: IntentRecord): boolean {
+  const blocker = intent.blockedBy ? context.store.intents.getLive(intent.blockedBy) : undefined
+  // A retry that waits for its own earlier attempt is waiting for the chain.
+  if (!blocker || otherAttempts(context, intent).includes(blocker)) return false
+  const isIdle = (blocker.status === 'abandoned' || isVoidable(blocker)) && nextStep(context, blocker) !== 'wait'
+  return isIdle || isStalled(blocker)
 }
 
 /** What the host is trying to land: a submitted payment, or the latest signed voids of an abandoned one. */

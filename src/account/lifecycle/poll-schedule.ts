@@ -14,7 +14,9 @@ export function withNextPoll<Intent extends IntentRecord>(intent: Intent, nowMs:
   // A write-off is charged while its bytes can still land, and is watched until they cannot.
   const isSettled =
     release.spending !== null && allTransactions(release).every(({ observation }) => isTerminal(observation))
-  const isDone = isSettled && (status !== 'unresolved' || quietMs >= FOLLOW_UNRESOLVED_MS)
+  // The exception is a deleted account's, since an unsigned EVM payment would keep its recipient's name for ever.
+  const isForgotten = intent.isErased && release.isWrittenOff && status === 'unresolved'
+  const isDone = isForgotten || (isSettled && (status !== 'unresolved' || quietMs >= FOLLOW_UNRESOLVED_MS))
   const pauseMs = Math.min(
     LONGEST_PAUSE_MS,
     Math.max(shortestPauseMs(intent, release), status === 'submitted' ? quietMs / 2 : quietMs),

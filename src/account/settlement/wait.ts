@@ -2,9 +2,8 @@ import { Problem } from '../../../intents/problem.ts'
 import { SECOND_MS } from '../../../intents/time.ts'
 import { actorName, type Context } from '../common/context.ts'
 import { found } from '../common/found.ts'
-import { otherAttempts } from '../lifecycle/attempts.ts'
-import { isStalled, nextStep } from '../lifecycle/next-steps.ts'
-import { type IntentRecord, isVoidable, laneIdOf } from '../store/intent-record.ts'
+import { isBehindStuck, isStalled, nextStep } from '../lifecycle/next-steps.ts'
+import { type IntentRecord, laneIdOf } from '../store/intent-record.ts'
 import { pollLane } from './poll.ts'
 import { freeIfLaneIdle } from './queue.ts'
 
@@ -25,7 +24,7 @@ export async function waitFor(context: Context, id: string, waitSeconds: number)
     const leftMs = waitSeconds * SECOND_MS - waitedMs
     if (leftMs <= 0 || nextStep(context, intent) !== 'wait') return intent
     const blocker = intent.blockedBy ? store.intents.getLive(intent.blockedBy) : undefined
-    if (waitedMs >= MIN_STUCK_WAIT_MS && needsCallersHelp(context, intent, blocker)) return intent
+    if (waitedMs >= MIN_STUCK_WAIT_MS && (isStalled(intent) || isBehindStuck(context, intent))) return intent
     if (underWay.waiterCount(caller) >= MAX_WAITERS) {
       throw new Problem('rate_limited', `A caller may have ${MAX_WAITERS} calls waiting at once.`)
     }
@@ -33,15 +32,6 @@ export async function waitFor(context: Context, id: string, waitSeconds: number)
     const pauseMs = pollSoon(context, blocker?.release && !intent.release ? blocker : intent)
     await underWay.nextWake(caller, id, Math.min(leftMs, pauseMs, LONGEST_SLEEP_MS))
   }
-}
-
-/** Whether waiting is of no use: it is underpriced, or behind an intent that nobody is finishing. */
-function needsCallersHelp(context: Context, intent: IntentRecord, blocker: IntentRecord | undefined): boolean {
-  if (isStalled(intent)) return true
-  // A retry that waits for its own earlier attempt is waiting for the chain.
-  const isIdle = blocker && (blocker.status === 'abandoned' || isVoidable(blocker))
-  if (!isIdle || otherAttempts(context, intent).includes(blocker)) return false
-  return nextStep(context, blocker) !== 'wait' || isStalled(blocker)
 }
 
 /** Starts a poll for an intent unless its lane has just had one, and gives the time until the next may start. */

@@ -91,6 +91,8 @@ export interface IntentRecord {
   readonly replacedBy?: string
   /** A wallet said that it would not sign, and nobody has taken it up since. */
   readonly isDeclined?: boolean
+  /** Its caller proposed the same payment anew while this one was approved and unsigned. */
+  readonly isAskedAgain?: boolean
   /** Its account was deleted while it was live, so it is deleted as soon as it is not. */
   readonly isErased?: boolean
   readonly approval: Approval | null
