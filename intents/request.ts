@@ -53,5 +53,3 @@ export const IntentRequestSchema = z
 export type TransferRequest = z.infer<typeof TransferRequestSchema>
 export type SwapRequest = z.infer<typeof SwapRequestSchema>
 export type IntentRequest = z.infer<typeof IntentRequestSchema>
-
-export const INTENT_KINDS = ['transfer', 'swap'] as const satisfies readonly IntentRequest['kind'][]

@@ -28,14 +28,15 @@ export function describeExchange(network: Network, terms: Terms): string | null 
 
 /** One sentence for a person. Without prices, as on a device, it names no dollars. */
 export function summarise(network: Network, terms: Terms, prices?: Prices): string {
-  const dollars = (asset: Asset, units: string): string | undefined =>
-    prices && `$${formatUsd(shownCents(asset, BigInt(units), prices))}`
+  const dollars = (asset: Asset, units: BaseUnits): string | undefined =>
+    prices && `$${formatUsd(shownCents(asset, units, prices))}`
 
+  const { leaves, fee } = movementOf(terms)
   const asset = spentAsset(network, terms)
-  const worth = dollars(asset, terms.amount)
-  const spent = describeAmount(asset, BigInt(terms.amount)) + (worth ? ` (${worth})` : '')
+  const worth = dollars(asset, leaves.amount)
+  const spent = describeAmount(asset, leaves.amount) + (worth ? ` (${worth})` : '')
   const action = kindOf(terms).headline(terms, spent, describeExchange(network, terms) ?? spent)
   const native = nativeAsset(network)
-  const fee = dollars(native, terms.maxFee) ?? describeAmount(native, BigInt(terms.maxFee))
-  return `${action} on ${network.name}. Fee at most ${fee}.`
+  const maxFee = dollars(native, fee.max) ?? describeAmount(native, fee.max)
+  return `${action} on ${network.name}. Fee at most ${maxFee}.`
 }

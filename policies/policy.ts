@@ -1,7 +1,8 @@
 import * as z from 'zod'
 import { asAsciiDecimal } from '../intents/digits.ts'
+import { INTENT_KINDS } from '../intents/kinds/index.ts'
 import type { Realm } from '../intents/network.ts'
-import { INTENT_KINDS, looseEnum, NetworkIdSchema, SymbolSchema } from '../intents/request.ts'
+import { looseEnum, NetworkIdSchema, SymbolSchema } from '../intents/request.ts'
 
 const MAX_COOLING_OFF_SECONDS = 604_800
 

@@ -41,7 +41,7 @@ export interface Tip {
 /** How nodes say that they no longer hold a block's state, as opposed to not having it yet. */
 const PRUNED = /missing trie node|prun|historical|archive|state.*(not |un)available|state recreation|BlockOutOfRange/i
 /** Most searches end a few blocks back, so the first round of probes is densest there. */
-const FIRST_LOOK_DEPTHS = [0, 1, 2, 3, 4, 8, 32, 100, 2000, 100_000]
+const FIRST_SEARCH_DEPTHS = [0, 1, 2, 3, 4, 8, 32, 100, 2000, 100_000]
 const PROBES_PER_ROUND = 10
 
 export function readTip(from: string): Query<Tip> {
@@ -120,7 +120,7 @@ export class NonceTrace {
 
     let usedAt = tip.head + 1
     let below = { height: 0, isPruned: false }
-    let heights = FIRST_LOOK_DEPTHS.map((depth) => tip.head - depth).filter((height) => height > 0)
+    let heights = FIRST_SEARCH_DEPTHS.map((depth) => tip.head - depth).filter((height) => height > 0)
     while (heights.length > 0) {
       const probes = heights.map((height) => ({ height, answer: this.#isUsedBy(height) }))
       // Nodes fail in many ways on old state, and only the answers down to the first block with the nonce unused

@@ -25,14 +25,14 @@ export type NonceUse =
   | { readonly state: 'forgotten'; readonly height: number; readonly isFinal: boolean }
 
 /** One node's answer about a nonce, with how far that node had got. Null is a node that proved nothing. */
-export interface Testimony {
+export interface NodeAnswer {
   readonly head: number
   readonly use: NonceUse | null
 }
 
 /** Picks the best of the nodes' answers: one with final proof, or else that of the node that is furthest ahead. */
-export function weigh(testimonies: readonly Testimony[]): NonceUse | null {
-  const uses = testimonies.toSorted((a, b) => b.head - a.head).map(({ use }) => use)
+export function weigh(answers: readonly NodeAnswer[]): NonceUse | null {
+  const uses = answers.toSorted((a, b) => b.head - a.head).map(({ use }) => use)
   const best =
     uses.find((use) => use?.state === 'used' && use.finalAtMs !== null && use.receipt !== null) ??
     uses.find((use) => use !== null && use.state !== 'forgotten')

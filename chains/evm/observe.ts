@@ -42,11 +42,11 @@ export async function observe(
   if (polls.some((poll) => poll && poll.head > first.head + LAG_BLOCKS)) pool.demote(first.node)
 
   return watched.map((entry) => {
-    const testimonies = polls.map((poll) => ({
+    const answers = polls.map((poll) => ({
       head: poll?.head ?? 0,
       use: poll?.uses.get(entry.chainData.nonce) ?? null,
     }))
-    return observationOf(network, entry, weigh(testimonies))
+    return observationOf(network, entry, weigh(answers))
   })
 }
 

@@ -75,10 +75,10 @@ export function lagsBehind(holdings: Holdings, lane: readonly SuiEntry[]): boole
 
 /** What is left once these transactions have all that they reserve. */
 export function withoutReserved(holdings: Holdings, reservers: readonly SuiEntry[]): Holdings {
-  const claimed = new Set(reservers.flatMap((entry) => coinsOf(holdings, entry).untouched))
+  const reserved = new Set(reservers.flatMap((entry) => coinsOf(holdings, entry).untouched))
   const left = Object.entries(holdings.byType).map(([coinType, holding]) => {
     const withdrawn = sum(reservers.map((entry) => entry.chainData.withdrawals[coinType] ?? 0n))
-    const coins = holding.coins.filter((coin) => !claimed.has(coin))
+    const coins = holding.coins.filter((coin) => !reserved.has(coin))
     return [coinType, { ...holding, coins, addressBalance: max(0n, holding.addressBalance - withdrawn) }] as const
   })
   return { ...holdings, byType: Object.fromEntries(left) }

@@ -12,12 +12,18 @@ export const KINDS: {
   readonly [Name in KindName]: Kind<Extract<IntentRequest, { kind: Name }>, Extract<Terms, { kind: Name }>>
 } = { transfer: TRANSFER, swap: SWAP }
 
+export const INTENT_KINDS = Object.keys(KINDS) as KindName[]
+
 export function kindOf({ kind }: { readonly kind: KindName }): Kind<IntentRequest, Terms> {
   return KINDS[kind]
 }
 
 export function movementOf(terms: Terms): Movement {
-  return kindOf(terms).movementOf(terms)
+  const movement = kindOf(terms).movementOf(terms)
+  // The sender passes every check on recipients, so no kind may give that name to another address.
+  const { recipient, from } = movement
+  if (recipient.type === 'sender' && recipient.address !== from) throw new Error("The sender's address is another's.")
+  return movement
 }
 
 export function requestedBy(request: IntentRequest): RequestedMovement {

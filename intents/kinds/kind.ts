@@ -9,7 +9,7 @@ export interface Kind<KindRequest, KindTerms> {
   termsOf(network: Terms['network'], movement: Movement): KindTerms
   movementOf(terms: KindTerms): Movement
   /** The fields of the terms that hold base units. A device checks their form before it reads them. */
-  readonly amountFields: readonly string[]
+  readonly amountFields: readonly ['amount', 'maxFee', ...string[]]
   /** What makes two requests the same payment. `amount` is the request's amount in a canonical form. */
   repeatKey(request: KindRequest, realm: Realm, amount: readonly string[]): unknown[]
   /** Like "Send 5 USDC to Alice". `spent` and `received` are amounts in words. */

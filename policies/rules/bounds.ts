@@ -1,5 +1,6 @@
 import { formatAmount } from '../../intents/amount.ts'
 import { type BoundName, missedBound } from '../../intents/bounds.ts'
+import { movementOf } from '../../intents/kinds/index.ts'
 import { type Asset, nativeAsset } from '../../intents/network.ts'
 import { assetsMoved, describeAmount, spentAsset } from '../../intents/summary.ts'
 import { type ChainRuleInput, refuse, type Verdict } from '../rule.ts'
@@ -17,9 +18,9 @@ export function withinBounds({ network, terms, bounds, expectedReceived }: Chain
   const [spent, native] = [spentAsset(network, terms), nativeAsset(network)]
   const bought = assetsMoved(network, terms)[1] ?? spent
   const quoted: Record<BoundName, [Asset, bigint]> = {
-    maxAmount: [spent, BigInt(terms.amount)],
+    maxAmount: [spent, movementOf(terms).leaves.amount],
     minReceived: [bought, expectedReceived ?? 0n],
-    maxFee: [native, BigInt(terms.maxFee)],
+    maxFee: [native, movementOf(terms).fee.max],
   }
   const decimal = ([{ decimals }, units]: [Asset, bigint]): string => formatAmount(units, decimals)
   const [[asset, units], [input, comparison]] = [quoted[bound], WORDING[bound]]

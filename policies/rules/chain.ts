@@ -25,7 +25,7 @@ export function enoughGas({ network, terms, nativeBalance, nativeFloor }: ChainR
     return shortOf('needs_gas', native, nativeBalance, nativeFloor - left, 'for the fee')
   }
   const everything = mayEmpty ? 'everything' : 'everything once its other payments have landed'
-  const maxAmount = max(0n, BigInt(terms.amount) - (nativeFloor - left))
+  const maxAmount = max(0n, movementOf(terms).leaves.amount - (nativeFloor - left))
   const advice = maxAmount > 0n ? `at most ${describeAmount(native, maxAmount)}, or ${everything}` : everything
   return refuse(
     'below_rent_minimum',

@@ -1,4 +1,5 @@
 import { formatAmount, max, min, sum } from '../../intents/amount.ts'
+import { movementOf } from '../../intents/kinds/index.ts'
 import { describeAmount, spentAsset } from '../../intents/summary.ts'
 import { describeWait, isoTime } from '../../intents/time.ts'
 import type { Cents } from '../../intents/units.ts'
@@ -119,7 +120,8 @@ function largestThatFits(input: RuleInput): { maxAmount: string; advice: string 
     .map((budget) => budgetUse(budget, ledgers).remainingCents)
   const amountCents = max(1n, costCents(input) - maxFeeCents)
   const exact =
-    (BigInt(terms.amount) * max(0n, min(parseUsd(policy.perTransactionUsd), ...left) - maxFeeCents)) / amountCents
+    (movementOf(terms).leaves.amount * max(0n, min(parseUsd(policy.perTransactionUsd), ...left) - maxFeeCents)) /
+    amountCents
   const asset = spentAsset(network, terms)
   const units = exact - (exact % 10n ** BigInt(Math.max(0, asset.decimals - SUGGESTED_DECIMALS)))
   const advice = units > 0n ? ` Up to ${describeAmount(asset, units)} would fit.` : ''

@@ -28,7 +28,7 @@ export interface Entry {
   /** When the user last accepted its terms, by the device's clock; null if they only turned them down. */
   readonly acceptedAtMs: number | null
   /** False once the user has been told that it did not go through. */
-  readonly isAcceptanceStanding?: boolean
+  readonly isStillAccepted?: boolean
   /** The greatest fee that a retry may have without being shown, in base units. */
   readonly acceptedMaxFee?: string
   readonly handover: Handover | null
@@ -40,8 +40,8 @@ export interface Entry {
 const OPEN_LIST = 'open'
 
 /** Whether the user still expects it to be paid. An older entry does not say, so it counts only if it was signed. */
-export function isWanted({ goal, isAcceptanceStanding, handover }: Entry): boolean {
-  return goal === 'pay' && (isAcceptanceStanding ?? handover !== null)
+export function isWanted({ goal, isStillAccepted, handover }: Entry): boolean {
+  return goal === 'pay' && (isStillAccepted ?? handover !== null)
 }
 
 export function coversFee({ acceptedMaxFee, terms }: Entry, { maxFee }: Terms): boolean {
@@ -82,7 +82,7 @@ export class Journal {
 
   /** Records that the user wants these terms paid, at a fee of up to `maxFee`. */
   accept(shown: Review, maxFee: string = shown.terms.maxFee): Promise<Entry> {
-    return this.#open(shown, { acceptedAtMs: Date.now(), isAcceptanceStanding: true, acceptedMaxFee: maxFee })
+    return this.#open(shown, { acceptedAtMs: Date.now(), isStillAccepted: true, acceptedMaxFee: maxFee })
   }
 
   turnDown(shown: Review): Promise<Entry> {
@@ -91,7 +91,7 @@ export class Journal {
 
   /** Withdraws the user's acceptance: the payment is not signed from now on, until it is accepted again. */
   withdraw(entry: Entry): Promise<Entry> {
-    return this.amend(entry, (latest) => ({ ...latest, isAcceptanceStanding: false }))
+    return this.amend(entry, (latest) => ({ ...latest, isStillAccepted: false }))
   }
 
   /** Ensures that the payment is never signed. Throws if something has been signed already. */

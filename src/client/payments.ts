@@ -157,7 +157,7 @@ export class Payments {
       // acceptance.
       const isPersonsNo = !(error instanceof ProvisoError) || error.code === 'acceptance_expired'
       const { handover } = await journal.amend(entry, (latest) =>
-        latest.handover && !isPersonsNo ? latest : { ...latest, isAcceptanceStanding: false },
+        latest.handover && !isPersonsNo ? latest : { ...latest, isStillAccepted: false },
       )
       if (handover) return true
       const declined = await withDeadline(DECLINE_TIMEOUT_MS, undefined, (signal) =>

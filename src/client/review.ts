@@ -51,8 +51,8 @@ export function reviewOf(
     terms,
     summary: local(summarise(network, terms)),
     network: network.name,
-    amount: local(describeAmount(spentAsset(network, terms), BigInt(terms.amount))),
-    maxFee: local(describeAmount(nativeAsset(network), BigInt(terms.maxFee))),
+    amount: local(describeAmount(spentAsset(network, terms), movementOf(terms).leaves.amount)),
+    maxFee: local(describeAmount(nativeAsset(network), movementOf(terms).fee.max)),
     recipient: byRecipient(movementOf(terms).recipient, {
       sender: () => null,
       contact: ({ name, address }) => ({ name, address }),

@@ -311,7 +311,7 @@ it('an unsigned payment in a store of the first release is handed back, since it
   const user = await carefreeUser(sandbox)
   const shared = memoryStore()
   const asFirstRelease = (_key: string, value: unknown) =>
-    _key === 'isAcceptanceStanding' || _key === 'acceptedMaxFee' ? undefined : value
+    _key === 'isStillAccepted' || _key === 'acceptedMaxFee' ? undefined : value
   const store = {
     ...shared,
     setItem: (key: string, text: string) => shared.setItem(key, JSON.stringify(JSON.parse(text), asFirstRelease)),

@@ -160,7 +160,7 @@ describe('a hold that cannot be voided', () => {
     await controls.advance(DAY)
     expect(await user.get(intent)).toMatchObject({
       status: 'unresolved',
-      actions: [],
+      actions: ['cancel'],
       transactions: [{ unsigned: null }],
     })
     expect(await budgetOf(user)).toEqual({ spent: centsOf(intent.usd), held: 0 })

@@ -43,7 +43,7 @@ export const BREAKAGES = {
   'resume-continues-after-failure': {
     file: 'src/client/payments.ts',
     sound: "if (hasWarning(leading, 'declined')) await journal.withdraw(entry)",
-    broken: 'await journal.amend(entry, (latest) => ({ ...latest, isAcceptanceStanding: true }))',
+    broken: 'await journal.amend(entry, (latest) => ({ ...latest, isStillAccepted: true }))',
     caughtAs: ['broken word'],
   },
   'sui-trusts-stale-coins': {

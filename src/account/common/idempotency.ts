@@ -6,6 +6,7 @@ import type { IdempotencyRecord } from '../store/receipts.ts'
 import { actorName, type Context } from './context.ts'
 
 const RECEIPT_LIFE_MS = 30 * DAY_MS
+const MAX_BRIEF_REFUSALS = 100
 
 export interface Remembering<Value> {
   /** What a replay gives, where the first reply holds a secret. */
@@ -61,9 +62,11 @@ export function hasOwnIdempotencyKey({ idempotency }: Context): boolean {
   return idempotency !== null && !idempotency.key.startsWith(AUTOMATIC_KEY_PREFIX)
 }
 
-/** For a refusal that is only counted. A day is long enough for any retry, and bounds what a flood of them stores. */
+/** For a refusal that is only counted. Few are kept, and briefly, so that a flood of them stores next to nothing. */
 export function rememberBriefly(context: Context, refusal: Refusal): void {
-  if (hasOwnIdempotencyKey(context)) remember(context, { refusal }, { lifeMs: DAY_MS })
+  if (!hasOwnIdempotencyKey(context)) return
+  remember(context, { refusal }, { lifeMs: DAY_MS })
+  context.store.receipts.thinRefusals(context.now() + DAY_MS, MAX_BRIEF_REFUSALS)
 }
 
 export function keyReused(): Problem {

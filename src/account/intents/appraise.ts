@@ -4,6 +4,7 @@ import { movementOf } from '../../../intents/kinds/index.ts'
 import { type Asset, type Network, nativeAsset, requireAsset } from '../../../intents/network.ts'
 import { assetsMoved, spentAsset, summarise } from '../../../intents/summary.ts'
 import type { Terms } from '../../../intents/terms.ts'
+import type { BaseUnits } from '../../../intents/units.ts'
 import { cents } from '../../../intents/units.ts'
 import { countedCents, formatUsd, isOffItsPeg, marketPrice, type Prices, shownCents } from '../../../intents/usd.ts'
 import type { Display } from '../../protocol/intents.ts'
@@ -16,7 +17,7 @@ export type Outline = Pick<BuiltTransaction, 'purpose' | 'exclusionKey' | 'maxFe
 export function appraise(id: string, terms: Terms, outlines: readonly Outline[], snapshot: Snapshot): Appraisal {
   const { prices } = snapshot
   const { network } = snapshot.chain
-  const amountCents = countedCents(spentAsset(network, terms), BigInt(terms.amount), prices)
+  const amountCents = countedCents(spentAsset(network, terms), movementOf(terms).leaves.amount, prices)
   const valuation = { amountCents, nativePrice: marketPrice(nativeAsset(network), prices) }
   return {
     summary: summarise(network, terms, prices),
@@ -35,7 +36,7 @@ export function holdsFor(
   { amountCents, nativePrice }: Pick<Appraisal, 'amountCents' | 'nativePrice'>,
 ): Pick<Appraisal, 'holds' | 'maxFeeCents'> {
   const fees = outlines.map(({ maxFee }) => maxFee)
-  const maxFee = max(BigInt(terms.maxFee), sum(fees))
+  const maxFee = max(movementOf(terms).fee.max, sum(fees))
   const holds = outlines.map((outline, index) => {
     const isPaying = index === outlines.length - 1
     const fee = isPaying ? maxFee - sum(fees.slice(0, -1)) : outline.maxFee
@@ -55,21 +56,21 @@ function pegWarnings(network: Network, terms: Terms, prices: Prices): Pick<Appra
 }
 
 function displayOf(network: Network, terms: Terms, { prepared, prices }: Snapshot): Display {
-  const decimal = (asset: Asset, units: bigint | string): string => formatAmount(BigInt(units), asset.decimals)
-  const dollars = (asset: Asset, units: bigint | string): string => formatUsd(shownCents(asset, BigInt(units), prices))
+  const decimal = (asset: Asset, units: BaseUnits): string => formatAmount(units, asset.decimals)
+  const dollars = (asset: Asset, units: BaseUnits): string => formatUsd(shownCents(asset, units, prices))
+  const { leaves, exchange, fee } = movementOf(terms)
   const [spent, native] = [spentAsset(network, terms), nativeAsset(network)]
   const display = {
     network: network.name,
-    amount: decimal(spent, terms.amount),
+    amount: decimal(spent, leaves.amount),
     asset: spent.symbol,
-    amountUsd: dollars(spent, terms.amount),
+    amountUsd: dollars(spent, leaves.amount),
     feeAsset: native.symbol,
     expectedFee: decimal(native, prepared.expectedFee),
     expectedFeeUsd: dollars(native, prepared.expectedFee),
-    maxFee: decimal(native, terms.maxFee),
-    maxFeeUsd: dollars(native, terms.maxFee),
+    maxFee: decimal(native, fee.max),
+    maxFeeUsd: dollars(native, fee.max),
   }
-  const { exchange } = movementOf(terms)
   if (!exchange) return display
   const buy = requireAsset(network, exchange.symbol)
   const expectedReceived = decimal(buy, prepared.swap?.expectedReceived ?? exchange.minAmount)

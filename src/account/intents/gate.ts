@@ -1,5 +1,6 @@
 import { assertMatchesTerms } from '../../../chains/codec.ts'
 import type { BuiltTransaction, TrackedTransaction } from '../../../chains/transaction.ts'
+import { movementOf } from '../../../intents/kinds/index.ts'
 import { isPermanentProblem, type Refusal } from '../../../intents/problem.ts'
 import { ALL_RULES, judge } from '../../../policies/judge.ts'
 import { refuse } from '../../../policies/rule.ts'
@@ -16,6 +17,7 @@ import {
   withBlocker,
   withRelease,
 } from '../store/intent-record.ts'
+import type { Outline } from './appraise.ts'
 import { appraise } from './appraise.ts'
 import { chainRuleInputOf, type Judged } from './rule-input.ts'
 import { type Snapshot, StaleSnapshot } from './snapshot.ts'
@@ -50,10 +52,11 @@ export function runGate(
   // If no bytes could be built, the rules see one transaction that shares its earlier attempt's exclusion key, if any.
   const rival = others.findLast(couldStillLand)
   const exclusionKey = rival ? payingTransaction(rival.release).exclusionKey : null
-  const outlines =
+  const { exchange, fee } = movementOf(terms)
+  const outlines: readonly Outline[] =
     'transactions' in candidate
       ? candidate.transactions
-      : [{ purpose: terms.kind, exclusionKey, maxFee: BigInt(terms.maxFee) }]
+      : [{ purpose: exchange ? 'swap' : 'transfer', exclusionKey, maxFee: fee.max }]
   const appraisal = appraise(intent.id, terms, outlines, snapshot)
   const input = chainRuleInputOf(
     context,

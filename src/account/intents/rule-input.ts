@@ -83,9 +83,9 @@ function recipientFacts(
     sender: () => ({ contactVersion: null, newUntilMs: 0 }),
     contact({ contact: id }) {
       const contact = context.store.contacts.get(id)
-      // An address that has left the book is refused by `sameContact`, whatever its age.
-      const addedAtMs = contact?.addresses[terms.network]?.addedAtMs ?? -Infinity
-      const newUntilMs = Math.max(0, addedAtMs + coolingOffMs(context, network.realm))
+      // An address that is not in the book is as new as one can be.
+      const addedAtMs = contact?.addresses[terms.network]?.addedAtMs ?? context.now()
+      const newUntilMs = addedAtMs + coolingOffMs(context, network.realm)
       return { contactVersion: contact?.version ?? null, newUntilMs }
     },
   })

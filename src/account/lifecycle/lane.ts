@@ -79,7 +79,7 @@ export function reservationOn(
   { purpose, exclusionKey, maxFee }: Pick<LaneEntry, 'purpose' | 'exclusionKey' | 'maxFee'>,
 ): Reservation<BaseUnits> {
   const movement = movementOf(terms)
-  const paysInAsset = purpose === terms.kind && asset.symbol === movement.leaves.symbol
+  const paysInAsset = purpose !== 'allowance' && purpose !== 'void' && asset.symbol === movement.leaves.symbol
   const fee = asset === nativeAsset(network) ? sendersShare(movement, maxFee) : 0n
   return { intentId: id, exclusionKey, amount: (paysInAsset ? movement.leaves.amount : 0n) + fee }
 }

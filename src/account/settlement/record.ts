@@ -21,7 +21,7 @@ export function recordObservations(
   asked: Lane,
   answers: readonly (Observation | null)[],
 ): void {
-  const sightings = new Map(
+  const answersById = new Map(
     asked.flatMap((entry, index) => {
       const observed = answers[index]
       return observed
@@ -29,11 +29,11 @@ export function recordObservations(
         : []
     }),
   )
-  if (sightings.size === 0) return
+  if (answersById.size === 0) return
   context.commit(() => {
     const intents = liveInLane(context, laneIdOf(wallet))
     const lane = intents.flatMap(entriesOf)
-    const attributed = attribute(lane, stillCurrent(lane, sightings), (hash) =>
+    const attributed = attribute(lane, stillCurrent(lane, answersById), (hash) =>
       context.store.intents.ownerOfLanding(hash),
     )
     const byId = new Map(
@@ -54,7 +54,7 @@ export function recordObservations(
   })
 }
 
-interface Sighting {
+interface PollAnswer {
   readonly observed: Observation
   /** What was known of the transaction when the chain was asked. */
   readonly knownBefore: Observation | null
@@ -66,13 +66,13 @@ function transactionIdOf(intentId: string, { unsigned }: TrackedTransaction): st
 }
 
 /** An answer counts only if nothing newer has been learned of that transaction while it was on its way. */
-function stillCurrent(lane: Lane, sightings: ReadonlyMap<string, Sighting>): Map<LaneEntry, Observation> {
+function stillCurrent(lane: Lane, answersById: ReadonlyMap<string, PollAnswer>): Map<LaneEntry, Observation> {
   const current = new Map<LaneEntry, Observation>()
   for (const entry of lane) {
-    const sighting = sightings.get(transactionIdOf(entry.intentId, entry))
-    if (!sighting) continue
-    const isNews = isPending(entry) && sighting.observed.state !== 'pending'
-    if (isNews || isSameObservation(entry.observation, sighting.knownBefore)) current.set(entry, sighting.observed)
+    const answer = answersById.get(transactionIdOf(entry.intentId, entry))
+    if (!answer) continue
+    const isNews = isPending(entry) && answer.observed.state !== 'pending'
+    if (isNews || isSameObservation(entry.observation, answer.knownBefore)) current.set(entry, answer.observed)
   }
   return current
 }

@@ -30,6 +30,16 @@ export class IdempotencyStore {
     )
   }
 
+  /** Of the refusals that expire by then, keeps only the latest. */
+  thinRefusals(expiringByMs: number, keptCount: number): void {
+    this.#sql.exec(
+      `DELETE FROM receipts WHERE scope IN (SELECT scope FROM receipts
+         WHERE expires_ms <= ? AND receipt ->> 'refusal' IS NOT NULL ORDER BY expires_ms DESC LIMIT -1 OFFSET ?)`,
+      expiringByMs,
+      keptCount,
+    )
+  }
+
   dropExpired(nowMs: number): void {
     this.#sql.exec('DELETE FROM receipts WHERE expires_ms <= ?', nowMs)
   }

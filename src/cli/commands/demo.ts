@@ -26,7 +26,7 @@ const SCRIPT = [
 
 const CHECKS_A_LINE = 5
 
-interface Stage {
+interface Setup {
   readonly proviso: Proviso
   readonly control: ControlClient
   readonly totpSecret: string
@@ -51,16 +51,16 @@ export async function demo(options: GlobalOptions): Promise<void> {
   // Not the operator's model, even if a key is in the environment: the grammar understands every sentence here.
   const sandbox = await startSandbox({ secrets: { ANTHROPIC_API_KEY: undefined } })
   try {
-    const stage = await setStage(sandbox, (...lines) => print(options.json ? [] : lines))
+    const setup = await setUp(sandbox, (...lines) => print(options.json ? [] : lines))
     const scenes: Scene[] = []
     for (const { sentence, ending } of SCRIPT) {
-      const scene = await play(stage, sentence)
+      const scene = await play(setup, sentence)
       if (scene.intent.status !== ending) {
         throw new Failure('failed', `That ended ${scene.intent.status}, not ${ending}.`)
       }
       scenes.push(scene)
     }
-    const head = verifyTrail(await readAll(stage.proviso.api.listAudit), [])
+    const head = verifyTrail(await readAll(setup.proviso.api.listAudit), [])
     report(options, { scenes, auditHead: formatHead(head) }, [
       '',
       `All of it, the refusal too, is in a hash chain of ${head.sequence} entries, which verifies.`,
@@ -71,7 +71,7 @@ export async function demo(options: GlobalOptions): Promise<void> {
   }
 }
 
-async function setStage(sandbox: Sandbox, say: Stage['say']): Promise<Stage> {
+async function setUp(sandbox: Sandbox, say: Setup['say']): Promise<Setup> {
   const control = new ControlClient(sandbox.control)
   const { token, totpSecret, wallets, contacts } = await control.createUser()
   const signers = await signersOf({ ...walletKeysOf(wallets), PROVISO_SOLANA_NODE: sandbox.rpc['solana-devnet'] })
@@ -81,8 +81,8 @@ async function setStage(sandbox: Sandbox, say: Stage['say']): Promise<Stage> {
   return { proviso, control, totpSecret, say }
 }
 
-async function play(stage: Stage, sentence: string): Promise<Scene> {
-  const { proviso, control, say } = stage
+async function play(setup: Setup, sentence: string): Promise<Scene> {
+  const { proviso, control, say } = setup
   say('', paint(['bold', 'cyan'], `> ${sentence}`))
   const { reply, intents } = await proviso.chat({ text: sentence })
   const [proposed] = intents
@@ -92,7 +92,7 @@ async function play(stage: Stage, sentence: string): Promise<Scene> {
   const { network } = proposed.terms
   const holdings = holdingsOf(proposed.terms)
   const before = await readBalances(control, network, holdings)
-  const intent = proposed.refusal ? proposed : await approveAndSign(stage, proposed)
+  const intent = proposed.refusal ? proposed : await approveAndSign(setup, proposed)
   if (intent.refusal) say(field('Refused', `${intent.refusal.detail} (${intent.refusal.code})`))
   const after = await readBalances(control, network, holdings)
 
@@ -105,7 +105,7 @@ async function play(stage: Stage, sentence: string): Promise<Scene> {
   return { sentence, intent, balances }
 }
 
-async function approveAndSign({ proviso, control, totpSecret, say }: Stage, proposed: Intent): Promise<Intent> {
+async function approveAndSign({ proviso, control, totpSecret, say }: Setup, proposed: Intent): Promise<Intent> {
   const review = await proviso.review(proposed)
   if (review.recipient) say(field('To', review.recipient.address))
   for (let first = 0; first < proposed.checks.length; first += CHECKS_A_LINE) {
