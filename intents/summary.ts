@@ -1,7 +1,7 @@
 import { formatAmount } from './amount.ts'
 import { kindOf, movementOf } from './kinds/index.ts'
 import { symbolsMoved } from './movement.ts'
-import { type Asset, type Network, nativeAsset, requireAsset } from './network.ts'
+import { type Asset, findAsset, type Network, nativeAsset, requireAsset } from './network.ts'
 import type { Terms } from './terms.ts'
 import type { BaseUnits } from './units.ts'
 import { formatUsd, type Prices, shownCents } from './usd.ts'
@@ -39,4 +39,17 @@ export function summarise(network: Network, terms: Terms, prices?: Prices): stri
   const native = nativeAsset(network)
   const maxFee = dollars(native, fee.max) ?? describeAmount(native, fee.max)
   return `${action} on ${network.name}. Fee at most ${maxFee}.`
+}
+
+/** Like "Received 0.01 ETH. The fee was 0.00001 ETH.": what really happened, where the terms give only bounds. */
+export function describeOutcome(
+  network: Network,
+  terms: Terms,
+  outcome: { readonly fee: string; readonly received: string | null },
+): string {
+  const { exchange } = movementOf(terms)
+  const bought = exchange && findAsset(network, exchange.symbol)
+  const fill =
+    bought && outcome.received !== null ? `Received ${describeAmount(bought, BigInt(outcome.received))}. ` : ''
+  return `${fill}The fee was ${describeAmount(nativeAsset(network), BigInt(outcome.fee))}.`
 }

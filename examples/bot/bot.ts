@@ -6,6 +6,8 @@ import { type Balances, type Intent, type NetworkId, ProvisoError, type SwapRequ
 
 const ROUND_MS = Number(process.env.ROUND_SECONDS ?? 10) * 1000
 const LONGEST_TIMER_MS = 2 ** 31 - 1
+/** The Worker is often started beside the bot, and is not up yet. */
+const START_PATIENCE_MS = 120_000
 const MAX_TRADE_USD = 50
 const MIN_TRADE_USD = 1
 const TOLERATED_DRIFT = 0.02
@@ -19,7 +21,10 @@ async function plan(network: NetworkId, pair: readonly string[]): Promise<Trade 
   const { items } = await proviso.api.getBalances({ query: { network } })
   const holdings = items.filter(({ asset, usd }) => pair.includes(asset) && usd !== null)
   const [light, heavy] = holdings.sort((one, other) => worth(one) - worth(other))
-  if (!light || !heavy) return null
+  if (!light || !heavy) {
+    console.log(`${network}: a price or a balance is unavailable, so there is no trade this round.`)
+    return null
+  }
 
   const surplusUsd = (worth(heavy) - worth(light)) / 2
   if (surplusUsd < Math.max(MIN_TRADE_USD, (worth(heavy) + worth(light)) * TOLERATED_DRIFT)) return null
@@ -50,7 +55,9 @@ async function rebalance(network: NetworkId, pair: readonly string[]): Promise<u
     const retryAt = intent.status === 'refused' ? intent.refusal?.params.retryAt : null
     // An abandoned trade has not ended: it could still land.
     if (intent.next === 'none' && intent.status !== 'abandoned' && !retryAt) await store.removeItem(network)
-    console.log(`${network}: ${intent.status}: ${intent.summary} ${intent.refusal?.detail ?? ''}`.trimEnd())
+    const { amount, outcome } = await proviso.review(intent)
+    const news = outcome && intent.status === 'confirmed' ? `Swap ${amount} done. ${outcome}` : intent.summary
+    console.log(`${network}: ${intent.status}: ${news} ${intent.refusal?.detail ?? ''}`.trimEnd())
     return retryAt
   } catch (error) {
     if (!isRefusedForGood(error)) throw error
@@ -88,7 +95,7 @@ function worth({ usd }: Holding): number {
   return Number(usd)
 }
 
-for (const { id, realm, assets, pairs } of (await proviso.api.getNetworks()).items) {
+for (const { id, realm, assets, pairs } of (await proviso.api.getNetworks({ patienceMs: START_PATIENCE_MS })).items) {
   const native = assets[0]?.symbol ?? ''
   // DeepBook's pool on Sui's testnet trades a test dollar of its own.
   const dollar = ['USDC', 'DBUSDC'].find((symbol) =>

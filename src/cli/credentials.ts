@@ -3,16 +3,12 @@ import * as z from 'zod'
 import { usageFailure } from './failure.ts'
 import { readEnvFile } from './files.ts'
 import { BOT_FILE, isSandboxAt, OWNER_FILE, SANDBOX_PROFILE } from './profile.ts'
+import { walletKeySchema } from './wallet-keys.ts'
 
 const TextSchema = z.string().optional()
 export const HostUrlSchema = z
   .url({ protocol: /^https?$/, error: 'Expected an http or https URL.', abort: true })
   .refine(isSafeForSecrets, 'Expected https, since only a host on this machine may be reached without it.')
-const WalletKeySchema = z
-  .string()
-  .regex(/^(0x)?[0-9a-f]{64}$/i, 'Expected a private key of 64 hex digits.')
-  .transform((key): `0x${string}` => `0x${key.slice(-64).toLowerCase()}`)
-  .optional()
 
 const BotSchema = z.object({
   PROVISO_URL: HostUrlSchema.optional(),
@@ -20,9 +16,9 @@ const BotSchema = z.object({
     .string()
     .regex(/^pv_[\x21-\x7e]+$/, 'Expected an API key, which starts with pv_.')
     .optional(),
-  PROVISO_EVM_KEY: WalletKeySchema,
-  PROVISO_SOLANA_KEY: WalletKeySchema,
-  PROVISO_SUI_KEY: WalletKeySchema,
+  PROVISO_EVM_KEY: walletKeySchema('evm').optional(),
+  PROVISO_SOLANA_KEY: walletKeySchema('solana').optional(),
+  PROVISO_SUI_KEY: walletKeySchema('sui').optional(),
   PROVISO_SOLANA_NODE: z.url({ protocol: /^https?$/, error: 'Expected an http or https URL.' }).optional(),
 })
 export type BotCredentials = z.infer<typeof BotSchema>

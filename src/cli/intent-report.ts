@@ -1,4 +1,6 @@
+import { BUILT_IN_CATALOGUE, requireNetwork } from '../../intents/catalogue/index.ts'
 import { OPEN_STATUSES } from '../../intents/lifecycle.ts'
+import { describeOutcome } from '../../intents/summary.ts'
 import type { Action, Intent, Review } from '../client/index.ts'
 import { type Explanation, explain, kindOf } from './explain.ts'
 import { EXIT_CODES } from './failure.ts'
@@ -34,6 +36,14 @@ export function describeIntent(intent: Intent): string[] {
     ...warnings.map(({ detail }) => field('Warning', detail)),
     ...(refusal ? [field('Refusal', `${refusal.detail} (${refusal.code})`)] : []),
     ...(outcome?.failure ? [field('Cause', outcome.failure.detail)] : []),
+    ...(outcome
+      ? [
+          field(
+            'Result',
+            describeOutcome(requireNetwork(BUILT_IN_CATALOGUE, intent.terms.network), intent.terms, outcome),
+          ),
+        ]
+      : []),
     ...(outcome ? [field('Hash', outcome.hash), field('Explorer', outcome.explorerUrl)] : []),
     ...(next ? [field('Next', next)] : []),
     ...actions.map((action, index) =>

@@ -1,14 +1,17 @@
 import { rmSync } from 'node:fs'
+import { join } from 'node:path'
 import { stringify } from 'smol-toml'
+import { SECOND_MS } from '../../intents/time.ts'
 import type { Change, Proviso } from '../client/index.ts'
 import { familyOf } from '../sandbox/chains.ts'
 import { ControlClient } from '../sandbox/control-client.ts'
 import { DEFAULT_NETWORKS, type Sandbox } from '../sandbox/sandbox.ts'
 import { askForBotKey } from './bot-key.ts'
 import { openConnection } from './connection.ts'
-import { formatEnv } from './files.ts'
+import { formatEnv, readEnvFile } from './files.ts'
 import { BOT_FILE, isSandboxAt, OWNER_FILE, SANDBOX_PROFILE, saveInProfile } from './profile.ts'
 import { nextSandboxCode } from './sandbox-codes.ts'
+import { progress } from './terminal.ts'
 import { addressesOf, newWalletKeys, walletKeysOf } from './wallets.ts'
 import { CONFIG_FILE, SECRETS_FILE } from './worker-config.ts'
 
@@ -19,6 +22,9 @@ export const SANDBOX_ALLOWANCE_USD = '500'
  * all, which leaves the sandbox's clock on real time.
  */
 export async function saveSandboxProfile(sandbox: Sandbox): Promise<void> {
+  const earlierUrl = await runningSandboxUrl()
+  if (earlierUrl && earlierUrl !== sandbox.api)
+    return progress(`Commands in this folder keep using the sandbox that already runs at ${earlierUrl}.`)
   const { token, identityToken, wallets } = await new ControlClient(sandbox.control).createNewcomer()
   const credentials = {
     PROVISO_URL: sandbox.api,
@@ -42,9 +48,17 @@ export async function saveSandboxProfile(sandbox: Sandbox): Promise<void> {
   for (const [name, text] of Object.entries(files)) await saveInProfile(SANDBOX_PROFILE, name, text)
 }
 
-/** Unless a later sandbox in this folder has taken the profile over. */
+/** Unless the profile is another sandbox's. */
 export function removeSandboxProfile({ api }: Sandbox): void {
   if (isSandboxAt(api)) rmSync(SANDBOX_PROFILE, { recursive: true, force: true, maxRetries: 3 })
+}
+
+/** A sandbox that was killed leaves its profile behind, so the host is asked. */
+async function runningSandboxUrl(): Promise<string | undefined> {
+  const { PROVISO_URL: url } = await readEnvFile(join(SANDBOX_PROFILE, BOT_FILE))
+  if (!url) return undefined
+  const health = await fetch(`${url}/health`, { signal: AbortSignal.timeout(5 * SECOND_MS) }).catch(() => null)
+  return health?.ok ? url : undefined
 }
 
 async function addStranger(proviso: Proviso, name: string): Promise<Change> {

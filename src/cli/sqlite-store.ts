@@ -1,7 +1,9 @@
+import { chmodSync } from 'node:fs'
 import { DatabaseSync } from 'node:sqlite'
 import { SECOND_MS } from '../../intents/time.ts'
 import type { Store } from '../client/index.ts'
 import { Turns } from '../client/turns.ts'
+import { OWNER_ONLY_FILE } from './files.ts'
 
 const LOCK_TIMEOUT_MS = 10 * SECOND_MS
 
@@ -11,6 +13,8 @@ const locks = new Turns()
 /** A durable store that a bot and the CLI can share. A killed process leaves no lock and no half of a write. */
 export function sqliteStore(path: string): Store {
   const database = new DatabaseSync(path, { timeout: LOCK_TIMEOUT_MS })
+  // It holds the names and addresses of everyone who is paid. SQLite gives its journal the same mode.
+  if (path !== ':memory:') chmodSync(path, OWNER_ONLY_FILE)
   database.exec('CREATE TABLE IF NOT EXISTS items (key TEXT PRIMARY KEY, value TEXT NOT NULL)')
 
   async function whileLocked<Result>(task: () => Promise<Result>): Promise<Result> {

@@ -1,7 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { mismatch } from '../../chains/codec.ts'
 import type { Catalogue } from '../../intents/catalogue/index.ts'
+import { BUILT_IN_CATALOGUE, requireNetwork } from '../../intents/catalogue/index.ts'
 import { type IntentRequest, IntentRequestSchema } from '../../intents/request.ts'
+import { describeOutcome } from '../../intents/summary.ts'
 import { SECOND_MS } from '../../intents/time.ts'
 import { type BoundedRequest, boundRequest } from '../client/bounds.ts'
 import { withOutlook } from '../client/errors.ts'
@@ -142,6 +144,9 @@ function answerOf(result: Fields, intent: Intent): Fields {
     summary,
     status,
     next,
+    ...(intent.outcome && {
+      outcome: describeOutcome(requireNetwork(BUILT_IN_CATALOGUE, intent.terms.network), intent.terms, intent.outcome),
+    }),
     ...(status !== 'confirmed' && { mayStillBePaid: isUndecided(intent) }),
     ...(refusal && { code: refusal.code, detail: refusal.detail }),
   }

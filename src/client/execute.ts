@@ -30,9 +30,11 @@ interface EarlierPayment {
 export async function execute(
   device: Device,
   payments: Payments,
-  request: IntentRequest,
-  options: ExecuteOptions,
+  givenRequest: IntentRequest,
+  givenOptions: ExecuteOptions,
 ): Promise<Intent> {
+  const request = withDecimals({ ...givenRequest, amount: withDecimals(givenRequest.amount) })
+  const options = withDecimals(givenOptions)
   const bounded = await onDevice(async () => boundRequest(device.catalogue, request, options)).catch(
     async (error: unknown) => {
       // This call is malformed, but an earlier one with its key may have paid.
@@ -121,4 +123,14 @@ async function propose(
     const mayBePaidElsewhere = proposed ? isSigned(proposed) : idempotencyKey !== undefined && isUnanswered
     throw withOutlook(error, mayBePaidElsewhere || hasCode(error, 'aborted', 'already_signed'))
   }
+}
+
+/** JavaScript callers pass numbers. Their shortest form is read like any decimal, so 0.1 + 0.2 is refused and not rounded. */
+function withDecimals<Fields extends object>(fields: Fields): Fields {
+  const isAmount = (name: string): boolean => ['value', 'maxAmount', 'minReceived', 'maxFee'].includes(name)
+  const entries = Object.entries(fields ?? {}).map(([name, value]) => [
+    name,
+    isAmount(name) && typeof value === 'number' ? `${value}` : value,
+  ])
+  return Object.fromEntries(entries)
 }

@@ -3,7 +3,7 @@ import { digestOf, termsDigest } from '../../intents/digest.ts'
 import { KINDS, kindOf, movementOf } from '../../intents/kinds/index.ts'
 import { byRecipient } from '../../intents/movement.ts'
 import { nativeAsset } from '../../intents/network.ts'
-import { describeAmount, describeExchange, spentAsset, summarise } from '../../intents/summary.ts'
+import { describeAmount, describeExchange, describeOutcome, spentAsset, summarise } from '../../intents/summary.ts'
 import type { Terms } from '../../intents/terms.ts'
 import type { Intent } from '../protocol/intents.ts'
 import { ProvisoError } from './errors.ts'
@@ -23,6 +23,8 @@ export interface Review {
   readonly recipient: { readonly name: string; readonly address: string } | null
   /** Null for a transfer. */
   readonly minReceived: string | null
+  /** Once it has landed: what was really received and paid in fees, on the host's word. */
+  readonly outcome: string | null
   /** The host's own view: status, warnings and dollar values. */
   readonly intent: Intent
 }
@@ -58,6 +60,7 @@ export function reviewOf(
       contact: ({ name, address }) => ({ name, address }),
     }),
     minReceived: minReceived && local(minReceived),
+    outcome: intent.outcome && local(describeOutcome(network, terms, intent.outcome)),
     intent,
   }
 }

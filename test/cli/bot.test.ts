@@ -47,7 +47,9 @@ test('it rebalances on three networks as prices move, until the daily limit stop
   await control.setPrices({ ETH: '20000', SOL: '2000', SUI: '200' })
   const second = start(folder, BOT, { env: { ROUND_SECONDS: '0.1' } })
   const stops = await Promise.all(networks.map((id) => second.line(new RegExp(`^${id}: over_daily_limit`))))
-  expect(second.lines.join('\n')).toMatch(/confirmed: Swap [\d.]+ (ETH|SOL|SUI) .* USDC/)
+  expect(second.lines.join('\n')).toMatch(
+    /confirmed: Swap [\d.]+ (ETH|SOL|SUI) done\. Received [\d.]+ \w*USDC\. The fee was/,
+  )
   expect(second.lines.join('\n')).not.toMatch(/Swap [\d.]+ USDC/)
 
   const { day } = (await cli('limits --bot --json')).json.testnet

@@ -159,6 +159,19 @@ test('the exported trail verifies against the head, and an edited one does not',
   expect(checks.map(({ exitCode }) => exitCode)).toEqual([0, 1])
 })
 
+test('prices and networks are listed', async () => {
+  const [prices, networks] = await Promise.all([cli('prices'), cli('networks')])
+  expect(prices.stdout).toMatch(/ETH +\$2000\n/)
+  expect(networks.stdout).toMatch(/base-sepolia +testnet +ETH .*USDC/)
+})
+
+test("a second sandbox in the folder leaves the first one's account alone", async () => {
+  const second = await startCliSandbox(folder)
+  await stop(second.child)
+  expect(envOf('bot.env').PROVISO_URL).toBe(urls.api)
+  expect((await cli('limits')).exitCode).toBe(0)
+})
+
 test('stopping the sandbox stops its chains and takes its profile away', async () => {
   expect(readFileSync(join(folder, '.proviso/sandbox/.gitignore'), 'utf8')).toBe('*\n')
   await stop(child)

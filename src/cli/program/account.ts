@@ -10,6 +10,17 @@ export function addAccountCommands(program: Command): void {
     .addHelpText('after', examples('proviso balances', 'proviso balances -n solana-devnet --json'))
     .action(lazy(() => import('../commands/balances.ts'), 'balances'))
 
+  const loadMarket = () => import('../commands/market.ts')
+  program
+    .command('prices')
+    .description("show each asset's price in dollars")
+    .addHelpText('after', examples('proviso prices'))
+    .action(lazy(loadMarket, 'prices'))
+  program
+    .command('networks')
+    .description('show the networks, with their assets and the pairs that can be swapped')
+    .addHelpText('after', examples('proviso networks --json'))
+    .action(lazy(loadMarket, 'networks'))
   addLimitCommands(program)
   addContactCommands(program)
   addKeyCommands(program)
