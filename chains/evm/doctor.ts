@@ -3,6 +3,7 @@ import { type EvmNetwork, nativeAsset } from '../../intents/network.ts'
 import { JsonRpcNode } from '../nodes/json-rpc.ts'
 import { checkLag, MAX_LAG_MS } from '../nodes/lag.ts'
 import type { NodeEndpoint } from '../nodes/pool.ts'
+import { unlessRateLimited } from '../nodes/rate-limit.ts'
 import { readFeeMarket } from './fees.ts'
 import { readHeadTimeMs, readTip } from './nonce-trace.ts'
 import { askQuantity, mapQuery, type Query, read } from './query.ts'
@@ -24,20 +25,24 @@ const EMPTY_ACCOUNT = '0x000000000000000000000000000000000000dEaD'
 /** Sentences saying what to fix about one node; empty if it is well. */
 export async function checkNode(network: EvmNetwork, endpoint: NodeEndpoint): Promise<string[]> {
   const node = new JsonRpcNode(endpoint)
-  const chainId = await read(node, askQuantity('eth_chainId')).catch(() => null)
-  if (chainId === null) return ['The node does not answer eth_chainId. Check its URL and its key.']
-  if (chainId !== BigInt(network.chainId)) {
-    return [`The node is on chain ${chainId}, but ${network.name} is chain ${network.chainId}. Use another URL.`]
-  }
+  const wrongNode = await read(node, askQuantity('eth_chainId')).then(
+    (chainId) =>
+      chainId === BigInt(network.chainId)
+        ? null
+        : `The node is on chain ${chainId}, but ${network.name} is chain ${network.chainId}. Use another URL.`,
+    (error: unknown) => unlessRateLimited(error, 'The node does not answer eth_chainId. Check its URL and its key.'),
+  )
+  if (wrongNode) return [wrongNode]
 
   const findings = new Set([
-    await checkLag(() => read(node, readHeadTimeMs()), MAX_LAG_MS).catch(
-      () => 'The node does not serve its latest block. Use one that does.',
+    await checkLag(() => read(node, readHeadTimeMs()), MAX_LAG_MS).catch((error: unknown) =>
+      unlessRateLimited(error, 'The node does not serve its latest block. Use one that does.'),
     ),
   ])
   // One at a time, so that a node's rate limit is not taken for a missing method.
   for (const { finding, needs } of [...methodChecks(network), ...tokenChecks(network), ...venueChecks(network)]) {
-    findings.add(await read(node, finding).catch(() => `The node does not serve ${needs}. Use one that does.`))
+    const advice = `The node does not serve ${needs}. Use one that does.`
+    findings.add(await read(node, finding).catch((error: unknown) => unlessRateLimited(error, advice)))
   }
   if (network.pools.length > 0) {
     findings.add(`Uniswap finds its own pools. Remove the pools listed for ${network.name}.`)

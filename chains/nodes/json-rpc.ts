@@ -1,4 +1,5 @@
-import type { NodeEndpoint } from './pool.ts'
+import { type NodeEndpoint, redirectModeFor } from './pool.ts'
+import { isRateLimit, RateLimited, TOO_MANY_REQUESTS } from './rate-limit.ts'
 import { fetchText } from './timeout.ts'
 
 export interface RpcCall {
@@ -25,10 +26,28 @@ interface RpcReply {
   readonly error?: { code: number; message: string; data?: unknown }
 }
 
+/** Calls that must reach one server, and so travel in one request or not at all. Most bundles are a single call. */
+export type Bundle = readonly RpcCall[]
+
 const FORBIDDEN = 403
 const TOO_LARGE = 413
+/** The code of each call in a bundle that the node will not take in one request. */
+export const BUNDLE_REFUSED = -TOO_LARGE
 /** The other statuses under which providers refuse a batch for its size, in words that name it. */
 const BATCH_REFUSAL_STATUSES = [200, 400, 403, 500]
+/** Providers that refuse a whole request for one call in it. The other calls still have answers. */
+const CALL_REFUSALS = [
+  // PublicNode.
+  { status: FORBIDDEN, words: /archive/i, message: 'It takes an archive node.' },
+  // The OP Stack's gateway.
+  { status: FORBIDDEN, words: /method is not whitelisted/, message: 'The method is not served.' },
+  // QuickNode, for too many accounts or blocks in one call.
+  {
+    status: TOO_LARGE,
+    words: /limited to an? [\d,]+ (blocks )?range/i,
+    message: "The range is over the plan's limit.",
+  },
+] as const
 
 /** One JSON-RPC node. A batch is split into parts that the node accepts, which travel side by side. */
 export class JsonRpcNode {
@@ -58,44 +77,74 @@ export class JsonRpcNode {
    * One round trip. Each call gives its result or its `RpcError`; a node that does not answer throws. `timeoutMs` can
    * only shorten the node's own.
    */
-  async batch(calls: readonly RpcCall[], timeoutMs: number = this.#endpoint.timeoutMs): Promise<unknown[]> {
-    const parts = partsOf(calls, this.#maxBatchCalls)
-    return (await Promise.all(parts.map((part) => this.#post(part, timeoutMs)))).flat()
+  batch(calls: readonly RpcCall[], timeoutMs?: number): Promise<unknown[]> {
+    return this.batchBundles(
+      calls.map((call) => [call]),
+      timeoutMs,
+    )
   }
 
-  async #post(calls: readonly RpcCall[], timeoutMs: number): Promise<unknown[]> {
+  /** As `batch`, but requests are split only between bundles. The results are in one list, by call. */
+  async batchBundles(bundles: readonly Bundle[], timeoutMs: number = this.#endpoint.timeoutMs): Promise<unknown[]> {
+    const requests = packBundles(bundles, this.#maxBatchCalls)
+    return (await Promise.all(requests.map((request) => this.#post(request, timeoutMs)))).flat()
+  }
+
+  async #post(bundles: readonly Bundle[], timeoutMs: number): Promise<unknown[]> {
+    const calls = bundles.flat()
     const messages = calls.map((call, id) => ({ jsonrpc: '2.0', id, ...call }))
     const body = JSON.stringify(messages.length === 1 ? messages[0] : messages)
-    const request = { method: 'POST', headers: { 'content-type': 'application/json' }, body }
+    const { url, headers } = this.#endpoint
     const { response, text } = await fetchText(
-      this.#endpoint.url,
-      request,
+      url,
+      {
+        method: 'POST',
+        headers: { ...headers, 'content-type': 'application/json' },
+        redirect: redirectModeFor(this.#endpoint),
+        body,
+      },
       Math.min(timeoutMs, this.#endpoint.timeoutMs),
     )
     const replies = response.ok ? ([this.#parse(text)].flat() as RpcReply[]) : []
     const isAnswered = replies.length === calls.length && !replies.some(refusesBatch)
     if (isAnswered) return calls.map((_, id) => resultOf(replies.find((reply) => String(reply.id) === String(id))))
 
-    // PublicNode refuses a whole request for one call that needs an archive. The others still have answers.
-    if (response.status === FORBIDDEN && /archive/i.test(text)) {
-      if (calls.length === 1) return [new RpcError({ code: FORBIDDEN, message: 'It takes an archive node.' })]
-      return (await Promise.all(calls.map((call) => this.#post([call], timeoutMs)))).flat()
+    const refusal = CALL_REFUSALS.find(({ status, words }) => response.status === status && words.test(text))
+    if (refusal) {
+      if (bundles.length === 1) return calls.map(() => new RpcError({ code: refusal.status, message: refusal.message }))
+      return (await Promise.all(bundles.map((bundle) => this.#post([bundle], timeoutMs)))).flat()
     }
 
-    // The OP Stack's gateway refuses a method that it does not list with this status, where a node gives an error.
-    if (response.status === FORBIDDEN && calls.length === 1 && /method is not whitelisted/.test(text)) {
-      return [new RpcError({ code: FORBIDDEN, message: 'The method is not served.' })]
+    if (response.status === TOO_MANY_REQUESTS || (replies.length === 1 && isRateLimit(replies[0]?.error))) {
+      throw new RateLimited()
     }
 
-    const isRefusal =
+    const isTooMany =
       response.status === TOO_LARGE || (BATCH_REFUSAL_STATUSES.includes(response.status) && /batch/i.test(text))
-    if (calls.length > 1 && isRefusal) {
+    if (calls.length > 1 && isTooMany) {
       this.#maxBatchCalls = Math.min(this.#maxBatchCalls, Math.ceil(calls.length / 2))
-      return this.batch(calls, timeoutMs)
+      if (bundles.length > 1) return this.batchBundles(bundles, timeoutMs)
+      const message = `The node does not take ${calls.length} calls in one request.`
+      return calls.map(() => new RpcError({ code: BUNDLE_REFUSED, message }))
     }
     // The URL may hold a key, so it stays out of the message.
     throw new Error(`The node answered HTTP ${response.status} with ${replies.length} of ${calls.length} replies.`)
   }
+}
+
+/** A bundle over the limit is still tried, alone: a limit that was learnt by halving may be below the real one. */
+function packBundles(bundles: readonly Bundle[], maxCalls: number): Bundle[][] {
+  const requests: Bundle[][] = []
+  let room = 0
+  for (const bundle of bundles) {
+    if (bundle.length > room) {
+      requests.push([])
+      room = maxCalls
+    }
+    requests.at(-1)?.push(bundle)
+    room -= bundle.length
+  }
+  return requests
 }
 
 export function partsOf<Item>(items: readonly Item[], size: number): Item[][] {

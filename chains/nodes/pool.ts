@@ -1,12 +1,20 @@
 import { Problem } from '../../intents/problem.ts'
 import { SECOND_MS } from '../../intents/time.ts'
 import { MAX_LAG_MS } from './lag.ts'
+import { isRateLimit } from './rate-limit.ts'
 
 export interface NodeEndpoint {
   readonly url: string
   readonly timeoutMs: number
   /** JSON-RPC calls per request. A node that refuses a batch gets smaller ones. */
   readonly maxBatchCalls: number
+  /** Sent with every request, by lower-case name. They may hold a key. */
+  readonly headers?: Readonly<Record<string, string>>
+}
+
+/** A redirect would carry the headers, and so a key, to whichever host it names. */
+export function redirectModeFor({ headers }: NodeEndpoint): 'manual' | 'follow' {
+  return headers ? 'manual' : 'follow'
 }
 
 export interface PoolSettings<Node> {
@@ -21,6 +29,8 @@ export interface PoolSettings<Node> {
 
 /** How long a node that failed is tried only after the others. */
 const DEMOTION_MS = 30 * SECOND_MS
+/** When no node has answered, those that only limited the rate are tried again after each of these. */
+const RATE_LIMIT_PAUSES_MS = [300, SECOND_MS]
 /** How long a node that was found in step with the clock is taken to be so. */
 const LAG_CHECK_INTERVAL_MS = 30 * SECOND_MS
 
@@ -77,14 +87,22 @@ export class NodePool<Node> {
     const isDemoted = (node: Node): boolean =>
       now() - (this.#health.failedAtMs.get(nodes.indexOf(node)) ?? -Infinity) < DEMOTION_MS
     const failures: unknown[] = []
-    for (const node of nodes.toSorted((a, b) => Number(isDemoted(a)) - Number(isDemoted(b)))) {
-      try {
-        return await work(node)
-      } catch (error) {
-        if (error instanceof Problem) throw error
-        this.demote(node)
-        failures.push(error)
+    let candidates = nodes.toSorted((a, b) => Number(isDemoted(a)) - Number(isDemoted(b)))
+    for (const pauseMs of [...RATE_LIMIT_PAUSES_MS, null]) {
+      const limited: Node[] = []
+      for (const node of candidates) {
+        try {
+          return await work(node)
+        } catch (error) {
+          if (error instanceof Problem) throw error
+          this.demote(node)
+          failures.push(error)
+          if (isRateLimit(error)) limited.push(node)
+        }
       }
+      if (limited.length === 0 || pauseMs === null) break
+      await new Promise((resolve) => setTimeout(resolve, pauseMs))
+      candidates = limited
     }
     const detail = `No ${networkName} node is answering.`
     throw new Problem('chain_unavailable', detail, { network: networkName }, { cause: new AggregateError(failures) })

@@ -1,4 +1,4 @@
-import { type JsonRpcNode, partsOf, type RpcCall } from './json-rpc.ts'
+import { type Bundle, type JsonRpcNode, partsOf, type RpcCall } from './json-rpc.ts'
 
 /** Workers keeps six requests open at once, and makes the rest wait. */
 const MAX_OPEN_REQUESTS = 6
@@ -8,6 +8,8 @@ const GATHER_MS = 4
 /** Calls that stay together and in order. */
 interface Group extends PromiseWithResolvers<unknown[]> {
   readonly calls: readonly RpcCall[]
+  /** Whether they fail, rather than part, when the node refuses so many in a request. */
+  readonly isBundle: boolean
 }
 
 /**
@@ -29,9 +31,14 @@ export class RpcBatcher {
     return (await Promise.all(partsOf(calls, this.node.maxBatchCalls).map((part) => this.#enqueue(part)))).flat()
   }
 
-  #enqueue(calls: readonly RpcCall[]): Promise<unknown[]> {
-    const key = JSON.stringify(calls)
-    const group = this.#waiting.get(key) ?? { calls, ...Promise.withResolvers<unknown[]>() }
+  /** As `batch`, for calls that prove something only if one server answers them all. They are never split. */
+  inOneRequest(calls: Bundle): Promise<unknown[]> {
+    return this.#enqueue(calls, true)
+  }
+
+  #enqueue(calls: readonly RpcCall[], isBundle = false): Promise<unknown[]> {
+    const key = JSON.stringify([calls, isBundle])
+    const group = this.#waiting.get(key) ?? { calls, isBundle, ...Promise.withResolvers<unknown[]>() }
     if (this.#waiting.size === 0) this.#dispatchSoon()
     this.#waiting.set(key, group)
     return group.promise
@@ -63,7 +70,8 @@ export class RpcBatcher {
   async #send(groups: readonly Group[]): Promise<void> {
     this.#openCount++
     try {
-      const results = await this.node.batch(groups.flatMap(({ calls }) => calls))
+      const bundles = groups.flatMap(({ calls, isBundle }) => (isBundle ? [calls] : calls.map((call) => [call])))
+      const results = await this.node.batchBundles(bundles)
       for (const { calls, resolve } of groups) resolve(results.splice(0, calls.length))
     } catch (error) {
       // After a time-out the queued calls fail too, or each would wait out its own time-out before it could fail over.

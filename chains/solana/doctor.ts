@@ -1,8 +1,9 @@
 import { requireAsset, type SolanaNetwork } from '../../intents/network.ts'
 import { Problem } from '../../intents/problem.ts'
-import { RpcError } from '../nodes/json-rpc.ts'
+import { BUNDLE_REFUSED, RpcError } from '../nodes/json-rpc.ts'
 import { checkLag, MAX_LAG_MS } from '../nodes/lag.ts'
 import type { NodeEndpoint } from '../nodes/pool.ts'
+import { unlessRateLimited } from '../nodes/rate-limit.ts'
 import type { RpcBatcher } from '../nodes/rpc-batcher.ts'
 import { whyNotMovable } from './accounts.ts'
 import { mintOf, WRAPPED_SOL_MINT } from './addresses.ts'
@@ -29,9 +30,11 @@ export async function checkNode(network: SolanaNetwork, endpoint: NodeEndpoint):
   }
   const batcher = connect(endpoint)
   const rpc = new SolanaRpc(batcher)
-  const genesisHash = await rpc.genesisHash().catch(() => null)
-  if (genesisHash === null) return ['The node does not answer getGenesisHash. Check its URL and its key.']
-  if (genesisHash !== network.genesisHash) return [`The node is on another chain than ${network.name}.`]
+  const wrongNode = await rpc.genesisHash().then(
+    (hash) => (hash === network.genesisHash ? null : `The node is on another chain than ${network.name}.`),
+    (error: unknown) => unlessRateLimited(error, 'The node does not answer getGenesisHash. Check its URL and its key.'),
+  )
+  if (wrongNode) return [wrongNode]
 
   const answers =
     (call: () => Promise<unknown>): Check =>
@@ -53,11 +56,11 @@ export async function checkNode(network: SolanaNetwork, endpoint: NodeEndpoint):
     Object.entries(checks).map(([method, check]) =>
       check().catch((error: unknown) => {
         const code = error instanceof RpcError ? ` (error ${Number(error.code)})` : ''
-        return [`The node does not serve ${method}${code}. Use one that does.`]
+        return [unlessRateLimited(error, `The node does not serve ${method}${code}. Use one that does.`)]
       }),
     ),
   )
-  return findings.flat().filter((finding) => finding !== null)
+  return [...new Set(findings.flat())].filter((finding) => finding !== null)
 }
 
 async function checkHistory(rpc: SolanaRpc): Promise<string[]> {
@@ -69,10 +72,12 @@ async function checkHistory(rpc: SolanaRpc): Promise<string[]> {
 async function checkProofOfAbsence(batcher: RpcBatcher): Promise<string[]> {
   const rpc = new SolanaRpc(batcher)
   await rpc.requireBlock((await rpc.finalizedTip()).absoluteSlot)
-  await batcher.batch(Array.from({ length: CALLS_IN_PROOF }, () => ({ method: 'getGenesisHash', params: [] })))
-  if (batcher.node.maxBatchCalls >= CALLS_IN_PROOF) return []
+  const [first] = await batcher.inOneRequest(
+    Array.from({ length: CALLS_IN_PROOF }, () => ({ method: 'getGenesisHash', params: [] })),
+  )
+  if (!(first instanceof RpcError && first.code === BUNDLE_REFUSED)) return []
   return [
-    `The node takes fewer than ${CALLS_IN_PROOF} calls in a request, so a proof could come from several servers. Raise maxBatchCalls, or use another.`,
+    `The node takes fewer than ${CALLS_IN_PROOF} calls in a request, so it cannot prove that a payment lapsed, and such payments would end unresolved. Use a plan or a node that takes batches.`,
   ]
 }
 

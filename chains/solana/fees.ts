@@ -24,7 +24,6 @@ export interface ComputeBudget {
 export interface Rates {
   /** The least that an account with no data may hold. */
   readonly rentFloor: bigint
-  readonly microLamportsPerUnit: bigint
 }
 
 export interface FeePlan {

@@ -1,5 +1,5 @@
 import { MINUTE_MS, SECOND_MS } from '../../intents/time.ts'
-import { RpcError } from '../nodes/json-rpc.ts'
+import { BUNDLE_REFUSED, RpcError } from '../nodes/json-rpc.ts'
 import type { NodePool } from '../nodes/pool.ts'
 import type { RpcBatcher } from '../nodes/rpc-batcher.ts'
 import { ifAllHaveLost } from '../nodes/unanimity.ts'
@@ -107,7 +107,7 @@ class NodePoll {
     await this.#isIndexedToTip
     // The reference is searched even where a signature is known: one message can have many valid signatures.
     const { reference, builtAtSlot } = entry.chainData
-    const listing = await this.#rpc.citingBetween(reference, builtAtSlot, tip.absoluteSlot).catch(unlessNoHistory)
+    const listing = await this.#rpc.citingBetween(reference, builtAtSlot, tip.absoluteSlot).catch(unlessUnprovable)
     const proof = listing && (await this.#search(entry, listing.citations).catch(unlessNoHistory))
     return (
       proof?.landing ?? observationOfAbsence(entry, tip, proof?.isComplete === true && listing?.reachesBack === true)
@@ -175,4 +175,9 @@ function hashOf({ observation, submission }: SolanaEntry): string | undefined {
 function unlessNoHistory(error: unknown): null {
   if (error instanceof RpcError && error.code === HISTORY_NOT_AVAILABLE) return null
   throw error
+}
+
+/** A node that will not take the proof in one request can never give it, which is as if it had no history. */
+function unlessUnprovable(error: unknown): null {
+  return error instanceof RpcError && error.code === BUNDLE_REFUSED ? null : unlessNoHistory(error)
 }

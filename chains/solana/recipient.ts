@@ -4,74 +4,105 @@ import { RpcError } from '../nodes/json-rpc.ts'
 import { readTokenAccount, whyNotWallet } from './accounts.ts'
 import { tokenAccountOf } from './addresses.ts'
 import { keptOpen } from './fees.ts'
-import { readTransaction } from './message.ts'
-import type { Account, LandedTransaction, SolanaRpc } from './rpc.ts'
+import { type Account, HISTORY_NOT_AVAILABLE, type SolanaRpc, type TransactionAccounts } from './rpc.ts'
 
-/** A closed token account's last transaction is the one that closed it, unless it was paid by mistake since. */
-const MAX_TRANSACTIONS_READ = 5
+const MAX_CITATIONS_LISTED = 100
+/** A closed token account's last transaction closed it, unless it was paid by mistake since. Its first opened it. */
+const NEWEST_READ = 5
+const OLDEST_READ = 2
+/** Each costs a derivation for every listed asset. */
+const MAX_OWNERS_TRIED = 24
+
+/** Newest first. Null where the node lists a transaction and cannot show it. */
+type History = (TransactionAccounts | null)[]
 
 const CLOSED =
   'That is a token account that has been closed, not a wallet. Use the address of the wallet that owned it.'
 const UNOPENED =
+  'That is a token account that has not been opened, not a wallet. Use the address of the wallet that owns it.'
+const UNUSED =
   'That address has no key and holds nothing, like a token account that is closed or not yet opened. Use the address of the wallet that owns it. If it is a new vault, it can be paid once it holds some SOL or a listed token.'
 
 /** Why money sent to this address would be lost, if so. For a new contact, so it may take a few round trips. */
 export async function whyNotContact(network: SolanaNetwork, rpc: SolanaRpc, address: string): Promise<string | null> {
   const account = (await rpc.accounts([address])).accounts.get(address)
-  const isWalletInUse = account && !isOffCurveAddress(address as Address)
-  return whyNotWallet(account) ?? (isWalletInUse ? null : whyNotOwner(network, rpc, address, account))
+  const check = isOffCurveAddress(address as Address)
+    ? (): Promise<string | null> => whyNotVault(network, rpc, address, account, [])
+    : (): Promise<string | null> => whyNotKey(rpc, address)
+  return whyNotWallet(account) ?? check()
 }
 
 /**
- * The same for a payment, given the account as just read: a contact's address may have turned into something else
- * since it was saved. Only an empty address with no key costs further reads.
+ * The same for a payment from `sender`, given the account as just read: a contact's address may have turned into
+ * something else since it was saved. Only an address with no key costs further reads.
  */
 export async function whyNotPayee(
   network: SolanaNetwork,
   rpc: SolanaRpc,
   address: string,
   account: Account | null | undefined,
+  sender: string,
 ): Promise<string | null> {
-  if (account || !isOffCurveAddress(address as Address)) return whyNotWallet(account)
-  return whyNotOwner(network, rpc, address, account)
+  const isKeyless = isOffCurveAddress(address as Address)
+  return whyNotWallet(account) ?? (isKeyless ? whyNotVault(network, rpc, address, account, [sender]) : null)
+}
+
+/** An auxiliary token account lies on the curve, but its key is thrown away. Most such addresses are wallets. */
+async function whyNotKey(rpc: SolanaRpc, address: string): Promise<string | null> {
+  const history = await readHistory(rpc, address).catch((error: unknown): History => {
+    if (error instanceof RpcError && error.code === HISTORY_NOT_AVAILABLE) return []
+    throw error
+  })
+  const shown = history.filter((transaction) => transaction !== null)
+  // Whoever signs for it now holds its key, whatever it was before.
+  const telling = shown.find((found) => found.signers.includes(address) || isTokenAccountIn(found, address))
+  return telling && isTokenAccountIn(telling, address) ? CLOSED : null
 }
 
 /**
  * A program's vault and an associated token account both lie off the curve, and the address alone does not say which it
- * is. Nobody can sign for a token account, so such an address must show that it has been used as an owner.
+ * is. It is a token account if its history shows it as one, or if it derives from a wallet that has dealt with it.
+ * Failing that, it must show that it is in use.
  */
-async function whyNotOwner(
+async function whyNotVault(
   network: SolanaNetwork,
   rpc: SolanaRpc,
   address: string,
   account: Account | null | undefined,
+  knownWallets: readonly string[],
 ): Promise<string | null> {
-  const [{ accounts }, history] = await Promise.all([
+  const [{ accounts }, listed] = await Promise.all([
     rpc.accounts(keptOpen(network.assets).map((token) => tokenAccountOf(address, token))),
     readHistory(rpc, address),
   ])
-  const roles = history.map((transaction) => roleIn(transaction, address))
-  if (roles.includes('token_account')) return CLOSED
+  const history = listed.filter((transaction) => transaction !== null)
+  if (history.some((transaction) => isTokenAccountIn(transaction, address))) return CLOSED
+  const owners = [...new Set([...knownWallets, ...history.flatMap(walletsIn)])].slice(0, MAX_OWNERS_TRIED)
+  if (owners.some((owner) => network.assets.some((asset) => tokenAccountOf(owner, asset) === address))) return UNOPENED
+  if (history.length < listed.length) throw new Error('The node lists a transaction that it cannot show.')
+
   const ownsTokens = [...accounts.values()].some((held) => readTokenAccount(held) !== null)
-  const isInUse = account || ownsTokens || roles.includes('held_sol')
-  return isInUse || !isOffCurveAddress(address as Address) ? null : UNOPENED
+  return account || ownsTokens || history.some((transaction) => holdsSolIn(transaction, address)) ? null : UNUSED
 }
 
-/** The latest transactions that name the address, as far as the node has them and can show them. */
-async function readHistory(rpc: SolanaRpc, address: string): Promise<LandedTransaction[]> {
-  const orNothing = (error: unknown): null => {
-    if (error instanceof RpcError) return null
-    throw error
-  }
-  const citations = (await rpc.citing(address, MAX_TRANSACTIONS_READ).catch(orNothing)) ?? []
-  const found = await Promise.all(citations.map(({ signature }) => rpc.transaction(signature).catch(orNothing)))
-  return found.filter((transaction) => transaction !== null)
+/** The latest and the earliest transactions that name the address. */
+async function readHistory(rpc: SolanaRpc, address: string): Promise<History> {
+  const citations = await rpc.citing(address, MAX_CITATIONS_LISTED)
+  const chosen = new Set([...citations.slice(0, NEWEST_READ), ...citations.slice(-OLDEST_READ)])
+  return Promise.all([...chosen].map(({ signature }) => rpc.transactionAccounts(signature)))
 }
 
-function roleIn({ transaction, meta }: LandedTransaction, address: string): 'token_account' | 'held_sol' | null {
-  const { writable = [], readonly = [] } = meta.loadedAddresses ?? {}
-  const index = [...readTransaction(transaction[0]).message.staticAccounts, ...writable, ...readonly].indexOf(address)
-  const tokenBalances = [...meta.preTokenBalances, ...meta.postTokenBalances]
-  if (tokenBalances.some(({ accountIndex }) => accountIndex === index)) return 'token_account'
-  return meta.preBalances[index] || meta.postBalances[index] ? 'held_sol' : null
+function isTokenAccountIn({ keys, meta }: TransactionAccounts, address: string): boolean {
+  return [...meta.preTokenBalances, ...meta.postTokenBalances].some(
+    ({ accountIndex }) => keys[accountIndex] === address,
+  )
+}
+
+function holdsSolIn({ keys, meta }: TransactionAccounts, address: string): boolean {
+  const index = keys.indexOf(address)
+  return Boolean(meta.preBalances[index] || meta.postBalances[index])
+}
+
+function walletsIn({ signers, meta }: TransactionAccounts): string[] {
+  return [...signers, ...meta.postTokenBalances.flatMap(({ owner }) => owner ?? [])]
 }

@@ -64,10 +64,20 @@ export interface LandedTransaction {
   }
 }
 
+/** Whose accounts a landed transaction touched, whatever its format. */
+export interface TransactionAccounts {
+  /** In the order that `meta` counts them. */
+  readonly keys: readonly string[]
+  readonly signers: readonly string[]
+  readonly meta: Execution
+}
+
 export const CLOCK_SYSVAR = 'SysvarC1ock11111111111111111111111111111111'
 /** After the slot, the epoch's start and two epochs, of eight bytes each. */
 const CLOCK_TIME_OFFSET = 32
-const MAX_ACCOUNTS_PER_CALL = 100
+/** A node takes 100, but QuickNode's free plan only five. More calls in the same request cost no round trip. */
+const MAX_ACCOUNTS_PER_CALL = 5
+const MAX_PRICED_ACCOUNTS = 128
 const MAX_SIGNATURES_PER_CALL = 256
 const BLOCK_HEADER_ONLY = { commitment: 'finalized', transactionDetails: 'none', rewards: false }
 export const HISTORY_NOT_AVAILABLE = -32011
@@ -96,7 +106,8 @@ export class SolanaRpc {
   }
 
   /** `slot` is the oldest at which any of them was read. */
-  async accounts(addresses: readonly string[]): Promise<{ slot: number; accounts: Map<string, Account | null> }> {
+  async accounts(wanted: readonly string[]): Promise<{ slot: number; accounts: Map<string, Account | null> }> {
+    const addresses = [...new Set(wanted)]
     const replies = await this.#callInParts<AccountReply | null>(
       'getMultipleAccounts',
       addresses,
@@ -143,7 +154,10 @@ export class SolanaRpc {
 
   /** For each recent block, the lowest price in micro-lamports that got a write to these accounts into it. */
   async recentUnitPrices(addresses: readonly string[]): Promise<bigint[]> {
-    const blocks = await this.#call<{ prioritizationFee: U64 }[]>('getRecentPrioritizationFees', addresses)
+    const blocks = await this.#call<{ prioritizationFee: U64 }[]>(
+      'getRecentPrioritizationFees',
+      addresses.slice(0, MAX_PRICED_ACCOUNTS),
+    )
     return blocks.map(({ prioritizationFee }) => BigInt(prioritizationFee))
   }
 
@@ -194,7 +208,7 @@ export class SolanaRpc {
     fromSlot: number,
     toSlot: number,
   ): Promise<{ citations: Citation[]; reachesBack: boolean }> {
-    const [lastBlock, citations, block] = await this.#batcher.batch([
+    const [lastBlock, citations, block] = await this.#batcher.inOneRequest([
       { method: 'getBlock', params: [toSlot, BLOCK_HEADER_ONLY] },
       { method: 'getSignaturesForAddress', params: [address, { commitment: 'finalized', minContextSlot: toSlot }] },
       { method: 'getBlock', params: [fromSlot, BLOCK_HEADER_ONLY] },
@@ -208,6 +222,19 @@ export class SolanaRpc {
   transaction(hash: string): Promise<LandedTransaction | null> {
     const options = { encoding: 'base64', commitment: 'confirmed', maxSupportedTransactionVersion: 0 }
     return this.#call('getTransaction', hash, options)
+  }
+
+  /** The node parses it, so this also reads version 1 transactions, which `readTransaction` does not. */
+  async transactionAccounts(hash: string): Promise<TransactionAccounts | null> {
+    type Message = { accountKeys: string[]; header: { numRequiredSignatures: number } }
+    type Reply = Pick<LandedTransaction, 'meta'> & { transaction: { message: Message } }
+    const options = { encoding: 'json', commitment: 'confirmed', maxSupportedTransactionVersion: 1 }
+    const reply = await this.#call<Reply | null>('getTransaction', hash, options)
+    if (!reply) return null
+    const { accountKeys, header } = reply.transaction.message
+    const { writable = [], readonly = [] } = reply.meta.loadedAddresses ?? {}
+    const signers = accountKeys.slice(0, header.numRequiredSignatures)
+    return { keys: [...accountKeys, ...writable, ...readonly], signers, meta: reply.meta }
   }
 
   async #callInParts<Value>(

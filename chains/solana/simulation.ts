@@ -9,7 +9,7 @@ import type { Build } from '../chain.ts'
 import type { Accounting, SolanaChainData } from './chain-data.ts'
 import { encodeTransaction, type MessageParts } from './encode.ts'
 import { failureReasonOf, instructionErrorOf } from './failure.ts'
-import { type ComputeBudget, type FeePlan, MAX_COMPUTE_UNITS, networkFee, type Rates } from './fees.ts'
+import { type ComputeBudget, type FeePlan, MAX_COMPUTE_UNITS, networkFee } from './fees.ts'
 import { isOversized, readTransaction, type VisibleInstruction } from './message.ts'
 import { type Receipt, receiptOf } from './receipt.ts'
 import type { SimulationReply } from './rpc.ts'
@@ -81,7 +81,7 @@ export function expectedFee(simulation: Simulation, accounting: Accounting, plan
   return receipt ? receipt.fee - BigInt(simulation.reply.fee) + networkFee(plan.budget) : plan.transactionMaxFee
 }
 
-export function wantedBudget({ reply }: Simulation, { microLamportsPerUnit }: Rates): ComputeBudget {
+export function wantedBudget({ reply }: Simulation, microLamportsPerUnit: bigint): ComputeBudget {
   const used = reply.err === null ? reply.unitsConsumed : UNITS_WITHOUT_SIMULATION
   return {
     units: Math.min(Math.ceil(used * UNITS_MARGIN_FACTOR) + UNITS_MARGIN, MAX_COMPUTE_UNITS),

@@ -8,6 +8,7 @@ import { requireAmountAfterFee, requireU64 } from './amounts.ts'
 import type { SolanaChainData } from './chain-data.ts'
 import { HIGHEST_RENT_FLOOR_LAMPORTS, keptOpen, planFee, rentInHand, SIGNATURE_FEE_LAMPORTS } from './fees.ts'
 import { withLockedIfShort } from './locked-funds.ts'
+import { readUnitPrice } from './rates.ts'
 import {
   builderOf,
   expectedFee,
@@ -35,6 +36,7 @@ const PRIORITY_RESERVE_LAMPORTS = 200_000n
 interface Trial {
   readonly plan: SwapPlan
   readonly simulation: Simulation
+  readonly unitPrice: bigint
   readonly received: bigint
 }
 
@@ -91,19 +93,24 @@ export async function prepareSwap(
   }
   const tryAmount = async (amount: bigint): Promise<Trial> => {
     const plan = await planOn(amount === sized.amount ? sized.quote : await routeFor(amount), amount)
-    const simulation = await simulate(session, draftSwap(plan, 1n))
+    const trial = draftSwap(plan, 1n)
+    const [simulation, unitPrice] = await Promise.all([
+      simulate(session, trial),
+      readUnitPrice(session.rpc, trial, plan.route.suggestedUnitPrice),
+    ])
     assertTakesOnlyAmount(plan, simulation, rates.rentFloor)
     return {
       plan,
       simulation,
+      unitPrice,
       received: simulatedReceipt(simulation, accountingOf(plan))?.received ?? plan.route.received,
     }
   }
   const { amount, minReceived, quote } = await sizeSwap(sized.amount, goal, tryAmount)
 
-  const { plan, simulation, received } = quote
+  const { plan, simulation, unitPrice, received } = quote
   const accounting = accountingOf(plan)
-  const fee = planFee(wantedBudget(simulation, rates), rentInHand(plan.opens, rates.rentFloor), feeCap)
+  const fee = planFee(wantedBudget(simulation, unitPrice), rentInHand(plan.opens, rates.rentFloor), feeCap)
   return {
     amount,
     maxFee: fee.termsMaxFee,

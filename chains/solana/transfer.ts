@@ -7,6 +7,7 @@ import type { Accounting, SolanaChainData } from './chain-data.ts'
 import { type ComputeBudget, networkFee, planFee, rentInHand } from './fees.ts'
 import { withLockedIfShort } from './locked-funds.ts'
 import { transferInstructions } from './payment.ts'
+import { readUnitPrice } from './rates.ts'
 import { whyNotPayee } from './recipient.ts'
 import type { Account } from './rpc.ts'
 import { builderOf, expectedFee, failureOf, simulate, simulatedReceipt, wantedBudget } from './simulation.ts'
@@ -41,7 +42,7 @@ async function prepareSolTransfer(session: Session, order: TransferOrder): Promi
     swap: null,
     funds,
     failure:
-      (await refuseRecipient(session, to, recipient)) ??
+      (await refuseRecipient(session, order, recipient)) ??
       refuseBelowRent(recipient, amount, rates.rentFloor) ??
       failureOf(simulation),
     warnings: [],
@@ -53,13 +54,15 @@ async function prepareTokenTransfer(session: Session, order: TransferOrder): Pro
   const { from, to, asset, amount } = order
   const destination = tokenAccountOf(to, asset)
   // Opening is idempotent, so the simulation need not wait to learn whether the account is there.
-  const [{ funds, rates, accounts }, simulation] = await Promise.all([
+  const trial = { from, instructions: transferInstructions(order, true) }
+  const [{ funds, rates, accounts }, simulation, unitPrice] = await Promise.all([
     readWallet(session, from, [asset], [to, destination, mintOf(asset)]),
-    simulate(session, { from, instructions: transferInstructions(order, true) }),
+    simulate(session, trial),
+    readUnitPrice(session.rpc, trial),
   ])
   const opensAccount = readTokenAccount(accounts.get(destination)) === null
   const rent = rentInHand(opensAccount ? [asset] : [], rates.rentFloor)
-  const plan = planFee(wantedBudget(simulation, rates), rent, order.maxFee)
+  const plan = planFee(wantedBudget(simulation, unitPrice), rent, order.maxFee)
   const draft = { from, instructions: transferInstructions(order, opensAccount) }
   const opened = opensAccount ? [destination] : []
   const accounting: Accounting = { lamportsOut: 0n, opened, wrapped: null, credited: destination }
@@ -78,7 +81,7 @@ async function prepareTokenTransfer(session: Session, order: TransferOrder): Pro
     funds: await withLockedIfShort(session.rpc, funds, from, asset, amount),
     failure: tokenFault
       ? { code: 'unsupported_asset', detail: tokenFault, params: { asset: asset.symbol } }
-      : ((await refuseRecipient(session, to, accounts.get(to))) ??
+      : ((await refuseRecipient(session, order, accounts.get(to))) ??
         refuseDestination(order, accounts.get(destination)) ??
         failureOf(simulation)),
     warnings: opensAccount ? [{ code: 'opens_token_account', detail }] : [],
@@ -88,10 +91,10 @@ async function prepareTokenTransfer(session: Session, order: TransferOrder): Pro
 
 async function refuseRecipient(
   { network, rpc }: Session,
-  to: string,
+  { from, to }: TransferOrder,
   recipient: Account | null | undefined,
 ): Promise<Refusal | null> {
-  const detail = await whyNotPayee(network, rpc, to, recipient)
+  const detail = await whyNotPayee(network, rpc, to, recipient, from)
   return detail ? { code: 'invalid_address', detail, params: {} } : null
 }
 

@@ -38,7 +38,7 @@ export async function readWallet(
   const [{ slot, accounts }, statuses, rates] = await Promise.all([
     rpc.accounts([owner, ...tokens.map((token) => tokenAccountOf(owner, token)), ...otherAddresses]),
     rpc.statuses(inFlight, false),
-    sharedRates.get(() => readRates(rpc, network)),
+    sharedRates.get(() => readRates(rpc)),
   ])
   if (isBehindFinalBlock(slot, lane)) throw new Error('The node is behind a final block.')
   const balances = { [network.assets[0].symbol]: accounts.get(owner)?.lamports ?? 0n }

@@ -3,6 +3,7 @@ import { type Asset, type Pool, requireAsset, type SuiNetwork } from '../../inte
 import { Problem } from '../../intents/problem.ts'
 import { checkLag } from '../nodes/lag.ts'
 import type { NodeEndpoint } from '../nodes/pool.ts'
+import { unlessRateLimited } from '../nodes/rate-limit.ts'
 import { coinTypeOf, FRAMEWORK, SUI_TYPE } from './coin-types.ts'
 import { MAX_CHECKPOINT_AGE_MS, type NodeStatus, SuiNode, WrongChain } from './node.ts'
 import { MissingHeader } from './replies.ts'
@@ -26,7 +27,12 @@ export async function checkNode(network: SuiNetwork, endpoint: NodeEndpoint): Pr
     if (error instanceof WrongChain) return [`The node is on another chain. Give a URL for ${network.name}.`]
     return error instanceof MissingHeader
       ? [`The node's replies lack the ${error.message} header, so their age is unknown. Use one that passes it on.`]
-      : ['The node does not answer over gRPC-web. Check its URL: a JSON-RPC or plain gRPC endpoint will not do.']
+      : [
+          unlessRateLimited(
+            error,
+            'The node does not answer over gRPC-web. Check its URL and its headers: a JSON-RPC or plain gRPC endpoint will not do.',
+          ),
+        ]
   }
 
   const methods = {
@@ -41,13 +47,14 @@ export async function checkNode(network: SuiNetwork, endpoint: NodeEndpoint): Pr
     ...network.pools.map((pool) => checkPool(network, node, pool)),
     checkHistory(status),
   ])
-  return findings.filter((finding) => finding !== null)
+  return [...new Set(findings)].filter((finding) => finding !== null)
 }
 
 function checkMethod(name: string, call: () => Promise<unknown>): Promise<string | null> {
   return call().then(
     () => null,
-    () => `The node does not serve ${name}. Use a full node with its indexes on.`,
+    (error: unknown) =>
+      unlessRateLimited(error, `The node does not serve ${name}. Use a full node with its indexes on.`),
   )
 }
 
@@ -81,6 +88,9 @@ async function checkPool(network: SuiNetwork, node: SuiNode, pool: Pool): Promis
     return null
   } catch (error) {
     if (error instanceof Problem && error.code === 'below_venue_minimum') return null
-    return `${name} gives no quote. Check that it has orders, and that the node serves SimulateTransaction.`
+    return unlessRateLimited(
+      error,
+      `${name} gives no quote. Check that it has orders, and that the node serves SimulateTransaction.`,
+    )
   }
 }

@@ -2,7 +2,7 @@ import { type GrpcTypes, RpcError, SuiGrpcClient } from '@mysten/sui/grpc'
 import { max } from '../../intents/amount.ts'
 import type { SuiNetwork } from '../../intents/network.ts'
 import { MINUTE_MS } from '../../intents/time.ts'
-import type { NodeEndpoint } from '../nodes/pool.ts'
+import { type NodeEndpoint, redirectModeFor } from '../nodes/pool.ts'
 import { withTimeout } from '../nodes/timeout.ts'
 import { MAX_COINS } from './funding.ts'
 import { type Holding, valueOfCoins } from './holdings.ts'
@@ -74,10 +74,18 @@ export class SuiNode {
   readonly #timeoutMs: number
   readonly #now: () => number
 
-  constructor(network: SuiNetwork, { url, timeoutMs }: NodeEndpoint, now: () => number) {
+  constructor(network: SuiNetwork, endpoint: NodeEndpoint, now: () => number) {
     this.#network = network
-    this.#client = new SuiGrpcClient({ network: network.realm, baseUrl: url, format: 'binary' })
-    this.#timeoutMs = timeoutMs
+    const { origin, pathname, search } = new URL(endpoint.url)
+    this.#client = new SuiGrpcClient({
+      network: network.realm,
+      format: 'binary',
+      meta: { ...endpoint.headers },
+      // The transport adds a method's path to the end of its URL, so a query has to be put back after that.
+      baseUrl: origin + pathname,
+      fetch: (url, init) => fetch(`${url}${search}`, { ...init, redirect: redirectModeFor(endpoint) }),
+    })
+    this.#timeoutMs = endpoint.timeoutMs
     this.#now = now
   }
 

@@ -59,7 +59,7 @@ export const EVM_NETWORKS = [
     pools: [],
     explorerUrl: 'https://basescan.org/tx/{hash}',
     faucets: [],
-    publicNodeUrls: ['https://mainnet.base.org'],
+    publicNodeUrls: ['https://mainnet.base.org', 'https://base-rpc.publicnode.com'],
   },
   {
     id: 'arbitrum',
@@ -173,7 +173,7 @@ export const EVM_NETWORKS = [
     pools: [],
     explorerUrl: 'https://sepolia.basescan.org/tx/{hash}',
     faucets: ['https://portal.cdp.coinbase.com/products/faucet', USDC_FAUCET],
-    publicNodeUrls: ['https://sepolia.base.org'],
+    publicNodeUrls: ['https://sepolia.base.org', 'https://base-sepolia-rpc.publicnode.com'],
   },
   {
     id: 'arbitrum-sepolia',

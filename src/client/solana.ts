@@ -73,12 +73,15 @@ export function privyReactSolanaSigner<Wallet extends { readonly address: string
     transaction: Uint8Array
     wallet: NoInfer<Wallet>
     chain: 'solana:mainnet' | 'solana:devnet'
+    options: { uiOptions: { showWalletUIs: boolean } }
   }) => Promise<{ signedTransaction: Uint8Array }>,
   options?: SolanaSignerOptions,
 ): Signer {
   const sign = async (transaction: Uint8Array, { realm }: Network): Promise<Uint8Array> => {
     const chain = realm === 'mainnet' ? 'solana:mainnet' : 'solana:devnet'
-    return (await signTransaction({ transaction, wallet, chain })).signedTransaction
+    // Privy's own screen throws unless the app has given it nodes, and its Retry button replaces the blockhash.
+    const uiOptions = { showWalletUIs: false }
+    return (await signTransaction({ transaction, wallet, chain, options: { uiOptions } })).signedTransaction
   }
   return solanaSigner(wallet.address, sign, options)
 }

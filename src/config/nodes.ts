@@ -1,10 +1,16 @@
 import type { NodeEndpoint } from '../../chains/nodes/pool.ts'
 import { BUILT_IN_CATALOGUE, type Catalogue, type NetworkId, requireNetwork } from '../../intents/catalogue/index.ts'
 import type { Network } from '../../intents/network.ts'
+import { misconfigured } from './misconfigured.ts'
 import { NodeSchema, type Settings } from './settings.ts'
-import { readUrl } from './urls.ts'
+import { fillSecrets, readUrl } from './urls.ts'
 
 type Nodes = Partial<Record<NetworkId, readonly NodeEndpoint[]>>
+
+const HEADER_NAME = /^[a-z0-9][a-z0-9_-]*$/i
+/** Printable ASCII, less the braces of a misspelt `{NAME}`. */
+const HEADER_VALUE = /^[ -z|~]+$/
+const TRANSPORT_HEADER = /^(host|connection|accept|transfer-encoding|content-.*|x-grpc-web)$/i
 
 export function readNodes(env: object, { networks }: Settings, catalogue: Catalogue): Nodes {
   return Object.fromEntries(
@@ -26,5 +32,23 @@ function publicNodes(network: Network): NodeEndpoint[] {
 }
 
 function withSecrets(env: object, setting: string, nodes: readonly NodeEndpoint[]): NodeEndpoint[] {
-  return nodes.map((node, index) => ({ ...node, url: readUrl(env, `${setting}[${index}]`, node.url) }))
+  return nodes.map(({ headers, ...node }, index) => ({
+    ...node,
+    url: readUrl(env, `${setting}[${index}]`, node.url),
+    ...(headers && { headers: readHeaders(env, `${setting}[${index}].headers`, headers) }),
+  }))
+}
+
+function readHeaders(env: object, setting: string, written: Readonly<Record<string, string>>): Record<string, string> {
+  const headers = Object.entries(written).map(([name, template]) => {
+    // A whole header pasted as a name holds its key, so a bad name is not repeated.
+    if (!HEADER_NAME.test(name)) throw misconfigured(setting, 'A name holds only letters, digits, - and _.')
+    if (TRANSPORT_HEADER.test(name)) throw misconfigured(`${setting}.${name}`, 'Proviso sets this header itself.')
+    const value = fillSecrets(env, `${setting}.${name}`, template, 'header')
+    if (!HEADER_VALUE.test(value)) {
+      throw misconfigured(`${setting}.${name}`, 'It holds a line end, a non-ASCII character or a stray brace.')
+    }
+    return [name.toLowerCase(), value]
+  })
+  return Object.fromEntries(headers)
 }

@@ -10,10 +10,14 @@ const NameSchema = TextSchema.max(64).regex(/^\P{Cc}*$/u, 'It holds a line break
 /** Checked in `urls.ts`, once its secrets are filled in. */
 const UrlSchema = TextSchema
 
+/** The values are checked in `nodes.ts`, once their secrets are filled in. */
+const HeadersSchema = z.record(z.string(), TextSchema)
+
 const NodeObjectSchema = z.strictObject({
   url: UrlSchema,
   timeoutMs: z.int().min(100).max(20_000).default(5000),
   maxBatchCalls: z.int().min(1).max(1000).default(10),
+  headers: HeadersSchema.optional(),
 })
 
 export const NodeSchema = z.preprocess(

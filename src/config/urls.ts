@@ -4,16 +4,20 @@ import { OWN_SECRETS, optionalSecret } from './secrets.ts'
 const PLACEHOLDER = /\{\s*(\w+)\s*\}/g
 const LOOPBACK_HOSTS = ['localhost', '127.0.0.1', '[::1]']
 
-/** A URL that the Worker calls, with each `{NAME}` replaced by the secret of that name. */
+/** A URL that the Worker calls, with its secrets filled in. */
 export function readUrl(env: object, setting: string, written: string): string {
+  return checkUrl(setting, fillSecrets(env, setting, written, 'URL'))
+}
+
+/** Replaces each `{NAME}` by the secret of that name. */
+export function fillSecrets(env: object, setting: string, written: string, place: 'URL' | 'header'): string {
   if (written.includes('${')) throw misconfigured(setting, 'Write a secret as {NAME}, with no dollar sign.')
-  const url = written.replace(PLACEHOLDER, (_, name: string) => {
-    if (OWN_SECRETS.some((own) => own === name)) throw misconfigured(setting, `${name} must not be sent in a URL.`)
+  return written.replace(PLACEHOLDER, (_, name: string) => {
+    if (OWN_SECRETS.some((own) => own === name)) throw misconfigured(setting, `${name} must not be sent in a ${place}.`)
     const secret = optionalSecret(env, name)
     if (!secret) throw misconfigured(setting, `It needs the secret ${name}, which is not set.`)
     return secret
   })
-  return checkUrl(setting, url)
 }
 
 /** As `readUrl`, for one that paths are added to. */

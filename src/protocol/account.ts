@@ -17,7 +17,16 @@ export const AccountSchema = z
   .meta({ id: 'Account' })
 export type Account = z.infer<typeof AccountSchema>
 
-export const SessionRequestSchema = z.strictObject({ identityToken: z.string().trim().min(1).max(32_000) })
+/** Privy's SDK gives null in place of the token until the app has turned it on. */
+const NO_IDENTITY_TOKEN = 'There is none. In Privy\'s dashboard, turn on "Return user data in an identity token".'
+
+export const SessionRequestSchema = z.strictObject({
+  identityToken: z
+    .string({ error: NO_IDENTITY_TOKEN })
+    .trim()
+    .min(1, NO_IDENTITY_TOKEN)
+    .max(32_000, 'Expected at most 32000 characters.'),
+})
 export const SessionSchema = AccountSchema.extend({
   change: ChangeSchema.nullable().describe('Set when the token names another wallet, which needs a code.'),
 })

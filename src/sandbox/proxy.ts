@@ -6,6 +6,13 @@ import { listen } from './loopback.ts'
 
 const BROADCAST_METHOD = /^(eth_sendRawTransaction|sendTransaction|ExecuteTransaction)/
 const CONNECTION_HEADER = /^(host|connection|keep-alive|transfer-encoding|content-length|content-encoding)$/
+/** The host is held to the narrowest plan that a provider is known to have: QuickNode's free one, on Solana. */
+const MAX_ACCOUNTS_PER_CALL = 5
+const OVER_THE_PLAN = JSON.stringify({
+  jsonrpc: '2.0',
+  id: null,
+  error: { code: -32615, message: `getMultipleAccounts is limited to a ${MAX_ACCOUNTS_PER_CALL} range` },
+})
 const MAX_CALLS_KEPT = 200_000
 
 /** Stands between the host and everything that it calls, to record the calls and to make them fail. */
@@ -36,6 +43,9 @@ export async function startProxy(upstreams: Readonly<Record<string, string>>): P
       if (rpcDelayMs) await sleep(rpcDelayMs, undefined, { ref: false })
       const upstream = upstreams[target]
       if (!upstream || down?.some((name) => name === target)) return void response.writeHead(503).end()
+      if (call.methods.includes('getMultipleAccounts') && readsTooManyAccounts(body)) {
+        return void response.writeHead(413).end(OVER_THE_PLAN)
+      }
       const reply = await fetch(upstream + path, {
         method: request.method,
         headers: endToEnd(Object.entries(request.headers as Record<string, string>)),
@@ -68,6 +78,13 @@ function methodsOf(path: string, body: Buffer): string[] {
   const [pathname = ''] = path.split('?')
   if (pathname.length > 1) return [/Service\/(\w+)$/.exec(pathname)?.[1] ?? pathname]
   return [JSON.parse(body.toString()) as { method: string }].flat().map((message) => message.method)
+}
+
+function readsTooManyAccounts(body: Buffer): boolean {
+  const messages = [JSON.parse(body.toString()) as { method: string; params: [string[]] }].flat()
+  return messages.some(
+    ({ method, params }) => method === 'getMultipleAccounts' && params[0].length > MAX_ACCOUNTS_PER_CALL,
+  )
 }
 
 function endToEnd(headers: [string, string][]): Record<string, string> {

@@ -91,7 +91,9 @@ const WALLETS: [string, NetworkId, 'evm' | 'solana' | 'sui', (address: string, k
     'solana-devnet',
     'solana',
     (address, key) =>
-      privyReactSolanaSigner({ address }, async ({ transaction, chain }) => {
+      privyReactSolanaSigner({ address }, async ({ transaction, chain, options }) => {
+        // Privy shows its screen by default, and the screen needs nodes that an app need not have configured.
+        if (options?.uiOptions.showWalletUIs !== false) throw new Error(`No RPC configuration found for chain ${chain}`)
         expect(chain).toBe('solana:devnet')
         return { signedTransaction: signSolana(key, VersionedTransaction.deserialize(transaction)).serialize() }
       }),

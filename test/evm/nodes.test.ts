@@ -36,6 +36,16 @@ describe('a node', () => {
     expect(Math.max(...requests.map(({ length }) => length))).toBe(3)
   })
 
+  test("does not take a plan's limit on one call for a limit on batches", async () => {
+    const overThePlan = { status: 413, body: rpcError('getMultipleAccounts is limited to a 5 range, upgrade', -32615) }
+    const { url } = await serve(echo, (messages) =>
+      messages.some(({ params }) => params[0] === 1) ? overThePlan : undefined,
+    )
+    const node = nodeAt(url)
+    expect(await node.batch(echoes(3))).toEqual([0, expect.any(RpcError), 2])
+    expect(node.maxBatchCalls).toBe(10)
+  })
+
   test('does not take a revert that speaks of a batch for a refusal', async () => {
     const { url } = await serve(() => rpcError('execution reverted: batch is closed', 3))
     const node = nodeAt(url)

@@ -44,6 +44,7 @@ describe('a good configuration', () => {
     expect(config.catalogue.map((network) => network.id)).toEqual(['base-sepolia'])
     expect(config.nodes['base-sepolia']).toEqual([
       { url: 'https://sepolia.base.org', timeoutMs: 5000, maxBatchCalls: 10 },
+      { url: 'https://base-sepolia-rpc.publicnode.com', timeoutMs: 5000, maxBatchCalls: 10 },
     ])
     expect(config.totpKeys).toEqual([new Uint8Array(totpKey)])
     expect(config).toMatchObject({ model: null, webhook: null, supportToken: null, allowedOrigins: [] })

@@ -1,13 +1,15 @@
-import { type Address, createNoopSigner } from '@solana/kit'
+import { type Address, createNoopSigner, type Instruction } from '@solana/kit'
 import { Keypair, PublicKey, VersionedTransaction } from '@solana/web3.js'
 import { AccountState, getCloseAccountInstruction } from '@solana-program/token'
 import { describe, expect, it } from 'vitest'
 import { tokenAccountOf, tokenProgramOf } from '../../chains/solana/addresses.ts'
 import { encodeTransaction } from '../../chains/solana/encode.ts'
 import { readTransaction } from '../../chains/solana/message.ts'
+import { transferInstructions } from '../../chains/solana/payment.ts'
 import { requireAsset } from '../../intents/network.ts'
 import { swap, type TestUser, transfer, useSandbox } from '../support/index.ts'
-import { newAddress, SOL, USD } from './harness.ts'
+import { chainOn, newAddress, SOL, USD, Wallet } from './harness.ts'
+import { nodeInFrontOf, rpcError } from './proxy.ts'
 
 const NETWORK = 'solana-devnet'
 const sandbox = await useSandbox({ networks: [NETWORK] })
@@ -22,17 +24,11 @@ const refusalOf = (user: TestUser, ...request: [string, string, string?]) =>
   user.refused('proposeIntent', { body: transfer(NETWORK, ...request) })
 const usdcOf = async (user: TestUser) => (await user.call('getBalances')).items.find(({ asset }) => asset === 'USDC')
 
-/** Opens a USDC account and has its owner close it, in a real transaction. */
-async function closedAccount(addressFor: (owner: string) => string) {
-  const keypair = Keypair.generate()
-  const owner = createNoopSigner(keypair.publicKey.toBase58() as Address)
-  const account = addressFor(owner.address) as Address
-  await local.fund(owner.address, 'SOL', SOL)
-  bank.addTokens(account, owner.address, usdc, 0n)
+function land(keypair: Keypair, instructions: Instruction[]) {
   const unsigned = encodeTransaction(
-    { from: owner.address, instructions: [getCloseAccountInstruction({ account, destination: owner.address, owner })] },
+    { from: keypair.publicKey.toBase58(), instructions },
     {
-      budget: { units: 50_000, microLamportsPerUnit: 0n },
+      budget: { units: 100_000, microLamportsPerUnit: 0n },
       reference: newAddress(),
       ...clock.lifetimeAt(clock.tip('confirmed')),
     },
@@ -41,8 +37,31 @@ async function closedAccount(addressFor: (owner: string) => string) {
   transaction.sign([keypair])
   const wire = Buffer.from(transaction.serialize()).toString('base64')
   ledger.land(readTransaction(wire), wire)
+}
+
+/** Pays an address from another wallet app, which checks nothing. */
+async function payByMistake(to: string, symbol: string, payer = Keypair.generate()) {
+  const from = payer.publicKey.toBase58()
+  await Promise.all([local.fund(from, 'SOL', SOL), local.fund(from, 'PYUSD', SOL)])
+  land(payer, transferInstructions({ from, to, asset: requireAsset(network, symbol), amount: 2_000_000n }, true))
+  expect(await local.balance(to, symbol)).toBeGreaterThan(0n)
+  return to
+}
+
+/** Opens a USDC account and has its owner close it, in a real transaction. */
+async function closedAccount(addressFor: (owner: string) => string, keypair = Keypair.generate()) {
+  const owner = createNoopSigner(keypair.publicKey.toBase58() as Address)
+  const account = addressFor(owner.address) as Address
+  await local.fund(owner.address, 'SOL', SOL)
+  bank.addTokens(account, owner.address, usdc, 0n)
+  land(keypair, [getCloseAccountInstruction({ account, destination: owner.address, owner })])
   expect(bank.account(account)).toBeNull()
   return account
+}
+
+function paidByItsOwner(symbol: string) {
+  const owner = Keypair.generate()
+  return payByMistake(tokenAccountOf(owner.publicKey.toBase58(), usdc), symbol, owner)
 }
 
 describe('a token account is no contact', () => {
@@ -59,12 +78,59 @@ describe('a token account is no contact', () => {
         return address
       },
     ],
+    ['not yet opened, and was sent SOL', /has not been opened/, () => paidByItsOwner('SOL')],
+    ['not yet opened, and was sent a token', /has not been opened/, () => paidByItsOwner('PYUSD')],
+    [
+      'auxiliary, closed, and holds SOL',
+      /has been closed/,
+      async () => payByMistake(await closedAccount(newAddress), 'SOL'),
+    ],
+    [
+      'closed, and paid many times since',
+      /has been closed/,
+      async () => {
+        const address = await closedAccount((owner) => tokenAccountOf(owner, usdc))
+        for (let count = 0; count < 8; count++) await payByMistake(address, 'SOL')
+        return address
+      },
+    ],
   ])('when it is %s', async (_name, cause, makeAddress) => {
     const user = await sandbox.user()
     expect(await user.refused('addContact', carolAt(await makeAddress()))).toMatchObject({
       code: 'invalid_address',
       detail: expect.stringMatching(cause),
     })
+  })
+
+  it('nor a payee that was opened, closed and sent SOL after it was saved', async () => {
+    const user = await sandbox.user()
+    const owner = Keypair.generate()
+    const address = tokenAccountOf(owner.publicKey.toBase58(), usdc)
+    await local.fund(address, 'SOL', SOL)
+    await user.approve(await user.call('addContact', carolAt(address)))
+    bank.addLamports(address, -SOL)
+    await payByMistake(await closedAccount(() => address, owner), 'SOL')
+    expect((await refusalOf(user, '50', 'USDC', 'Carol')).detail).toMatch(/has been closed/)
+    expect((await refusalOf(user, '0.1', 'SOL', 'Carol')).detail).toMatch(/has been closed/)
+  })
+
+  it("nor a payee that is the sender's own unopened one", async () => {
+    const wallet = await Wallet.holding(local, { SOL })
+    const own = await payByMistake(tokenAccountOf(wallet.address, usdc), 'SOL')
+    expect((await wallet.prepare(wallet.transfer('SOL', SOL / 10n, own))).failure?.detail).toMatch(/not been opened/)
+  })
+
+  it.each<[string, object]>([
+    ['getSignaturesForAddress', rpcError(-32603)],
+    ['getSignaturesForAddress', rpcError(-32011)],
+    ['getTransaction', rpcError(-32019)],
+    ['getTransaction', { result: null }],
+  ])('even if a node answers %s with %j', async (method, answer) => {
+    const address = await payByMistake(await closedAccount((owner) => tokenAccountOf(owner, usdc)), 'SOL')
+    const { url } = await nodeInFrontOf(local.url, { [method]: answer })
+    const checkOn = (...urls: string[]) => chainOn(local, { urls }).checkRecipient(address)
+    await expect(checkOn(url)).rejects.toMatchObject({ code: 'chain_unavailable' })
+    await expect(checkOn(url, local.url)).rejects.toMatchObject({ code: 'invalid_address' })
   })
 
   it('nor a payee, if it is in the book already', async () => {

@@ -53,9 +53,8 @@ it('names a node that is minutes behind the clock, which the host does not use',
 })
 
 it('names a node that cannot take a proof in one request', async () => {
-  expect(await checkNode(devnet, { url: local.url, timeoutMs: 5000, maxBatchCalls: 2 })).toEqual(
-    saying('maxBatchCalls'),
-  )
+  expect(await check(devnet, (await nodeInFrontOf(local.url, {}, 2)).url)).toEqual(saying('fewer than 3 calls'))
+  expect(await check(devnet, (await nodeInFrontOf(local.url, {}, 3)).url)).toEqual([])
 })
 
 it('names wrong tokens and pools', async () => {

@@ -17,6 +17,12 @@ export const TOKEN_ACCOUNT_RENT = 1_488_440n
 
 export const newAddress = () => Keypair.generate().publicKey.toBase58()
 
+/** The bid in a transaction's second instruction, as web3.js reads it. */
+export function unitPriceOf(wire: string) {
+  const { compiledInstructions } = VersionedTransaction.deserialize(Buffer.from(wire, 'base64')).message
+  return Buffer.from(compiledInstructions[1]?.data ?? []).readBigUInt64LE(1)
+}
+
 export function chainOn(local: LocalSolana, { urls = [local.url], jupiterUrl = local.jupiterUrl ?? '' } = {}) {
   return createSolanaChain({
     network: extendNetwork(local.node.network, { pools: local.pools }),

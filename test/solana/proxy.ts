@@ -17,7 +17,7 @@ export async function serve(listener: RequestListener) {
 }
 
 /** A node that gives `answers` (replies, or functions of the parameters) for some methods, and asks the real one for the rest. */
-export async function nodeInFrontOf(realUrl: string, answers: Record<string, object> = {}) {
+export async function nodeInFrontOf(realUrl: string, answers: Record<string, object> = {}, maxBatchCalls = Infinity) {
   const requests: string[][] = []
   const answer = async (call: Call) => {
     const given = answers[call.method]
@@ -28,6 +28,7 @@ export async function nodeInFrontOf(realUrl: string, answers: Record<string, obj
   }
   const url = await serve(async (request, response) => {
     const calls = [await json(request)].flat() as Call[]
+    if (calls.length > maxBatchCalls) return void response.writeHead(413).end()
     requests.push(calls.map(({ method }) => method))
     response.end(JSON.stringify(await Promise.all(calls.map(answer))))
   })

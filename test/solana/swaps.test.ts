@@ -9,7 +9,7 @@ import { usdt } from '../../intents/catalogue/assets.ts'
 import { type Asset, requireAsset } from '../../intents/network.ts'
 import { type BuildReply, toApi, writable } from '../../src/sandbox/solana/jupiter-api.ts'
 import { startSolana } from '../../src/sandbox/solana/start.ts'
-import { chainOn, newAddress, RENT_FLOOR, SOL, TOKEN_ACCOUNT_RENT, USD, Wallet } from './harness.ts'
+import { chainOn, newAddress, RENT_FLOOR, SOL, TOKEN_ACCOUNT_RENT, USD, unitPriceOf, Wallet } from './harness.ts'
 import { nodeInFrontOf, serve } from './proxy.ts'
 
 const [devnet, mainnet] = await Promise.all([startSolana('solana-devnet'), startSolana('solana')])
@@ -23,7 +23,7 @@ function onJupiter(
   holdings: Holdings = HOLDINGS,
   { usesSharedAccounts = false, tamper = (_reply: BuildReply, _maxAccounts: number): unknown => null } = {},
 ) {
-  Object.assign(mainnet.jupiter, { usesSharedAccounts, tamper })
+  Object.assign(mainnet.jupiter, { usesSharedAccounts, tamper, unitPrice: 5000n, leastAccounts: 0 })
   return Wallet.holding(mainnet, holdings)
 }
 
@@ -249,6 +249,27 @@ describe('Jupiter', () => {
     ).toHaveLength(1)
   })
 
+  it('is given room for a pair that has no short route', async () => {
+    const wallet = await onJupiter()
+    mainnet.jupiter.leastAccounts = 50
+    const { landing } = await wallet.pay(wallet.swap('SOL', 'USDC', SOL))
+    expect(landing.received).toBeGreaterThan(99n * USD)
+  })
+
+  it.each([
+    ['the floor on a quiet chain', 0, 5000n, 10_000n],
+    ["what the route's accounts cost to write", 300_000, 5000n, 300_000n],
+    ['what Jupiter suggests', 0, 91_860n, 91_860n],
+    ['no more than the cap', 0, 50_000_000n, 1_000_000n],
+  ])('bids %s', async (_, going, suggested, bid) => {
+    const wallet = await onJupiter()
+    mainnet.node.unitPrice = going
+    mainnet.jupiter.unitPrice = suggested
+    const { entry } = await wallet.release(wallet.swap('USDC', 'SOL', 100n * USD))
+    mainnet.node.unitPrice = 0
+    expect(unitPriceOf(entry.unsigned)).toBe(bid)
+  })
+
   it('is asked for a simpler route when its best opens an account for an unlisted token', async () => {
     const asked: number[] = []
     const tamper = (reply: BuildReply, maxAccounts: number) => {
@@ -260,7 +281,7 @@ describe('Jupiter', () => {
     const { landing } = await wallet.pay(order)
     expect(landing.received).toBeGreaterThan(SOL)
     expect(landing.fee).toBeLessThan(10_000n)
-    expect(asked).toEqual([40, 30, 20, 20])
+    expect(asked).toEqual([50, 35, 20, 20])
   })
 
   it('is asked for a simpler route when its best is too long to send', async () => {
@@ -271,8 +292,8 @@ describe('Jupiter', () => {
   })
 
   it.each([
-    ['has', { ...HOLDINGS, USDT: USD }, [40]],
-    ['lacks', HOLDINGS, [40, 30]],
+    ['has', { ...HOLDINGS, USDT: USD }, [50]],
+    ['lacks', HOLDINGS, [50, 35]],
   ])(
     'keeps to the approved fee when a new route passes through an account that the wallet %s',
     async (_, holdings, limits) => {

@@ -1,6 +1,10 @@
 import { base64 } from '@scure/base'
 import { AccountRole, type Address, bytesEqual, type Instruction, isAddress, upgradeRoleToSigner } from '@solana/kit'
-import { COMPUTE_BUDGET_PROGRAM_ADDRESS } from '@solana-program/compute-budget'
+import {
+  COMPUTE_BUDGET_PROGRAM_ADDRESS,
+  getSetComputeUnitPriceInstructionDataDecoder,
+  SET_COMPUTE_UNIT_PRICE_DISCRIMINATOR,
+} from '@solana-program/compute-budget'
 import * as z from 'zod'
 import { BPS_IN_WHOLE } from '../../../intents/amount.ts'
 import type { Asset, SolanaNetwork } from '../../../intents/network.ts'
@@ -17,10 +21,11 @@ import { badQuote, type Route, type Venue } from './venue.ts'
 
 const TIMEOUT_MS = 5 * SECOND_MS
 /**
- * The most accounts that a route may have, from the best price to the simplest route, which is about one pool. Even the
- * first leaves room for the reference and for the accounts that must stay out of lookup tables.
+ * The most accounts that a route may have, from the best price to the simplest route, which is about one pool. Jupiter
+ * warns that under 50 it may find no route or a worse price, so the first is that. It leaves room, in a transaction's
+ * 64, for the reference and for the accounts around the swap.
  */
-const ACCOUNT_LIMITS = [40, 30, 20] as const
+const ACCOUNT_LIMITS = [50, 35, 20] as const
 /** Asked for only to check the reply against: the minimum in the bytes is written here, not by Jupiter. */
 const ASKED_SLIPPAGE_BPS = 50n
 
@@ -142,9 +147,18 @@ function readSwap(reply: BuildReply): Omit<Route, 'via' | 'simpler'> {
   return {
     received,
     receivedAtPoolPrice: null,
+    suggestedUnitPrice: suggestedUnitPriceOf(reply),
     lookupTables: (reply.addressesByLookupTableAddress ?? {}) as Route['lookupTables'],
     instruction: (minReceived) => ({ ...swap, data: withMinimum(swap.data, minReceived) }),
   }
+}
+
+function suggestedUnitPriceOf({ computeBudgetInstructions }: BuildReply): bigint | undefined {
+  const decoder = getSetComputeUnitPriceInstructionDataDecoder()
+  const setting = computeBudgetInstructions.find(
+    ({ data }) => data[0] === SET_COMPUTE_UNIT_PRICE_DISCRIMINATOR && data.length === decoder.fixedSize,
+  )
+  return setting && decoder.decode(setting.data).microLamports
 }
 
 /** Clients differ on whether they pass a trailing sysvar, so only the accounts that both name are compared. */

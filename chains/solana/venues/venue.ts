@@ -9,6 +9,8 @@ export interface Route {
   /** The venue's own figure. It sizes a purchase, and stands in where the simulation cannot run. */
   readonly received: bigint
   readonly receivedAtPoolPrice: bigint | null
+  /** The priority that the venue would bid, in micro-lamports a compute unit. */
+  readonly suggestedUnitPrice?: bigint
   /** Other assets that pass through the sender's token accounts on the way. */
   readonly via: readonly Asset[]
   readonly lookupTables: AddressesByLookupTableAddress

@@ -1,4 +1,5 @@
 import { Webhook } from 'standardwebhooks'
+import { withTimeout } from '../../../chains/nodes/timeout.ts'
 import { SECOND_MS } from '../../../intents/time.ts'
 import type { Config } from '../../config.ts'
 
@@ -10,18 +11,15 @@ export async function sendWebhook(
   { id, body }: { readonly id: string; readonly body: string },
   nowMs: number,
 ): Promise<Pick<Response, 'ok' | 'status'>> {
-  const response = await fetch(url, {
-    method: 'POST',
-    headers: {
-      'content-type': 'application/json',
-      'webhook-id': id,
-      'webhook-timestamp': String(Math.floor(nowMs / SECOND_MS)),
-      'webhook-signature': new Webhook(secret).sign(id, new Date(nowMs), body),
-    },
-    body,
-    redirect: 'manual',
-    signal: AbortSignal.timeout(WEBHOOK_TIMEOUT_MS),
+  const headers = {
+    'content-type': 'application/json',
+    'webhook-id': id,
+    'webhook-timestamp': String(Math.floor(nowMs / SECOND_MS)),
+    'webhook-signature': new Webhook(secret).sign(id, new Date(nowMs), body),
+  }
+  return withTimeout(WEBHOOK_TIMEOUT_MS, async (signal) => {
+    const response = await fetch(url, { method: 'POST', headers, body, redirect: 'manual', signal })
+    await response.body?.cancel()
+    return response
   })
-  await response.body?.cancel()
-  return response
 }

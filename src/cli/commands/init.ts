@@ -49,6 +49,9 @@ const SOLANA_NODE_ADVICE = [
   '  nodes = ["{SOLANA_NODE_URL}"]',
 ]
 
+const PRIVY_ADVICE =
+  'In Privy\'s dashboard, turn on "Return user data in an identity token". Wallets are learnt from it.'
+
 export async function init(folder: string, options: InitOptions): Promise<void> {
   const allowanceUsd = readDollars(options.allowance)
   const plan = await planProject(projectName(folder), options)
@@ -69,6 +72,7 @@ export async function init(folder: string, options: InitOptions): Promise<void> 
     paint('green', `Made ${plan.name} in ${process.cwd()}`),
     ...(enrolment ? describeEnrolment(enrolment) : []),
     ...(faucets.length > 0 ? ['', 'Fund the wallets:', ...table(['NETWORK', 'ADDRESS', 'FAUCETS'], faucetRows)] : []),
+    ...(plan.account ? [] : ['', PRIVY_ADVICE]),
     ...(options.sandbox ? [] : ['', ...SOLANA_NODE_ADVICE]),
     '',
     'Next:',

@@ -51,6 +51,10 @@ const newAddress = (): string => base58.encode(randomBytes(32))
 export class JupiterApi {
   /** Whether routes use `shared_accounts_route_v2` in place of `route_v2`. */
   usesSharedAccounts = false
+  /** The priority that replies suggest, in micro-lamports a compute unit. */
+  unitPrice = 5000n
+  /** Asked for a route of fewer accounts than this, it finds none. */
+  leastAccounts = 0
   /** Changes a reply before it is sent. */
   tamper: (reply: BuildReply, maxAccounts: number) => unknown = () => {}
   readonly #network: SolanaNetwork
@@ -70,8 +74,9 @@ export class JupiterApi {
     const inPool = (mint: string | undefined): Asset | undefined =>
       this.#network.assets.find((asset) => asset.symbol in VAULTS && mintOf(asset) === mint)
     const [sell, buy] = [inPool(inputMint), inPool(outputMint)]
-    if (!sell || !buy || !taker || !amount) return Response.json({ error: 'No routes found' }, { status: 400 })
     const maxAccounts = Number(searchParams.get('maxAccounts') ?? DEFAULT_MAX_ACCOUNTS)
+    if (!sell || !buy || !taker || !amount || maxAccounts < this.leastAccounts)
+      return Response.json({ error: 'No routes found' }, { status: 400 })
     const reply = this.#build({ from: taker, sell, buy }, BigInt(amount), Number(slippageBps), maxAccounts)
     this.tamper(reply, maxAccounts)
     return Response.json(reply)
@@ -94,7 +99,7 @@ export class JupiterApi {
       outAmount: received.toString(),
       otherAmountThreshold: ((received * (BPS_IN_WHOLE - BigInt(slippageBps))) / BPS_IN_WHOLE).toString(),
       slippageBps,
-      computeBudgetInstructions: [toApi(getSetComputeUnitPriceInstruction({ microLamports: 50_000_000n }))],
+      computeBudgetInstructions: [toApi(getSetComputeUnitPriceInstruction({ microLamports: this.unitPrice }))],
       setupInstructions: before.map(toApi),
       swapInstruction: {
         programId: this.#market.program,

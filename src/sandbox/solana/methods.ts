@@ -8,6 +8,7 @@ import type { SolanaNetwork } from '../../../intents/network.ts'
 import type { Bank } from './bank.ts'
 import type { BlockClock, Tip } from './block-clock.ts'
 import { isSigned, type Landed, type Ledger, signatureOf } from './ledger.ts'
+import { POOL } from './market.ts'
 import type { Runtime } from './runtime.ts'
 
 const SLOTS_IN_EPOCH = 432_000
@@ -36,7 +37,7 @@ export interface NodeParts {
   readonly clock: BlockClock
   readonly runtime: Runtime
   readonly ledger: Ledger
-  /** What recent blocks charged for priority, in micro-lamports a compute unit. */
+  /** What recent blocks charged to write a pool or a token account, in micro-lamports a compute unit. */
   unitPrice: number
 }
 
@@ -108,7 +109,11 @@ export function createMethods(node: NodeParts): Methods {
     isBlockhashValid: (blockhash: string, options?: Options) =>
       inContext(options, (tip) => clock.isValid(blockhash, tip)),
     getMinimumBalanceForRentExemption: (bytes: number) => bank.rentFor(bytes),
-    getRecentPrioritizationFees: () => [{ slot: clock.tip('processed').slot, prioritizationFee: node.unitPrice }],
+    /** A validator records prices only for accounts that were written, which a mint is not. */
+    getRecentPrioritizationFees(addresses: string[] = []) {
+      const isWritten = requireAtMost(128, addresses).some((address) => address === POOL || bank.token(address))
+      return [{ slot: clock.tip('processed').slot, prioritizationFee: isWritten ? node.unitPrice : 0 }]
+    },
 
     getBalance: (address: string, options?: Options) =>
       inContext(options, () => bank.account(requireAddress(address))?.lamports ?? 0n),
@@ -175,7 +180,7 @@ export function createMethods(node: NodeParts): Methods {
     getTransaction(signature: string, options: Options = {}) {
       const landed = ledger.find(signature, requireConfirmed(options).commitment)
       if (!landed) return null
-      const { version } = readTransaction(landed.wire).message
+      const { version, staticAccounts, header } = readTransaction(landed.wire).message
       if (version === 0 && options.maxSupportedTransactionVersion === undefined) {
         throw new RpcError({
           code: -32015,
@@ -184,7 +189,10 @@ export function createMethods(node: NodeParts): Methods {
       }
       const { keys: _keys, isCharged: _isCharged, logs, unitsConsumed, ...result } = landed.run
       const meta = { ...result, logMessages: logs, computeUnitsConsumed: unitsConsumed }
-      return { slot: landed.slot, blockTime: landed.blockTime, version, transaction: [landed.wire, 'base64'], meta }
+      // Of the JSON form, only the accounts are given.
+      const message = { accountKeys: staticAccounts, header: { numRequiredSignatures: header.numSignerAccounts } }
+      const transaction = options.encoding === 'json' ? { signatures: [signature], message } : [landed.wire, 'base64']
+      return { slot: landed.slot, blockTime: landed.blockTime, version, transaction, meta }
     },
   }
 }
