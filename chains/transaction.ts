@@ -43,6 +43,10 @@ export interface Landing {
   readonly failureReason?: FailureReason
   /** What it really cost, rent included, and never below zero. */
   readonly fee: BaseUnits
+  /** Sui only: by how much the storage rebate exceeded the fee, if it did. */
+  readonly refund?: BaseUnits
+  /** What a successful swap took, where a venue can leave part of the amount unsold. */
+  readonly sold?: BaseUnits
   /** What a successful swap returned; null otherwise. */
   readonly received: BaseUnits | null
 }

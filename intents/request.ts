@@ -19,6 +19,8 @@ function bound(description: string): z.ZodOptional<z.ZodString> {
   return z.string().trim().max(64).optional().describe(description)
 }
 
+const NoteSchema = z.string().trim().max(280).optional().describe("The user's own words. They never go on the chain.")
+
 const commonBounds = {
   maxAmount: bound('The most that may leave, as a decimal of the asset that is sent or sold.'),
   maxFee: bound('The most that the fee may be, as a decimal of the native coin.'),
@@ -31,6 +33,7 @@ const TransferRequestSchema = z.strictObject({
   to: z.string().trim().min(1).max(128).describe("A contact's id or name. Never an address."),
   amount: AmountSchema,
   ...commonBounds,
+  note: NoteSchema,
 })
 
 const SwapRequestSchema = z.strictObject({
@@ -43,6 +46,7 @@ const SwapRequestSchema = z.strictObject({
     of: looseEnum(['sell', 'buy']).optional().describe('"buy" fixes the least received. The default is "sell".'),
   }),
   ...commonBounds,
+  note: NoteSchema,
   minReceived: bound('The least that it must return, as a decimal of the asset that is bought.'),
 })
 

@@ -28,7 +28,8 @@ export function landingOf(from: string, { chainData }: SuiEntry, execution: Exec
     ({ owner, coinType }) => owner === from && coinType === chainData.buyType,
   )
   // A change in SUI is net of the fee, or of the refund where the rebate was greater.
-  const feeInChange = chainData.buyType === SUI_TYPE ? gas.computation + gas.storage - gas.rebate : 0n
+  const netFee = gas.computation + gas.storage - gas.rebate
+  const feeInChange = chainData.buyType === SUI_TYPE ? netFee : 0n
   return {
     state: 'landed',
     height: checkpoint?.height ?? chainData.builtAtHeight,
@@ -39,8 +40,17 @@ export function landingOf(from: string, { chainData }: SuiEntry, execution: Exec
     succeeded,
     ...(execution.fault && { failureReason: execution.fault }),
     fee: feeOf(gas),
+    ...(netFee < 0n && { refund: -netFee }),
+    ...(succeeded && change && { sold: soldIn(execution, from, netFee) }),
     received: succeeded && change ? change.amount + feeInChange : null,
   }
+}
+
+/** DeepBook trades whole lots, and gives the rest back. If no token fell, it was SUI that was sold. */
+function soldIn({ balanceChanges }: Execution, from: string, netFee: bigint): bigint {
+  const own = balanceChanges.filter(({ owner }) => owner === from)
+  const token = own.find(({ coinType, amount }) => coinType !== SUI_TYPE && amount < 0n)
+  return token ? -token.amount : -(own.find(({ coinType }) => coinType === SUI_TYPE)?.amount ?? 0n) - netFee
 }
 
 /**

@@ -1,3 +1,4 @@
+import { listActivity } from './activity/list.ts'
 import { approve, confirmTotp } from './approvals/approvals.ts'
 import { enrolTotp, replaceTotp } from './approvals/authenticator.ts'
 import { cancelChange, listChanges } from './changes/changes.ts'
@@ -39,6 +40,7 @@ export const OPERATIONS = {
   getAccount,
   deleteAccount,
   getBalances,
+  listActivity,
   getPrices,
   getNetworks,
   getLimits,

@@ -4,6 +4,7 @@ import { REALMS } from '../../intents/network.ts'
 import { IntentRequestSchema, looseEnum } from '../../intents/request.ts'
 import { PolicyPatchSchema } from '../../policies/policy.ts'
 import * as account from './account.ts'
+import { ActivityQuerySchema, ActivitySchema } from './activity.ts'
 import { AuditEntrySchema } from './audit.ts'
 import * as changes from './changes.ts'
 import { IdParamsSchema, IdSchema, PageQuerySchema, pageOf } from './common.ts'
@@ -119,6 +120,11 @@ export const CONTRACTS = {
     summary: 'Read holdings and their dollar values',
     query: account.BalancesQuerySchema,
     reply: account.BalancesSchema,
+  },
+  listActivity: {
+    summary: 'List what moved in and out, latest first',
+    query: ActivityQuerySchema,
+    reply: ActivitySchema,
   },
   getPrices: { summary: 'Read market prices', reply: account.PricesSchema },
   getNetworks: { summary: 'Read the catalogue in force', reply: account.NetworksSchema },

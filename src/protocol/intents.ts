@@ -51,6 +51,14 @@ const DisplaySchema = z
   .describe('Decimal amounts, for an approval sheet.')
 export type Display = z.infer<typeof DisplaySchema>
 
+const CostSchema = z.object({
+  hash: z.string(),
+  explorerUrl: z.string(),
+  at: TimeSchema.describe("The block's time. Until an EVM block is final, when the host saw it."),
+  fee: z.string(),
+  feeUsd: z.string(),
+})
+
 export const IntentSchema = z
   .object({
     id: z.string(),
@@ -61,6 +69,7 @@ export const IntentSchema = z
     source: z.enum(['api', 'agent', 'tool']),
     key: z.string().nullable().describe('The API key that proposed it, if one did.'),
     request: IntentRequestSchema,
+    note: z.string().nullable(),
     terms: TermsSchema,
     digest: z.string().describe('Hex SHA-256 of the RFC 8785 form of {id, terms}.'),
     summary: z.string(),
@@ -76,19 +85,19 @@ export const IntentSchema = z
       .nullable()
       .describe('Another attempt at the same payment, which has landed or is carrying it on. Read that one instead.'),
     refusal: RefusalSchema.nullable(),
-    outcome: z
-      .object({
-        hash: z.string(),
-        explorerUrl: z.string(),
-        fee: z.string(),
-        received: z.string().nullable(),
-        failure: z
-          .object({ reason: z.enum(FAILURE_REASONS), detail: z.string() })
-          .optional()
-          .describe('Why it failed.'),
-      })
+    outcome: CostSchema.extend({
+      sold: z.string().describe('What really left, without the fee.'),
+      received: z.string().nullable(),
+      failure: z
+        .object({ reason: z.enum(FAILURE_REASONS), detail: z.string() })
+        .optional()
+        .describe('Why it failed.'),
+    })
       .nullable()
       .describe('Read from the chain, in base units.'),
+    unpaidCost: CostSchema.nullable().describe(
+      'What a void or an allowance has cost, while the payment has not landed.',
+    ),
     createdAt: TimeSchema,
     expiresAt: TimeSchema.nullable().describe('When the present turn runs out.'),
   })

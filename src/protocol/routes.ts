@@ -33,6 +33,7 @@ export const ROUTES = {
   getAccount: { method: 'GET', path: '/v1/account', role: 'caller' },
   deleteAccount: { method: 'DELETE', path: '/v1/account', role: 'person' },
   getBalances: { method: 'GET', path: '/v1/balances', role: 'caller' },
+  listActivity: { method: 'GET', path: '/v1/activity', role: 'caller' },
   getPrices: { method: 'GET', path: '/v1/prices', role: 'caller' },
   getNetworks: { method: 'GET', path: '/v1/networks', role: 'caller' },
   getLimits: { method: 'GET', path: '/v1/limits', role: 'caller' },

@@ -81,7 +81,7 @@ describe('a webhook', () => {
     const event = (type: string, id?: string) => ({
       type,
       timestamp: expect.any(String),
-      data: { user: user.profile.userId, id },
+      data: expect.objectContaining({ user: user.profile.userId, id }),
     })
     expect(sent).toHaveLength(5)
     expect(sent.map((delivery) => verify(delivery))).toEqual(

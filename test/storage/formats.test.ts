@@ -41,6 +41,16 @@ describe.each(fixtures)('an account stored in %s', (fixture) => {
     )
   })
 
+  test('lists its payments in the history', async () => {
+    const { run } = open(fixture)
+    const paid = (await run('listIntents', WHOLE_PAGE)).items.filter(({ status }) => status === 'confirmed')
+    const { items } = await run('listActivity', { query: { limit: 200 } })
+    const listed = items.filter(({ intent, status }) => intent && status === 'confirmed')
+    expect(listed.map(({ intent, hash }) => [intent, hash]).sort()).toEqual(
+      paid.map(({ id, outcome }) => [id, outcome?.hash]).sort(),
+    )
+  })
+
   test('still knows its codes, keys, receipts, names and addresses', async () => {
     const { recording, run } = open(fixture)
     const { apiKey, paid, totpSecret, recoveryCode, nowMs } = recording

@@ -6,6 +6,16 @@ import { newId } from './ids.ts'
 export type WebhookEvent =
   'intent.needs_person' | 'intent.ended' | 'change.scheduled' | 'account.frozen' | 'handoff.created'
 
+/** Enough to word a push. It names nobody, and holds no text that a user or a stranger wrote. */
+export interface PaymentFacts {
+  readonly status: string
+  readonly kind: string
+  /** Decimal. */
+  readonly amount: string
+  readonly asset: string
+  readonly network: string
+}
+
 /** These are the owner's chance to stop a thief, so they never queue behind the others. */
 const URGENT_EVENTS: readonly WebhookEvent[] = ['change.scheduled', 'account.frozen']
 
@@ -21,8 +31,12 @@ export function audit<Event extends keyof AuditEvents>(
 }
 
 /** Queues a webhook, if the operator has configured a receiver. */
-export function notify({ config, store, now }: Context, type: WebhookEvent, id: string): void {
+export function notify({ config, store, now }: Context, type: WebhookEvent, id: string, facts?: PaymentFacts): void {
   if (!config.webhook) return
-  const body = JSON.stringify({ type, timestamp: isoTime(now()), data: { user: store.profile.get().userId, id } })
+  const body = JSON.stringify({
+    type,
+    timestamp: isoTime(now()),
+    data: { user: store.profile.get().userId, id, ...facts },
+  })
   store.webhooks.save({ id: newId('msg'), body, isUrgent: URGENT_EVENTS.includes(type), attempts: 0, dueAtMs: now() })
 }

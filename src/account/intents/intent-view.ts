@@ -6,6 +6,7 @@ import { Problem, type Refusal } from '../../../intents/problem.ts'
 import { isoTime } from '../../../intents/time.ts'
 import { formatUsd } from '../../../intents/usd.ts'
 import type { Intent, Transaction, Warning } from '../../protocol/intents.ts'
+import { type Figures, figuresOf } from '../activity/figures.ts'
 import type { Context } from '../common/context.ts'
 import { attemptsOf, couldStillLand, leadingAttempt, mayHaveLanded } from '../lifecycle/attempts.ts'
 import {
@@ -16,7 +17,6 @@ import {
   sentTransactions,
   voidsShown,
 } from '../lifecycle/next-steps.ts'
-import { feePaid } from '../settlement/conclude.ts'
 import { presentBlocker } from '../settlement/queue.ts'
 import {
   costCents,
@@ -82,6 +82,7 @@ export function viewOf(context: Context, intent: IntentRecord): Intent {
     source,
     key: intent.keyId,
     request,
+    note: request.note || null,
     terms,
     digest,
     summary: appraisal.summary,
@@ -95,6 +96,7 @@ export function viewOf(context: Context, intent: IntentRecord): Intent {
     continuesAs: leading === intent ? null : leading.id,
     refusal,
     outcome: isReleased(intent) ? outcomeOf(intent) : null,
+    unpaidCost: isReleased(intent) ? unpaidCostOf(intent) : null,
     createdAt: isoTime(intent.createdAtMs),
     expiresAt: turnEndMs === null ? null : isoTime(turnEndMs),
   }
@@ -134,15 +136,30 @@ function transactionView(
   return withBytes ? { purpose, unsigned, ...(request && { request }), hash } : { purpose, unsigned: null, hash }
 }
 
-function outcomeOf({ release, terms, status }: ReleasedIntent): Intent['outcome'] {
-  const { observation } = payingTransaction(release)
-  if (observation?.state !== 'landed' || status === 'unresolved') return null
-  const explorerUrl = explorerLink(requireNetwork(BUILT_IN_CATALOGUE, terms.network), observation.hash)
+function outcomeOf(intent: ReleasedIntent): Intent['outcome'] {
+  const figures = figuresOf(intent)
+  if (!figures?.isPayment || intent.status === 'unresolved') return null
+  const { landing, sold, received } = figures
   return {
-    hash: observation.hash,
-    explorerUrl,
-    fee: feePaid(release).toString(),
-    received: observation.received?.toString() ?? null,
-    ...(!observation.succeeded && { failure: describeFailure(observation.failureReason) }),
+    ...costOf(intent, figures),
+    sold: sold.toString(),
+    received: received?.toString() ?? null,
+    ...(!landing.succeeded && { failure: describeFailure(landing.failureReason) }),
+  }
+}
+
+/** Kept apart from `outcome`, which programs take to mean that the payment itself is on the chain. */
+function unpaidCostOf(intent: ReleasedIntent): Intent['unpaidCost'] {
+  const figures = figuresOf(intent)
+  return figures && !figures.isPayment ? costOf(intent, figures) : null
+}
+
+function costOf({ terms }: IntentRecord, { landing, atMs, fee, feeCents }: Figures): NonNullable<Intent['unpaidCost']> {
+  return {
+    hash: landing.hash,
+    explorerUrl: explorerLink(requireNetwork(BUILT_IN_CATALOGUE, terms.network), landing.hash),
+    at: isoTime(atMs),
+    fee: fee.toString(),
+    feeUsd: formatUsd(feeCents),
   }
 }

@@ -1,7 +1,7 @@
 import { canMove, type Status } from '../../../intents/lifecycle.ts'
 import type { Refusal } from '../../../intents/problem.ts'
 import { formatUsd } from '../../../intents/usd.ts'
-import { audit, notify } from '../common/audit.ts'
+import { audit, notify, type PaymentFacts } from '../common/audit.ts'
 import type { StatusFacts } from '../common/audit-events.ts'
 import type { Context } from '../common/context.ts'
 import { countRefusal } from '../common/refusals.ts'
@@ -38,8 +38,8 @@ export function enter<Entered extends IntentRecord>(context: Context, intent: En
   context.store.intents.save(stored)
   audit(context, `intent.${status === 'awaiting_signature' ? 'released' : status}`, id, factsOf(stored))
   if (status === 'refused' && refusal) countRefusal(context, intent.source, refusal, id)
-  if (status === 'awaiting_approval') notify(context, 'intent.needs_person', id)
-  if (NEWS_OF_AN_END.includes(status)) notify(context, 'intent.ended', id)
+  if (status === 'awaiting_approval') notify(context, 'intent.needs_person', id, paymentFactsOf(stored))
+  if (NEWS_OF_AN_END.includes(status)) notify(context, 'intent.ended', id, paymentFactsOf(stored))
   return stored
 }
 
@@ -51,6 +51,10 @@ export function stop(context: Context, intent: IntentRecord, refusal: Refusal | 
   if (stopped.status !== 'abandoned') return moveTo(context, stopped, 'abandoned')
   context.store.intents.save(stopped)
   return stopped
+}
+
+export function paymentFactsOf({ status, terms, appraisal: { display } }: IntentRecord): PaymentFacts {
+  return { status, kind: terms.kind, amount: display.amount, asset: display.asset, network: terms.network }
 }
 
 function factsOf(intent: IntentRecord): StatusFacts {

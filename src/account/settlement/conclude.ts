@@ -1,4 +1,3 @@
-import type { Landing } from '../../../chains/transaction.ts'
 import { isTerminal } from '../../../chains/transaction.ts'
 import { sum } from '../../../intents/amount.ts'
 import type { Cents } from '../../../intents/units.ts'
@@ -16,6 +15,7 @@ import {
   feeCents,
   type IntentRecord,
   isOpen,
+  landingsOf,
   payingTransaction,
   type Release,
   type ReleasedIntent,
@@ -133,10 +133,6 @@ function spentCents({ release, appraisal, terms }: ReleasedIntent): Cents {
   return cents(amountCents + feeCents(terms, feePaid(release) + sum(untracedFees), appraisal.nativePrice))
 }
 
-function landingsOf(release: Release): Landing[] {
-  return allTransactions(release).flatMap(({ observation }) => (observation?.state === 'landed' ? [observation] : []))
-}
-
-export function feePaid(release: Release): bigint {
+function feePaid(release: Release): bigint {
   return sum(landingsOf(release).map(({ fee }) => fee))
 }

@@ -2,6 +2,7 @@ import type { Chain } from '../../../chains/chain.ts'
 import type { Lane, LaneEntry, Observation, TrackedTransaction } from '../../../chains/transaction.ts'
 import { isPending, stateOf } from '../../../chains/transaction.ts'
 import { MINUTE_MS } from '../../../intents/time.ts'
+import { recordOutgoing } from '../activity/outgoing.ts'
 import { asHost, type Context } from '../common/context.ts'
 import { mayHaveLanded } from '../lifecycle/attempts.ts'
 import type { LaneOwner } from '../lifecycle/lane.ts'
@@ -43,6 +44,7 @@ export function recordObservations(
     // Landings go first, so that an attempt which lost to another of the same payment finds that out.
     changed.sort((a, b) => Number(mayHaveLanded(b)) - Number(mayHaveLanded(a)))
     for (const intent of changed) conclude(asHost(context), intent)
+    for (const { id } of changed) recordOutgoing(context, context.store.intents.get(id))
 
     if ([...attributed].some(([entry, observation]) => isPending(entry) && stateOf(observation) !== 'pending')) {
       hastenQueued(context, wallet)

@@ -1,5 +1,11 @@
 import type { ChainTiming } from '../../../chains/chain.ts'
-import { isPastDeadline, isPending, isTerminal, type TrackedTransaction } from '../../../chains/transaction.ts'
+import {
+  isPastDeadline,
+  isPending,
+  isTerminal,
+  type Landing,
+  type TrackedTransaction,
+} from '../../../chains/transaction.ts'
 import { sum } from '../../../intents/amount.ts'
 import { BUILT_IN_CATALOGUE, requireNetwork } from '../../../intents/catalogue/index.ts'
 import { movementOf } from '../../../intents/kinds/index.ts'
@@ -165,6 +171,10 @@ export function withRelease(intent: ReleasedIntent, fields: Partial<Release>): R
 
 export function payingTransaction({ transactions }: Release): TrackedTransaction {
   return transactions.at(-1) as TrackedTransaction
+}
+
+export function landingsOf(release: Release): Landing[] {
+  return allTransactions(release).flatMap(({ observation }) => (observation?.state === 'landed' ? [observation] : []))
 }
 
 export function allTransactions({ transactions, voids }: Release): TrackedTransaction[] {

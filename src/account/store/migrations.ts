@@ -53,6 +53,17 @@ function toFormat2(sql: Sql): void {
     DROP INDEX webhooks_due;
     CREATE INDEX webhooks_due ON webhooks (is_urgent, due_ms);`)
 
+  // Earlier payments are copied into `activity` a part at a time, when it is read.
+  sql.script(`
+    CREATE TABLE activity (
+      seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, at_ms INTEGER NOT NULL, direction TEXT NOT NULL, contact TEXT,
+      lane TEXT, height INTEGER, size_cents INTEGER, record TEXT NOT NULL);
+    CREATE INDEX activity_by_time ON activity (at_ms);
+    CREATE INDEX activity_by_direction ON activity (direction, at_ms);
+    CREATE INDEX activity_by_contact ON activity (contact, at_ms) WHERE contact IS NOT NULL;
+    CREATE TABLE activity_backfill (cursor TEXT NOT NULL);
+    INSERT INTO activity_backfill SELECT seq + 1 FROM intents ORDER BY seq DESC LIMIT 1;`)
+
   // Intents that were live when the account was deleted are the only ones from before its audit trail began.
   const [first] = sql.exec<{ entry: string }>('SELECT entry FROM audit WHERE sequence = 1')
   const { event, at } = JSON.parse(first?.entry ?? '{}')

@@ -1,3 +1,4 @@
+import { ActivityStore } from './activity.ts'
 import { AuditStore } from './audit.ts'
 import { ChangeStore } from './changes.ts'
 import { ContactStore } from './contacts.ts'
@@ -23,6 +24,8 @@ const PERSONAL_TABLES = [
   'receipts',
   'landings',
   'turns',
+  'activity',
+  'activity_backfill',
 ]
 
 /** Runs a write that must not fail for lack of space, dropping what the account can do without if it has to. */
@@ -44,6 +47,7 @@ export class Store {
   readonly sql: Sql
   readonly profile: ProfileStore
   readonly intents: IntentStore
+  readonly activity: ActivityStore
   readonly spending: SpendingStore
   readonly contacts: ContactStore
   readonly keys: KeyStore
@@ -58,6 +62,7 @@ export class Store {
     makingRoom(sql, () => migrate(sql))
     this.profile = new ProfileStore(sql)
     this.intents = new IntentStore(sql)
+    this.activity = new ActivityStore(sql)
     this.spending = new SpendingStore(sql)
     this.contacts = new ContactStore(sql)
     this.keys = new KeyStore(sql)

@@ -1,0 +1,43 @@
+import type { Landing } from '../../../chains/transaction.ts'
+import { sum } from '../../../intents/amount.ts'
+import { movementOf } from '../../../intents/kinds/index.ts'
+import { sendersShare } from '../../../intents/movement.ts'
+import type { BaseUnits, Cents } from '../../../intents/units.ts'
+import { feeCents, landingsOf, payingTransaction, type ReleasedIntent } from '../store/intent-record.ts'
+
+/** What an intent really moved. Its outcome and its line in the history both show these. */
+export interface Figures {
+  /** The payment's own landing, or else the last of its other transactions: a void or an allowance. */
+  readonly landing: Landing
+  readonly isPayment: boolean
+  /** The block's time. Until an EVM block is final, it is when the intent last changed status. */
+  readonly atMs: number
+  readonly sold: BaseUnits
+  readonly received: BaseUnits | null
+  /** For all of its transactions, whoever paid. */
+  readonly fee: BaseUnits
+  /** The wallet's share of the fee, less Sui's rebates. */
+  readonly netFee: bigint
+  readonly feeCents: Cents
+}
+
+/** Null while none of its transactions has landed. */
+export function figuresOf({ release, terms, appraisal, statusAtMs }: ReleasedIntent): Figures | null {
+  const landings = landingsOf(release)
+  const { observation } = payingTransaction(release)
+  const landing = observation?.state === 'landed' ? observation : landings.at(-1)
+  if (!landing) return null
+  const movement = movementOf(terms)
+  const isPaid = landing === observation && landing.succeeded
+  const fee = sum(landings.map((each) => each.fee))
+  return {
+    landing,
+    isPayment: landing === observation,
+    atMs: landing.blockTimeMs ?? statusAtMs,
+    sold: isPaid ? (landing.sold ?? movement.leaves.amount) : 0n,
+    received: isPaid ? landing.received : null,
+    fee,
+    netFee: sendersShare(movement, fee - sum(landings.map(({ refund = 0n }) => refund))),
+    feeCents: feeCents(terms, fee, appraisal.nativePrice),
+  }
+}

@@ -1,0 +1,45 @@
+import { formatAmount } from '../../../intents/amount.ts'
+import { BUILT_IN_CATALOGUE, requireNetwork } from '../../../intents/catalogue/index.ts'
+import { explorerLink } from '../../../intents/network.ts'
+import { isoTime } from '../../../intents/time.ts'
+import { formatUsd } from '../../../intents/usd.ts'
+import type { ActivityItem } from '../../protocol/activity.ts'
+import type { Context } from '../common/context.ts'
+import type { ActivityRecord, Quantity } from '../store/activity.ts'
+
+export function itemView(_context: Context, record: ActivityRecord): ActivityItem {
+  const { id, direction, network, amount, cents, atMs, hash, counterparty } = record
+  const outgoing = record.direction === 'in' ? null : record
+  const incoming = record.direction === 'in' ? record : null
+  return {
+    id,
+    direction,
+    status: outgoing?.status ?? 'confirmed',
+    final: outgoing?.isFinal ?? true,
+    network,
+    asset: amount.symbol,
+    amount: decimalOf(amount),
+    usd: cents === null ? null : formatUsd(cents),
+    bought: outgoing?.bought ? { asset: outgoing.bought.symbol, amount: decimalOf(outgoing.bought) } : null,
+    fee: outgoing && decimalOf(outgoing.fee),
+    feeAsset: outgoing?.fee.symbol ?? null,
+    feeUsd: outgoing && formatUsd(outgoing.feeCents),
+    at: isoTime(atMs),
+    hash,
+    explorerUrl: hash && explorerLink(requireNetwork(BUILT_IN_CATALOGUE, network), hash),
+    counterparty: counterparty && {
+      address: counterparty.address,
+      contact: counterparty.contact ?? null,
+      name: counterparty.name ?? null,
+      lookalike: false,
+    },
+    dust: incoming?.sizeCents === 0,
+    count: incoming?.count ?? 1,
+    intent: outgoing && id,
+    note: outgoing?.note ?? null,
+  }
+}
+
+function decimalOf({ units, decimals }: Quantity): string {
+  return units < 0n ? `-${formatAmount(-units, decimals)}` : formatAmount(units, decimals)
+}

@@ -1,0 +1,80 @@
+import { max } from '../../../intents/amount.ts'
+import { BUILT_IN_CATALOGUE, requireNetwork } from '../../../intents/catalogue/index.ts'
+import { movementOf } from '../../../intents/kinds/index.ts'
+import { findAsset, nativeAsset } from '../../../intents/network.ts'
+import type { BaseUnits } from '../../../intents/units.ts'
+import { cents } from '../../../intents/units.ts'
+import { parseUsd } from '../../../intents/usd.ts'
+import type { Context } from '../common/context.ts'
+import type { OutgoingRecord, Quantity } from '../store/activity.ts'
+import { type IntentRecord, isLive, isReleased, type ReleasedIntent } from '../store/intent-record.ts'
+import { type Figures, figuresOf } from './figures.ts'
+
+const INTENTS_COPIED_AT_ONCE = 1000
+
+/**
+ * Brings an intent's line in the history into step with its transactions, and takes it out after a reorg. Outgoing
+ * lines come only from intents, since anyone can make a token log a transfer from any wallet.
+ */
+export function recordOutgoing(context: Context, intent: IntentRecord | undefined): void {
+  if (!intent || intent.isErased) return
+  const figures = isReleased(intent) && figuresOf(intent)
+  if (figures) context.store.activity.save(lineOf(context, intent, figures))
+  else context.store.activity.delete(intent.id)
+}
+
+/** Copies the next part of a history from before format 2, newest first. True once all of it has been copied. */
+export function backfill(context: Context): boolean {
+  const { activity, intents } = context.store
+  const cursor = activity.backfillCursor()
+  if (cursor === null) return true
+  return context.commit(() => {
+    const { items, next } = intents.page({ cursor, limit: INTENTS_COPIED_AT_ONCE })
+    for (const intent of items.filter(isReleased)) recordOutgoing(context, intent)
+    activity.setBackfillCursor(next)
+    return next === null
+  })
+}
+
+function lineOf({ config }: Context, intent: ReleasedIntent, figures: Figures): OutgoingRecord {
+  const { id, terms, request, appraisal } = intent
+  const { display } = appraisal
+  const { landing, isPayment, atMs, sold, received, netFee, feeCents } = figures
+  const { leaves, exchange, recipient } = movementOf(terms)
+  const network =
+    config.catalogue.find((on) => on.id === terms.network) ?? requireNetwork(BUILT_IN_CATALOGUE, terms.network)
+  const quantity = (symbol: string, units: bigint, inTerms: BaseUnits, shown = ''): Quantity => ({
+    symbol,
+    decimals: findAsset(network, symbol)?.decimals ?? decimalsBetween(inTerms, shown),
+    units,
+  })
+  const { symbol, decimals } = nativeAsset(network)
+  return {
+    id,
+    direction: exchange ? 'swap' : 'out',
+    status: isPayment ? (landing.succeeded ? 'confirmed' : 'failed') : 'unpaid',
+    isFinal: isPayment ? landing.final : !isLive(intent),
+    network: terms.network,
+    atMs,
+    hash: landing.hash,
+    amount: quantity(leaves.symbol, sold, leaves.amount, display.amount),
+    cents: cents((parseUsd(display.amountUsd) * sold) / max(leaves.amount, 1n)),
+    bought: exchange && quantity(exchange.symbol, received ?? 0n, exchange.minAmount, display.minReceived),
+    fee: { symbol, decimals, units: netFee },
+    feeCents,
+    counterparty:
+      recipient.type === 'sender'
+        ? null
+        : {
+            address: recipient.address,
+            ...(recipient.type === 'contact' && { contact: recipient.contact, name: recipient.name }),
+          },
+    note: request.note || null,
+  }
+}
+
+/** The decimals of a token that has left the catalogue, from one amount of it as base units and as a decimal. */
+function decimalsBetween(units: BaseUnits, shown: string): number {
+  const [whole = '', fraction = ''] = shown.split('.')
+  return fraction.length + String(units).length - String(BigInt(whole + fraction)).length
+}

@@ -1,0 +1,46 @@
+import { expect, test } from 'vitest'
+import { EVM, pay, useChains, userWithoutCodes } from '../lifecycle/harness.ts'
+import { swap, transfer } from '../support/index.ts'
+
+const sandbox = await useChains()
+
+test('a payment is listed with its note and the figures of its outcome', async () => {
+  const user = await userWithoutCodes(sandbox)
+  const { id, note, outcome } = await pay(user, { ...transfer(EVM, '25', 'USDC'), note: ' for pizza ' })
+  expect({ note, sold: outcome?.sold }).toEqual({ note: 'for pizza', sold: '25000000' })
+  const { items } = await user.call('listActivity', { query: { direction: 'out' } })
+  expect(items).toMatchObject([
+    {
+      intent: id,
+      asset: 'USDC',
+      amount: '25',
+      usd: '25.00',
+      note: 'for pizza',
+      at: outcome?.at,
+      hash: outcome?.hash,
+      feeUsd: outcome?.feeUsd,
+      counterparty: { address: user.address(EVM, 'Alice'), contact: user.profile.contacts.Alice.id, name: 'Alice' },
+    },
+  ])
+})
+
+test('it filters and pages, and a key that is limited to some contacts sees only its own payments', async () => {
+  const user = await userWithoutCodes(sandbox)
+  const bot = await user.bot({ contacts: [user.profile.contacts.Bob.id] })
+  const first = await pay(user, transfer(EVM, '1', 'USDC', 'Bob'))
+  const swapped = await pay(user, swap(EVM, '20', 'USDC', 'ETH'))
+  const bots = await pay(bot, transfer(EVM, '2', 'USDC', 'Bob'))
+  const ids = async (query: Record<string, string | number>, caller = user) =>
+    (await caller.call('listActivity', { query })).items.flatMap(({ intent }) => intent ?? [])
+
+  expect(await ids({})).toEqual([bots.id, swapped.id, first.id])
+  expect(await ids({ asset: 'eth' })).toEqual([swapped.id])
+  expect(await ids({ since: bots.outcome?.at ?? '' })).toEqual([bots.id])
+  expect(await ids({ until: swapped.outcome?.at ?? '' })).toEqual([first.id])
+  const { next } = await user.call('listActivity', { query: { contact: 'bob', limit: 1 } })
+  expect(await ids({ contact: 'bob', cursor: next ?? '' })).toEqual([first.id])
+  expect((await bot.call('listActivity')).items.map(({ id }) => id)).toEqual([bots.id])
+  expect(await ids({ contact: 'Nobody' }, bot)).toEqual([])
+  expect((await user.refused('listActivity', { query: { contact: 'Nobody' } })).code).toBe('not_found')
+  expect((await user.refused('listActivity', { query: { since: 'last week' } })).code).toBe('invalid_request')
+})
