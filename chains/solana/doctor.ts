@@ -13,7 +13,7 @@ import { connect, SolanaRpc } from './rpc.ts'
 import { createMeteora } from './venues/meteora.ts'
 
 /** Well formed, and sure to belong to nobody. */
-const UNUSED_ADDRESS = 'ProvisoDoctor111111111111111111111111111111'
+export const UNUSED_ADDRESS = 'ProvisoDoctor111111111111111111111111111111'
 const UNUSED_SIGNATURE = '1'.repeat(64)
 /** About an hour: what an outage of the host may last without leaving intents unresolved. */
 const MIN_HISTORY_SLOTS = 15_000

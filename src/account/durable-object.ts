@@ -9,6 +9,8 @@ import type { Sql } from './store/sql.ts'
 /** The name of an object that is no user's. It keeps the defaults that were in force when the first old account woke. */
 const DEFAULTS_AT_UPGRADE = 'policy defaults at the upgrade to format 2'
 
+const ANTHROPIC_URL = 'https://api.anthropic.com'
+
 /** Hosts one account on Cloudflare. */
 export class AccountObject extends DurableObject<object> {
   readonly #account: Account
@@ -40,6 +42,13 @@ export class AccountObject extends DurableObject<object> {
     input: OperationInput<Name>,
   ): Promise<Answer<OperationReply<Name>>> {
     return this.#account.run(name, call, input)
+  }
+
+  /** Relays a call to the model from wherever this object runs. Only the Worker can reach it: see `modelFetch`. */
+  override async fetch(request: Request): Promise<Response> {
+    const { model } = configOf(this.env)
+    const isForModel = model && request.url.startsWith(`${model.baseUrl ?? ANTHROPIC_URL}/`)
+    return isForModel ? fetch(request) : new Response(null, { status: 404 })
   }
 
   override alarm(): Promise<void> {

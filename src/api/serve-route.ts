@@ -8,6 +8,7 @@ import { AGENT_HANDLERS } from './agent/handlers.ts'
 import { authenticate } from './authenticate.ts'
 import type { HandledRequest, Handler, Http } from './handler.ts'
 import { type Input, readIdempotency, readInput } from './input.ts'
+import { runDoctor } from './run-doctor.ts'
 
 export type PrivateRouteName = Exclude<RouteName, 'getHealth'>
 
@@ -30,6 +31,7 @@ const startSession: Handler<'startSession'> = async ({ input, account, config })
 /** Every other route needs work in the Worker, and the type makes sure that none is left out. */
 const HANDLERS: { [Name in Exclude<PrivateRouteName, AccountRouteName>]: Handler<Name> } = {
   startSession,
+  runDoctor,
   ...AGENT_HANDLERS,
 }
 

@@ -1,30 +1,32 @@
-import Anthropic from '@anthropic-ai/sdk'
-import { SECOND_MS } from '../../intents/time.ts'
-import type { Config } from '../config.ts'
-import type { Finding } from './finding.ts'
+import type { Catalogue } from '../../intents/catalogue/index.ts'
+import { Problem } from '../../intents/problem.ts'
+import { connect, type ModelSettings } from '../agent/claude/planner.ts'
+import { toolboxFor } from '../agent/tools/tools.ts'
+import type { Finding } from '../protocol/doctor.ts'
 
-const TIMEOUT_MS = 10 * SECOND_MS
-
-/** Looks the model up, which proves the key and the name and costs no tokens. */
-export async function checkModel({ name, apiKey, baseUrl }: NonNullable<Config['model']>): Promise<Finding> {
-  const client = new Anthropic({
-    apiKey,
-    authToken: null,
-    baseURL: baseUrl ?? null,
-    timeout: TIMEOUT_MS,
-    maxRetries: 1,
-    openTelemetry: false,
-  })
-  const problems = await client.models.retrieve(name).then(
+/** One short message, sent as the planner sends them. Only that shows whether the API takes the tools' schemas. */
+export async function checkModel(model: ModelSettings, catalogue: Catalogue): Promise<Finding> {
+  const ask = connect({ model, toolbox: toolboxFor(catalogue), onTokens: () => {} })
+  const problems = await ask([{ role: 'user', content: 'Hello.' }]).then(
     () => [],
-    (error: unknown) => [adviceFor(error instanceof Anthropic.APIError ? error.status : undefined)],
+    (error: unknown) => [adviceFor(error instanceof Problem ? error.params.modelStatus : null)],
   )
-  return { subject: `Model ${name}`, problems }
+  return { subject: `Model ${model.name}`, problems }
 }
 
-function adviceFor(status: number | undefined): string {
-  if (status === undefined) return 'The API did not answer. Check ANTHROPIC_BASE_URL, if it is set.'
-  if (status === 401 || status === 403) return 'The API refuses ANTHROPIC_API_KEY. Put in a valid key.'
-  if (status === 404) return 'The API has no such model. Check PROVISO.model.name.'
-  return `The API answered HTTP ${status}. Try again later.`
+function adviceFor(status: unknown): string {
+  switch (status) {
+    case null:
+      return 'The API did not answer. Check ANTHROPIC_BASE_URL, if it is set.'
+    case 400:
+      return "The API refuses the planner's request. Check that the account has credit, and that PROVISO.model.name takes strict tool schemas."
+    case 401:
+      return 'The API refuses ANTHROPIC_API_KEY. Put in a valid key.'
+    case 403:
+      return 'The API forbids the call: the key may not use this model, or the API does not serve this region.'
+    case 404:
+      return 'The API has no such model. Check PROVISO.model.name.'
+    default:
+      return `The API answered HTTP ${status}. Try again later.`
+  }
 }

@@ -1,17 +1,25 @@
+import { partsOf } from '../../chains/nodes/json-rpc.ts'
 import type { NodeEndpoint } from '../../chains/nodes/pool.ts'
 import type { Network } from '../../intents/network.ts'
 import type { Config } from '../config.ts'
-import type { Finding } from './finding.ts'
+import type { Finding } from '../protocol/doctor.ts'
+
+/** Fewer than a Worker's six connections, so that nodes that hang cannot take them all. */
+const NODES_AT_ONCE = 4
 
 /** Each node is checked alone, since failover would hide a broken one. */
-export function checkNetworks({ catalogue, nodes }: Config): Promise<Finding[]> {
+export async function checkNetworks({ catalogue, nodes }: Config): Promise<Finding[]> {
   const checks = catalogue.flatMap((network) =>
-    (nodes[network.id] ?? []).map(async (endpoint, index) => ({
-      subject: `${network.name} node ${index + 1} (${new URL(endpoint.url).host})`,
-      problems: await checkNode(network, endpoint),
-    })),
+    (nodes[network.id] ?? []).map(
+      (endpoint, index) => async (): Promise<Finding> => ({
+        subject: `${network.name} node ${index + 1} (${new URL(endpoint.url).host})`,
+        problems: await checkNode(network, endpoint),
+      }),
+    ),
   )
-  return Promise.all(checks)
+  const findings: Finding[] = []
+  for (const part of partsOf(checks, NODES_AT_ONCE)) findings.push(...(await Promise.all(part.map((check) => check()))))
+  return findings
 }
 
 async function checkNode(network: Network, endpoint: NodeEndpoint): Promise<string[]> {

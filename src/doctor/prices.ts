@@ -5,7 +5,7 @@ import { withBuiltInSources } from '../../chains/prices/sources.ts'
 import { max, min } from '../../intents/amount.ts'
 import { priceIdsOf } from '../../intents/catalogue/index.ts'
 import type { Config } from '../config.ts'
-import type { Finding } from './finding.ts'
+import type { Finding } from '../protocol/doctor.ts'
 
 /** Sources further apart than this are likely pricing different coins. */
 const MAX_DISAGREEMENT_PERCENT = 10n

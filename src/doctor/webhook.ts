@@ -1,8 +1,9 @@
-import { randomBytes, randomUUID } from 'node:crypto'
+import { randomBytes } from '@noble/hashes/utils.js'
+import { base64 } from '@scure/base'
 import { isoTime } from '../../intents/time.ts'
 import { sendWebhook } from '../account/webhooks/send.ts'
 import type { Config } from '../config.ts'
-import type { Finding } from './finding.ts'
+import type { Finding } from '../protocol/doctor.ts'
 
 /** Sends a `doctor.test` event with the right signature, and then one with a wrong signature. */
 export async function checkWebhook({ url, secret }: NonNullable<Config['webhook']>, nowMs: number): Promise<Finding> {
@@ -13,13 +14,15 @@ export async function checkWebhook({ url, secret }: NonNullable<Config['webhook'
 async function probe(url: string, secret: string, nowMs: number): Promise<string[]> {
   const { ok, status } = await deliver(url, secret, nowMs)
   if (!ok) {
-    return [`It answered a test event with HTTP ${status}, not 2xx. Check its URL, and that it has WEBHOOK_SECRET.`]
+    return [
+      `It answered a test event with HTTP ${status}, not 2xx. Check its URL, and that it has WEBHOOK_SECRET. If it is a Worker on the same zone, wrangler.toml needs the flag global_fetch_strictly_public.`,
+    ]
   }
-  const forged = await deliver(url, randomBytes(32).toString('base64'), nowMs)
+  const forged = await deliver(url, base64.encode(randomBytes(32)), nowMs)
   return forged.ok ? ['It accepts an event with a wrong signature. Make it verify each one with WEBHOOK_SECRET.'] : []
 }
 
 function deliver(url: string, secret: string, nowMs: number): ReturnType<typeof sendWebhook> {
   const body = JSON.stringify({ type: 'doctor.test', timestamp: isoTime(nowMs), data: {} })
-  return sendWebhook({ url, secret }, { id: `msg_${randomUUID()}`, body }, nowMs)
+  return sendWebhook({ url, secret }, { id: `msg_${crypto.randomUUID()}`, body }, nowMs)
 }

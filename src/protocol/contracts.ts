@@ -9,6 +9,7 @@ import { AuditEntrySchema } from './audit.ts'
 import * as changes from './changes.ts'
 import { IdParamsSchema, IdSchema, PageQuerySchema, pageOf } from './common.ts'
 import { ContactPatchSchema, ContactSchema, NewContactSchema } from './contacts.ts'
+import { DiagnosisSchema } from './doctor.ts'
 import * as intents from './intents.ts'
 import { ApiKeySchema, NewKeySchema } from './keys.ts'
 import * as messages from './messages.ts'
@@ -171,6 +172,10 @@ export const CONTRACTS = {
   listAudit: { summary: 'Read the hash chain, oldest first', query: PageQuerySchema, reply: pageOf(AuditEntrySchema) },
   getRefusals: { summary: 'Count refusals by code, with examples', reply: account.RefusalCountsSchema },
 
+  runDoctor: {
+    summary: 'Check nodes, prices, the model and the webhook from inside the Worker',
+    reply: DiagnosisSchema,
+  },
   readHandoff: {
     summary: 'Read a conversation that was handed off',
     params: z.strictObject({ user: IdSchema, id: IdSchema }),

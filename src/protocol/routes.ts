@@ -61,6 +61,7 @@ export const ROUTES = {
   listAudit: { method: 'GET', path: '/v1/audit', role: 'caller' },
   getRefusals: { method: 'GET', path: '/v1/refusals', role: 'caller' },
 
+  runDoctor: { method: 'POST', path: '/v1/support/doctor', role: 'support' },
   readHandoff: { method: 'GET', path: '/v1/support/users/{user}/handoffs/{id}', role: 'support' },
   freezeUser: { method: 'POST', path: '/v1/support/users/{user}/freeze', role: 'support' },
 } as const satisfies Record<string, Route>

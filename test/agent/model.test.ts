@@ -68,6 +68,7 @@ test.each([
   [529, 'overloaded_error', 2],
   [500, 'api_error', 2],
   [401, 'authentication_error', 1],
+  [403, 'permission_error', 2],
 ])(
   'a %i from the model is a 503 that a retry can mend, and the grammar still works',
   async (status, type, callCount) => {
@@ -81,6 +82,12 @@ test.each([
     expect((await user.call('sendMessage', input)).intents).toHaveLength(1)
   },
 )
+
+test('a call that is refused for its region is made again, through a relay', async () => {
+  api.play({ status: 403, type: 'forbidden' }, calling(pay()))
+  expect((await say(await sandbox.user(), TEXT)).intents).toHaveLength(1)
+  expect(api.requests).toEqual([api.requests[0], api.requests[0]])
+})
 
 test('past the daily budget the model is not asked, until the next day', async () => {
   const user = await sandbox.user()

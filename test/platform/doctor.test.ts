@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto'
 import { Webhook } from 'standardwebhooks'
-import { afterAll, expect, test } from 'vitest'
+import { afterAll, beforeEach, describe, expect, test } from 'vitest'
 import { withBuiltInSources } from '../../chains/prices/sources.ts'
 import { readConfig } from '../../src/config.ts'
 import { diagnose } from '../../src/doctor/diagnose.ts'
@@ -8,13 +8,15 @@ import { serve } from '../../src/sandbox/loopback.ts'
 import type { PriceFaults } from '../../src/sandbox/prices.ts'
 import { DEFAULT_NETWORKS } from '../../src/sandbox/sandbox.ts'
 import { applyOverrides, type Overrides, toEnv } from '../../src/sandbox/settings.ts'
+import { API_KEY, MessagesApi, saying } from '../agent/messages-api.ts'
+import { MAIN, run, scratchFolder } from '../cli/harness.ts'
 import { useSandbox } from '../support/index.ts'
 
-const sandbox = await useSandbox({ networks: DEFAULT_NETWORKS })
+const sandbox = await useSandbox({ networks: [...DEFAULT_NETWORKS, 'solana'] })
 const WEBHOOK_SECRET = `whsec_${randomBytes(32).toString('base64')}`
-const ANTHROPIC_API_KEY = 'sk-ant-right'
+const SUPPORT_TOKEN = randomBytes(32).toString('hex')
 
-/** Stands in for Anthropic's model look-up and for an operator's webhook endpoints. */
+/** Stands in for an operator's webhook endpoints, and for a provider that rate-limits. */
 const outside = await serve(async (request) => {
   const { pathname } = new URL(request.url)
   if (pathname === '/careless') return new Response()
@@ -27,15 +29,16 @@ const outside = await serve(async (request) => {
       return new Response(null, { status: 401 })
     }
   }
-  if (request.headers.get('authorization') !== `Bearer ${ANTHROPIC_API_KEY}`) return Response.json({}, { status: 401 })
-  return Response.json({ type: 'model' }, { status: pathname === '/v1/models/claude-haiku-5-5' ? 200 : 404 })
+  return new Response('over rate limit', { status: 429 })
 })
-afterAll(() => outside.stop())
+const model = await new MessagesApi().start()
+afterAll(() => Promise.all([outside.stop(), model.stop()]))
+beforeEach(() => model.play(saying('Hello.')))
 
 function examine(overrides: Overrides = {}) {
   const whole = {
     settings: { ...sandbox.settings, webhookUrl: `${outside.url}/careful` },
-    secrets: { ...sandbox.env, WEBHOOK_SECRET, ANTHROPIC_API_KEY, ANTHROPIC_BASE_URL: outside.url },
+    secrets: { ...sandbox.env, WEBHOOK_SECRET, ANTHROPIC_API_KEY: API_KEY, ANTHROPIC_BASE_URL: model.url },
   }
   return diagnose(readConfig(toEnv(applyOverrides(whole, overrides))))
 }
@@ -47,16 +50,8 @@ async function problems(overrides?: Overrides): Promise<string[]> {
 
 test('a sound configuration has nothing to fix', async () => {
   const findings = await examine()
-  expect(findings.map(({ subject }) => subject.split(' ')[0])).toEqual([
-    'Base',
-    'Solana',
-    'Sui',
-    'Chainlink',
-    'DefiLlama',
-    'Prices',
-    'Model',
-    'Webhook',
-  ])
+  const subjects = findings.map(({ subject }) => subject.split(' ')[0])
+  expect(subjects.join(' ')).toBe('Base Solana Solana Sui Chainlink DefiLlama Prices Jupiter Model Webhook')
   expect(findings.flatMap((finding) => finding.problems)).toEqual([])
 })
 
@@ -84,7 +79,7 @@ test.each<[PriceFaults, RegExp]>([
   [{ chainlink: { down: true } }, /^Chainlink through node 1: It did not answer/],
   [{ chainlink: { chainId: 1 } }, /^Chainlink.*not on Arbitrum One/],
   [{ chainlink: { lagSeconds: 900 } }, /^Chainlink.*behind the chain/],
-  [{ chainlink: { ageSeconds: 7200 } }, /^Chainlink.*(ETH|USDC) cannot be used: the price is 72\d\d seconds old/],
+  [{ chainlink: { ageSeconds: 7200 } }, /^Chainlink.*(ETH|USDC|USDT) cannot be used: the price is 72\d\d seconds old/],
   [{ sequencer: { down: true } }, /^Chainlink.*sequencer is down/],
   [{ defiLlama: { down: true } }, /^DefiLlama: DefiLlama answered HTTP 503|^Prices: PYUSD has no fresh price/],
 ])('%j is found', async (faults, expected) => {
@@ -105,11 +100,62 @@ test.each<[Overrides, string]>([
     'the feed is not named "ETH / USD"',
   ],
   [{ settings: { prices: { sources: { ETH: { defiLlamaId: 'coingecko:solana' } } } } }, 'The sources of ETH differ'],
-  [{ secrets: { ANTHROPIC_API_KEY: 'sk-ant-wrong' } }, 'The API refuses ANTHROPIC_API_KEY'],
-  [{ settings: { model: { name: 'claude-hiaku' } } }, 'The API has no such model'],
   [{ secrets: { WEBHOOK_SECRET: randomBytes(32).toString('base64') } }, 'HTTP 401, not 2xx'],
   [{ settings: { webhookUrl: `${outside.url}/moved` } }, 'HTTP 307, not 2xx'],
   [{ settings: { webhookUrl: `${outside.url}/careless` } }, 'It accepts an event with a wrong signature'],
 ])('a wrong setting: $1', async (overrides, expected) => {
   expect(await problems(overrides)).toEqual([expect.stringContaining(expected)])
+})
+
+test.each([
+  [400, 'takes strict tool schemas'],
+  [401, 'The API refuses ANTHROPIC_API_KEY'],
+  [403, 'does not serve this region'],
+  [404, 'The API has no such model'],
+])('a model that answers %i is explained', async (status, expected) => {
+  model.play({ status, type: 'error' })
+  expect(await problems()).toEqual([expect.stringContaining(expected)])
+})
+
+test('Jupiter is named when it is down', async () => {
+  await sandbox.controls.setFaults({ down: ['jupiter'] })
+  expect(await problems()).toEqual([expect.stringMatching(/^Jupiter: .*JUPITER_API_KEY/)])
+})
+
+describe('inside the Worker', () => {
+  const secrets = { SUPPORT_TOKEN, WEBHOOK_SECRET, ANTHROPIC_API_KEY: API_KEY, ANTHROPIC_BASE_URL: model.url }
+  const runCli = (url: string, token = SUPPORT_TOKEN) =>
+    run(scratchFolder(), [process.execPath, MAIN, 'doctor', '--deployed', url, '--json'], {
+      env: { SUPPORT_TOKEN: token },
+    })
+
+  test("it finds the same, and the model is sent the planner's own tools", async () => {
+    await sandbox.restart({ settings: { webhookUrl: `${outside.url}/careful` }, secrets })
+    const diagnosis = await sandbox.caller(SUPPORT_TOKEN).call('runDoctor')
+    const { items: tools } = await (await sandbox.user()).call('listTools')
+    expect(model.requests[0]?.tools).toMatchObject(tools.map(({ name }) => ({ name, strict: true })))
+    expect(diagnosis).toEqual({ ok: true, items: await examine() })
+  })
+
+  test('only support may run it', async () => {
+    expect((await (await sandbox.user()).refused('runDoctor')).code).toBe('forbidden')
+    expect((await sandbox.caller().refused('runDoctor')).code).toBe('unauthenticated')
+    expect(model.requests).toEqual([])
+  })
+
+  test('the CLI shows what the deployed Worker meets: nodes that rate-limit it, and a webhook that it misses', async () => {
+    const networks = Object.fromEntries(DEFAULT_NETWORKS.map((id) => [id, { nodes: [`${outside.url}/limited`] }]))
+    await sandbox.restart({ settings: { networks, webhookUrl: `${outside.url}/moved` }, secrets })
+    const { exitCode, json } = await runCli(sandbox.api)
+    expect(exitCode).toBe(1)
+    expect(json.items.flatMap(({ problems }: { problems: string[] }) => problems)).toEqual([
+      ...DEFAULT_NETWORKS.map(() => expect.stringContaining('limits the rate')),
+      expect.stringContaining('global_fetch_strictly_public'),
+    ])
+  })
+
+  test('the CLI needs a whole URL and a token', async () => {
+    expect((await runCli(new URL(sandbox.api).host)).exitCode).toBe(2)
+    expect((await runCli(sandbox.api, '')).exitCode).toBe(2)
+  })
 })

@@ -59,8 +59,13 @@ const BuildSchema = z.object({
 
 type BuildReply = z.output<typeof BuildSchema>
 
+/** It finds routes without a node. */
+interface Jupiter extends Venue {
+  router(trade: Trade): (amount: bigint) => Promise<Route>
+}
+
 /** Jupiter Swap v2. Only the swap instruction is taken from its reply; the rest is checked and written afresh. */
-export function createJupiter(network: SolanaNetwork, api: ChainSettings['jupiter']): Venue {
+export function createJupiter(network: SolanaNetwork, api: ChainSettings['jupiter']): Jupiter {
   return {
     trades: () => true,
     router(trade) {

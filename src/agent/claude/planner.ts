@@ -23,6 +23,8 @@ export interface ModelSettings {
   readonly name: string
   readonly apiKey: string
   readonly baseUrl: string | undefined
+  /** The global one by default. */
+  readonly fetch?: typeof fetch
 }
 
 export interface Consultation {
@@ -71,8 +73,16 @@ export async function consultClaude(consultation: Consultation): Promise<Step[]>
 
 type Ask = (messages: Anthropic.MessageParam[]) => Promise<Anthropic.Message>
 
-function connect({ model, toolbox, onTokens }: Consultation): Ask {
-  const client = new Anthropic({ apiKey: model.apiKey, baseURL: model.baseUrl, maxRetries: 1, openTelemetry: false })
+/** A way to ask the model, with the prompt and the tools. It throws `model_unavailable`, with the API's status. */
+export function connect({ model, toolbox, onTokens }: Pick<Consultation, 'model' | 'toolbox' | 'onTokens'>): Ask {
+  const client = new Anthropic({
+    apiKey: model.apiKey,
+    authToken: null,
+    baseURL: model.baseUrl ?? null,
+    fetch: model.fetch,
+    maxRetries: 1,
+    openTelemetry: false,
+  })
   const signal = AbortSignal.timeout(DEADLINE_MS)
   const tools = toolbox.definitions.map(({ name, description, inputSchema }): Anthropic.Tool => {
     return { name, description, input_schema: { ...inputSchema, type: 'object' }, strict: true }

@@ -7,6 +7,7 @@ import type { Briefing } from '../../protocol/plan.ts'
 import type { HandledRequest, Handler } from '../handler.ts'
 import { problemBody } from '../problems.ts'
 import { readerOf } from './account-reader.ts'
+import { modelFetch } from './model-fetch.ts'
 
 type Request = HandledRequest<'sendMessage'>
 type Answering = (onProgress: (progress: Progress) => void) => Promise<MessageReply>
@@ -57,10 +58,11 @@ async function planAndRun(
   })
 }
 
-function modelFor({ account, config, log }: Request): ModelAccess | null {
+function modelFor({ account, config, http, log }: Request): ModelAccess | null {
   return (
     config.model && {
       ...config.model,
+      fetch: modelFetch(http.env.ACCOUNTS),
       async reserve() {
         const reservedAtMs = await account.run('reserveModelTokens', undefined)
         if (typeof reservedAtMs === 'string') return reservedAtMs

@@ -47,9 +47,17 @@ export function addSetupCommands(program: Command): void {
   program
     .command('doctor')
     .description("check the project's configuration against its nodes, prices, model and webhook")
+    .option('--deployed <url>', 'run the checks inside that Worker, with its SUPPORT_TOKEN')
     .option('--send', 'also move a tiny amount on each testnet, through the running host')
     .option('--to <contact>', 'who receives it; by default, the first contact with an address there')
-    .addHelpText('after', examples('proviso doctor', 'proviso doctor --send --to Alice'))
+    .addHelpText(
+      'after',
+      examples(
+        'proviso doctor',
+        'proviso doctor --deployed https://wallet.example.com',
+        'proviso doctor --send --to Alice',
+      ),
+    )
     .action(lazy(() => import('../commands/doctor.ts'), 'doctor'))
 
   program
