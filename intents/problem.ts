@@ -39,6 +39,8 @@ export const PROBLEM_STATUS = {
   wallet_changed: 422,
   key_revoked: 422,
   frozen: 422,
+  suspended: 422,
+  denied_address: 422,
   totp_not_enrolled: 422,
   rule_failed: 422,
   transaction_mismatch: 422,
@@ -61,6 +63,7 @@ export const PROBLEM_STATUS = {
   price_unavailable: 503,
   chain_unavailable: 503,
   model_unavailable: 503,
+  paused: 503,
 } as const
 
 export type ProblemCode = keyof typeof PROBLEM_STATUS
@@ -106,4 +109,9 @@ export function isPermanent(code: string): boolean {
 
 export function isPermanentProblem(error: unknown): error is Problem {
   return error instanceof Problem && isPermanent(error.code)
+}
+
+/** A freeze or a suspension holds a released payment up without ending it. */
+export function isAccountHalt(code: string | undefined): boolean {
+  return code === 'frozen' || code === 'suspended'
 }

@@ -1,6 +1,6 @@
 import type { Refusal } from '../intents/problem.ts'
 import { type ChainRuleInput, type Rule, type RuleInput, refuse, type Verdict } from './rule.ts'
-import { allowed, keyInForce, notFrozen, sameContact, sameWallet } from './rules/authority.ts'
+import { allowed, keyInForce, notDenied, notFrozen, sameContact, sameWallet } from './rules/authority.ts'
 import { withinBounds } from './rules/bounds.ts'
 import { enoughFunds, enoughGas, fairPrice, simulates } from './rules/chain.ts'
 import {
@@ -13,7 +13,7 @@ import {
 
 export type Rules<Input extends RuleInput> = Readonly<Record<string, Rule<Input>>>
 
-const AUTHORITY_RULES = { notFrozen, keyInForce, sameWallet, sameContact, allowed }
+const AUTHORITY_RULES = { notFrozen, notDenied, keyInForce, sameWallet, sameContact, allowed }
 const SIZE_RULES = { perTransactionLimit, slippageLimit }
 export const SPENDING_RULES = { feeLimit, withinBudgets, codeOrAllowance: approvedOrWithinNoCodeBudget }
 

@@ -30,6 +30,9 @@ export interface RuleInput {
   readonly alwaysNeedsCode: boolean
 
   readonly isFrozen: boolean
+  readonly isSuspended: boolean
+  /** The recipient's address is on the operator's deny-list. */
+  readonly isRecipientDenied: boolean
   readonly wallet: string | null
   /** The present version of the recipient's contact; null if it has been deleted, or for a swap. */
   readonly contactVersion: number | null

@@ -7,14 +7,14 @@ import { readCatalogue } from './config/catalogue.ts'
 import { readNodes, readPriceNodes } from './config/nodes.ts'
 import { readPolicyDefaults } from './config/policy-defaults.ts'
 import { readSettings } from './config/read-settings.ts'
-import { optionalSecret, readSupportToken, readTotpKeys, readWebhookSecret } from './config/secrets.ts'
+import { optionalSecret, readSupportToken, readTotpKeys, readWebhookSecrets } from './config/secrets.ts'
 import type { Settings } from './config/settings.ts'
 import { readBaseUrl, readPublicUrl, readUrl } from './config/urls.ts'
 
 /** The operator's settings and secrets, checked and with defaults filled in. */
 export interface Config {
   readonly appName: string
-  readonly issuer: { readonly appId: string; readonly verificationKey: string }
+  readonly issuer: { readonly appId: string; readonly verificationKeys: readonly string[] }
   readonly catalogue: Catalogue
   readonly nodes: Readonly<Partial<Record<NetworkId, readonly NodeEndpoint[]>>>
   readonly prices: Omit<PriceSettings, 'now'>
@@ -30,7 +30,8 @@ export interface Config {
     readonly apiKey: string
     readonly baseUrl: string | undefined
   } | null
-  readonly webhook: { readonly url: string; readonly secret: string } | null
+  /** Each event is signed with every secret. */
+  readonly webhook: { readonly url: string; readonly secrets: readonly string[] } | null
   readonly supportToken: string | null
   readonly supportUrl: string | null
   /** Match with `isAllowedOrigin`. */
@@ -47,7 +48,7 @@ export function readConfig(env: object): Config {
   const nodes = readNodes(env, settings, catalogue)
   return {
     appName: settings.appName,
-    issuer: settings.issuer,
+    issuer: { appId: settings.issuer.appId, verificationKeys: settings.issuer.verificationKey },
     catalogue,
     nodes,
     prices: {
@@ -64,7 +65,7 @@ export function readConfig(env: object): Config {
     totpKeys: readTotpKeys(env),
     model: readModel(env, settings.model),
     webhook: webhookUrl
-      ? { url: readUrl(env, 'PROVISO.webhookUrl', webhookUrl), secret: readWebhookSecret(env) }
+      ? { url: readUrl(env, 'PROVISO.webhookUrl', webhookUrl), secrets: readWebhookSecrets(env) }
       : null,
     supportToken: readSupportToken(env),
     supportUrl: supportUrl ? readPublicUrl('PROVISO.supportUrl', supportUrl) : null,

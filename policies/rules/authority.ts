@@ -1,11 +1,18 @@
+import { deniedAddress } from '../../intents/deny-list.ts'
 import { movementOf } from '../../intents/kinds/index.ts'
 import { byRecipient, symbolsMoved } from '../../intents/movement.ts'
 import { type RuleInput, refuse, type Verdict } from '../rule.ts'
 
 export const FROZEN = refuse('frozen', 'The account is frozen. Its owner can unfreeze it with a code.')
+export const SUSPENDED = refuse('suspended', 'Support has suspended this account, and only support can lift that.')
 
-export function notFrozen({ isFrozen }: RuleInput): Verdict {
+export function notFrozen({ isFrozen, isSuspended }: RuleInput): Verdict {
+  if (isSuspended) return SUSPENDED
   return isFrozen ? FROZEN : 'pass'
+}
+
+export function notDenied({ isRecipientDenied }: RuleInput): Verdict {
+  return isRecipientDenied ? deniedAddress().toRefusal() : 'pass'
 }
 
 export function keyInForce({ key }: RuleInput): Verdict {

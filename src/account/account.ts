@@ -2,7 +2,7 @@ import { Problem, type Refusal } from '../../intents/problem.ts'
 import type { Config } from '../config.ts'
 import type { Intent } from '../protocol/intents.ts'
 import { ROUTES, type Role, type RouteName } from '../protocol/routes.ts'
-import { worksWhenFull } from './admission/brakes.ts'
+import { BRAKES, worksWhenFull } from './admission/brakes.ts'
 import { RequestRates } from './admission/request-rates.ts'
 import { applyNewCeilings, followsDefaults, keepDefaults } from './changes/operator-policy.ts'
 import { accountFull, isFullForCaller } from './common/capacity.ts'
@@ -10,7 +10,9 @@ import type { Actor, Context, Idempotency, Services } from './common/context.ts'
 import { recordRefusedRequest } from './common/refusals.ts'
 import { UnderWay } from './common/under-way.ts'
 import { IntentRefused } from './intents/intent-view.ts'
+import { meetControls } from './lifecycle/halts.ts'
 import { OPERATIONS, type OperationInput, type OperationName, type OperationReply } from './operations.ts'
+import { stageOf } from './store/intent-record.ts'
 import { keyStatus } from './store/keys.ts'
 import { isDatabaseFull, type Sql } from './store/sql.ts'
 import { makingRoom, Store } from './store/store.ts'
@@ -86,6 +88,8 @@ export class Account {
     try {
       const { requestId, idempotency } = call
       this.#catchUp(requestId)
+      // Released bytes are shown only under controls that are up to date. The calls that stop money never wait.
+      if (!BRAKES.includes(name) && this.#hasBytesOut()) await meetControls(this.#own)
       const actor = this.#identify(call.credential)
       context = this.#context({ actor, requestId, idempotency, markReplayed }, worksWhenFull(name))
       context = this.#admit(context, name, call, input)
@@ -94,7 +98,7 @@ export class Account {
     } catch (thrown) {
       const error = context && isDatabaseFull(thrown) ? accountFull(context) : thrown
       if (!(error instanceof Problem)) throw error
-      if (error.cause) this.#host.services.report(error)
+      if (error.cause) this.#host.services.report(error, { requestId: call.requestId })
       if (context && !isReplay) recordRefusedRequest(context, call.route ?? name, error)
       return { refusal: error.toRefusal(), isReplay, ...(error instanceof IntentRefused && { intent: error.intent }) }
     }
@@ -115,6 +119,10 @@ export class Account {
   keepDefaults(defaults: Config['policyDefaults']): Config['policyDefaults'] {
     keepDefaults(this.#own, defaults)
     return this.#store.profile.get().policies as Config['policyDefaults']
+  }
+
+  #hasBytesOut(): boolean {
+    return this.#store.intents.live().some((intent) => stageOf(intent) === 'in_flight')
   }
 
   /** Does what is overdue, so that no request depends on a punctual alarm. */
@@ -187,11 +195,24 @@ export class Account {
     return context
   }
 
+  /** Logs what it did only if that was stored. */
+  #transaction<Result>(write: () => Result): Result {
+    const { accountId, services } = this.#host
+    const lines = this.#underWay.pendingLogLines
+    try {
+      const result = this.#store.transaction(write)
+      for (const line of lines) services.log({ account: accountId, ...line })
+      return result
+    } finally {
+      lines.length = 0
+    }
+  }
+
   #commit<Result>(context: Context, write: () => Result): Result {
     this.#isCommitting = true
     try {
-      if (hasDeadlinePassed(context)) this.#store.transaction(() => passDeadlines(context))
-      return this.#store.transaction(write)
+      if (hasDeadlinePassed(context)) this.#transaction(() => passDeadlines(context))
+      return this.#transaction(write)
     } finally {
       this.#isCommitting = false
       // No await lies between the write and this, so the platform stores both or neither.

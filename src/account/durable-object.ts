@@ -1,6 +1,8 @@
 import { DurableObject } from 'cloudflare:workers'
 import type { Config } from '../config.ts'
 import { configOf } from '../env.ts'
+import { operatorOf } from '../operator/client.ts'
+import { type OperatorMethod, OperatorStore } from '../operator/store.ts'
 import { Account, type AccountCall, type Answer } from './account.ts'
 import type { OperationInput, OperationName, OperationReply } from './operations.ts'
 import { servicesFor } from './services.ts'
@@ -14,13 +16,14 @@ const ANTHROPIC_URL = 'https://api.anthropic.com'
 /** Hosts one account on Cloudflare. */
 export class AccountObject extends DurableObject<object> {
   readonly #account: Account
+  #operatorStore: OperatorStore | undefined
 
   constructor(state: DurableObjectState, env: object) {
     super(state, env)
     this.#account = new Account({
       accountId: state.id.toString(),
       sql: sqlOf(state.storage),
-      services: servicesFor(configOf(env)),
+      services: servicesFor(configOf(env), operatorOf(env)),
       setAlarm: (dueAtMs) => this.setAlarm(dueAtMs),
     })
     // An old account may sleep through the upgrade and a later change of defaults, and must not wake with the new ones.
@@ -34,6 +37,12 @@ export class AccountObject extends DurableObject<object> {
 
   firstDefaultsSeen(): Config['policyDefaults'] {
     return this.#account.keepDefaults(configOf(this.env).policyDefaults)
+  }
+
+  /** Asked only of the objects that `src/operator/client.ts` names, which are no user's. */
+  askOperatorStore(method: OperatorMethod, input: never): unknown {
+    this.#operatorStore ??= new OperatorStore(sqlOf(this.ctx.storage))
+    return this.#operatorStore[method](input)
   }
 
   run<Name extends OperationName>(

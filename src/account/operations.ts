@@ -23,6 +23,7 @@ import {
 import { getBalances } from './reads/balances.ts'
 import { getNetworks, getPrices } from './reads/market.ts'
 import { getAccount, getLimits, getPolicy, getRefusals, listAudit } from './reads/overview.ts'
+import { SUPPORT_OPERATIONS } from './support/operations.ts'
 
 /** Every operation of an account. One that has a route's name answers that route. */
 export const OPERATIONS = {
@@ -64,6 +65,7 @@ export const OPERATIONS = {
   listAudit,
   getRefusals,
   ...CONVERSATION_OPERATIONS,
+  ...SUPPORT_OPERATIONS,
 } satisfies Record<string, (context: Context, input: never) => unknown>
 
 type Operations = typeof OPERATIONS

@@ -4,7 +4,8 @@ import type { PriceFeed } from '../../chains/prices/price-feed.ts'
 import { openChain } from '../../chains/registry.ts'
 import { requireNetwork } from '../../intents/catalogue/index.ts'
 import type { Config } from '../config.ts'
-import { logError } from '../log.ts'
+import { log, logError } from '../log.ts'
+import type { OperatorClient } from '../operator/client.ts'
 import type { Services } from './common/context.ts'
 
 const now = (): number => Date.now()
@@ -14,14 +15,17 @@ let prices: PriceFeed | undefined
 const sharedChains = new Map<string, SharedChain>()
 
 /** One account's services: its chains, prices and clock. */
-export function servicesFor(config: Config): Services {
+export function servicesFor(config: Config, operator: OperatorClient): Services {
   prices ??= createPriceFeed({ ...config.prices, now, report: logError })
   const chains = new Map<string, Chain>()
   return {
     config,
     now,
     prices,
-    report: (error) => logError(error),
+    report: logError,
+    log: (fields) => log('info', fields),
+    controls: operator.controls,
+    reportAttention: (report) => operator.reportAttention(report),
     chain: (networkId) => remember(chains, networkId, async () => (await sharedChain(config, networkId)).forAccount()),
   }
 }

@@ -7,6 +7,7 @@ import { pollLane } from './settlement/poll.ts'
 import { writeOffIfStranded } from './settlement/write-off.ts'
 import { type ChangeRecord, changeDueAtMs } from './store/changes.ts'
 import { type IntentRecord, isReleased, laneIdOf, turnEndsAtMs } from './store/intent-record.ts'
+import { attentionDueAtMs, reportAttentionIfDue } from './support/attention.ts'
 import { sendDueWebhooks, webhooksDueAtMs } from './webhooks/queues.ts'
 
 /** Polls that are nearly due join one that is due, and share its round trips. */
@@ -19,6 +20,7 @@ export function nextDueAtMs(context: Context): number | null {
     ...store.intents.live().flatMap((intent) => [turnEndsAtMs(intent), intent.release?.pollAtMs ?? null]),
     ...store.changes.waiting().map(changeDueAtMs),
     ...webhooksDueAtMs(context),
+    ...attentionDueAtMs(context),
   ].filter((timeMs) => timeMs !== null)
   return times.length > 0 ? Math.min(...times) : null
 }
@@ -68,14 +70,13 @@ export async function runDue(context: Context): Promise<void> {
   })
   // Not awaited: there is one alarm at a time, and a receiver that hangs must not hold up the next poll of a chain.
   sendDueWebhooks(context)
-  const polls = [...Map.groupBy(intents, ({ terms }) => laneIdOf(terms)).values()].map((lane) =>
-    pollLane(
-      context,
-      (lane[0] as IntentRecord).terms,
-      lane.map(({ id }) => id),
-    ).catch(context.report),
-  )
-  await Promise.all(polls)
+  const polls = [...Map.groupBy(intents, ({ terms }) => laneIdOf(terms)).values()].map((lane) => {
+    const ids = lane.map(({ id }) => id)
+    return pollLane(context, (lane[0] as IntentRecord).terms, ids).catch((error: unknown) =>
+      context.report(error, { intent: ids.join() }),
+    )
+  })
+  await Promise.all([...polls, reportAttentionIfDue(context).catch(context.report)])
 }
 
 function overdueChange({ store, now }: Context): ChangeRecord | undefined {

@@ -8,14 +8,11 @@ import type { Config } from '../config.ts'
 type Issuer = Config['issuer']
 
 const FAMILY_OF_CHAIN_TYPE: Readonly<Record<string, Family>> = { ethereum: 'evm', solana: 'solana', sui: 'sui' }
-const importedKeys = new WeakMap<Issuer, CryptoKey>()
+const importedKeys = new WeakMap<Issuer, CryptoKey[]>()
 
 /** The user and the login that an access token names. It is checked offline. */
 export async function readAccessToken(issuer: Issuer, token: string): Promise<{ userId: string; sessionId: string }> {
-  const verification_key = await keyOf(issuer)
-  const claims = await verifyAccessToken({ access_token: token, app_id: issuer.appId, verification_key }).catch(
-    refuse('access'),
-  )
+  const claims = await verifyWithAnyKey(issuer, 'access', (app) => verifyAccessToken({ ...app, access_token: token }))
   return { userId: claims.user_id, sessionId: claims.session_id }
 }
 
@@ -23,9 +20,8 @@ export async function readIdentityToken(
   issuer: Issuer,
   token: string,
 ): Promise<{ userId: string; wallets: LinkedWallets }> {
-  const verification_key = await keyOf(issuer)
-  const user = await verifyIdentityToken({ identity_token: token, app_id: issuer.appId, verification_key }).catch(
-    refuse('identity'),
+  const user = await verifyWithAnyKey(issuer, 'identity', (app) =>
+    verifyIdentityToken({ ...app, identity_token: token }),
   )
   const wallets = user.linked_accounts.flatMap((linked) => {
     if (linked.type !== 'wallet' || linked.wallet_client !== 'privy') return []
@@ -35,15 +31,20 @@ export async function readIdentityToken(
   return { userId: user.id, wallets }
 }
 
-async function keyOf(issuer: Issuer): Promise<CryptoKey> {
-  const key = importedKeys.get(issuer) ?? (await importSPKI(issuer.verificationKey, 'ES256'))
-  importedKeys.set(issuer, key)
-  return key
-}
-
-function refuse(kind: 'access' | 'identity'): (error: Error) => never {
-  return (error) => {
-    const cause = /expired/.test(error.message) ? 'has expired' : `is not an ${kind} token of this app`
-    throw new Problem('unauthenticated', `The ${kind} token ${cause}.`)
-  }
+/** Gives what the first of the issuer's keys to accept a token reads from it. */
+async function verifyWithAnyKey<Claims>(
+  issuer: Issuer,
+  kind: 'access' | 'identity',
+  verify: (app: { app_id: string; verification_key: CryptoKey }) => Promise<Claims>,
+): Promise<Claims> {
+  const keys =
+    importedKeys.get(issuer) ?? (await Promise.all(issuer.verificationKeys.map((pem) => importSPKI(pem, 'ES256'))))
+  importedKeys.set(issuer, keys)
+  return Promise.any(keys.map((key) => verify({ app_id: issuer.appId, verification_key: key }))).catch(
+    ({ errors }: AggregateError) => {
+      const hasExpired = errors.some((error) => /expired/.test(error.message))
+      const cause = hasExpired ? 'has expired' : `is not an ${kind} token of this app`
+      throw new Problem('unauthenticated', `The ${kind} token ${cause}.`)
+    },
+  )
 }

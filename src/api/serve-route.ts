@@ -1,6 +1,8 @@
 import { Problem } from '../../intents/problem.ts'
+import { IntentRefused } from '../account/intents/intent-view.ts'
 import type { OperationName, OperationReply } from '../account/operations.ts'
 import { configOf } from '../env.ts'
+import type { LogFields } from '../log.ts'
 import { CONTRACTS, type RouteReply } from '../protocol/contracts.ts'
 import { ROUTES, type RouteName } from '../protocol/routes.ts'
 import { AccountClient } from './account-client.ts'
@@ -8,6 +10,8 @@ import { AGENT_HANDLERS } from './agent/handlers.ts'
 import { authenticate } from './authenticate.ts'
 import type { HandledRequest, Handler, Http } from './handler.ts'
 import { type Input, readIdempotency, readInput } from './input.ts'
+import { intentsNamedIn } from './logged-intents.ts'
+import { OPERATOR_HANDLERS } from './operator-handlers.ts'
 import { runDoctor } from './run-doctor.ts'
 
 export type PrivateRouteName = Exclude<RouteName, 'getHealth'>
@@ -33,12 +37,13 @@ const HANDLERS: { [Name in Exclude<PrivateRouteName, AccountRouteName>]: Handler
   startSession,
   runDoctor,
   ...AGENT_HANDLERS,
+  ...OPERATOR_HANDLERS,
 }
 
 export async function serveRoute(name: PrivateRouteName, http: Http): Promise<Response> {
   const config = configOf(http.env)
-  const { role } = ROUTES[name]
-  const log = Object.assign(http.get('log'), { route: name })
+  const { role, method } = ROUTES[name]
+  const log: LogFields = Object.assign(http.get('log'), { route: name })
   const { credential, accountId } = await authenticate(http, config, role)
   Object.assign(log, { account: accountId.toString(), caller: credential.type })
 
@@ -62,9 +67,12 @@ export async function serveRoute(name: PrivateRouteName, http: Http): Promise<Re
     const reply = await (handler?.({ input: input as never, account, config, http, log }) ??
       account.run(name as AccountRouteName, input))
     if (reply instanceof Response) return reply
+    // A list is about none of its items in particular.
+    log.intent = intentsNamedIn(input.params, method === 'GET' && 'items' in reply ? undefined : reply)
     if (account.isReplay) http.header('Idempotent-Replayed', 'true')
     return http.json(reply, statusOf(name, input, reply))
   } catch (error) {
+    log.intent = intentsNamedIn(input.params, error instanceof IntentRefused ? error.intent : undefined)
     if (account.isReplay) http.header('Idempotent-Replayed', 'true')
     throw error
   }

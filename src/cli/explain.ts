@@ -30,6 +30,7 @@ const KINDS: Partial<Record<ErrorCode, FailureKind>> = {
   chain_unavailable: 'unavailable',
   price_unavailable: 'unavailable',
   model_unavailable: 'unavailable',
+  paused: 'unavailable',
 }
 
 const NEXT_MOVES: Partial<Record<ErrorCode, string>> = {

@@ -1,11 +1,12 @@
 import { rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { stringify } from 'smol-toml'
+import type { NetworkId } from '../../intents/catalogue/index.ts'
 import { SECOND_MS } from '../../intents/time.ts'
 import type { Change, Proviso } from '../client/index.ts'
 import { familyOf } from '../sandbox/chains.ts'
 import { ControlClient } from '../sandbox/control-client.ts'
-import { DEFAULT_NETWORKS, type Sandbox } from '../sandbox/sandbox.ts'
+import type { Sandbox } from '../sandbox/sandbox.ts'
 import { askForBotKey } from './bot-key.ts'
 import { openConnection } from './connection.ts'
 import { formatEnv, readEnvFile } from './files.ts'
@@ -21,27 +22,30 @@ export const SANDBOX_ALLOWANCE_USD = '500'
  * Opens a funded account with two contacts and a bot key, and saves it for the other commands. One code approves it
  * all, which leaves the sandbox's clock on real time.
  */
-export async function saveSandboxProfile(sandbox: Sandbox): Promise<void> {
+export async function saveSandboxProfile(sandbox: Sandbox<never>): Promise<void> {
   const earlierUrl = await runningSandboxUrl()
   if (earlierUrl && earlierUrl !== sandbox.api)
     return progress(`Commands in this folder keep using the sandbox that already runs at ${earlierUrl}.`)
   const { token, identityToken, wallets } = await new ControlClient(sandbox.control).createNewcomer()
+  const rpc: Partial<Record<NetworkId, string>> = sandbox.rpc
   const credentials = {
     PROVISO_URL: sandbox.api,
-    PROVISO_SOLANA_NODE: sandbox.rpc['solana-devnet'],
+    PROVISO_SOLANA_NODE: rpc['solana-devnet'] ?? rpc.solana,
     ...walletKeysOf(wallets),
   }
   const { proviso, store } = await openConnection({ profile: SANDBOX_PROFILE, credentials, token, willSign: false })
   await proviso.api.startSession({ body: { identityToken } })
   const { secret } = await proviso.api.enrolTotp()
-  const contacts = [await addStranger(proviso, 'Alice'), await addStranger(proviso, 'Bob')]
+  const networks = Object.keys(rpc) as NetworkId[]
+  const contacts = [await addStranger(proviso, 'Alice', networks), await addStranger(proviso, 'Bob', networks)]
   const key = await askForBotKey(proviso, SANDBOX_ALLOWANCE_USD)
   await proviso.confirmTotp(await nextSandboxCode(store, sandbox.control, secret), [...contacts, key])
 
   const owner = { PROVISO_TOKEN: token, PROVISO_SANDBOX_CONTROL: sandbox.control, PROVISO_SANDBOX_TOTP_SECRET: secret }
+  const { TOTP_ENCRYPTION_KEYS, SUPPORT_TOKEN, WEBHOOK_SECRET } = sandbox.env
   const files = {
     [CONFIG_FILE]: stringify({ vars: { PROVISO: sandbox.settings } }),
-    [SECRETS_FILE]: formatEnv({ TOTP_ENCRYPTION_KEYS: sandbox.env.TOTP_ENCRYPTION_KEYS }),
+    [SECRETS_FILE]: formatEnv({ TOTP_ENCRYPTION_KEYS, SUPPORT_TOKEN, WEBHOOK_SECRET }),
     [OWNER_FILE]: formatEnv(owner),
     [BOT_FILE]: formatEnv({ ...credentials, PROVISO_API_KEY: key.result.secret }),
   }
@@ -61,8 +65,8 @@ async function runningSandboxUrl(): Promise<string | undefined> {
   return health?.ok ? url : undefined
 }
 
-async function addStranger(proviso: Proviso, name: string): Promise<Change> {
+async function addStranger(proviso: Proviso, name: string, networks: readonly NetworkId[]): Promise<Change> {
   const byFamily = await addressesOf(newWalletKeys())
-  const addresses = Object.fromEntries(DEFAULT_NETWORKS.map((network) => [network, byFamily[familyOf(network)]]))
+  const addresses = Object.fromEntries(networks.map((network) => [network, byFamily[familyOf(network)]]))
   return proviso.contacts.add({ name, addresses })
 }

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { mismatch } from '../../chains/codec.ts'
 import type { Catalogue } from '../../intents/catalogue/index.ts'
 import { BUILT_IN_CATALOGUE, requireNetwork } from '../../intents/catalogue/index.ts'
+import { isAccountHalt } from '../../intents/problem.ts'
 import { type IntentRequest, IntentRequestSchema } from '../../intents/request.ts'
 import { describeOutcome } from '../../intents/summary.ts'
 import { SECOND_MS } from '../../intents/time.ts'
@@ -131,9 +132,9 @@ export class ToolRunner {
   }
 }
 
-/** It timed out and the rules refuse its retry, or it was stopped. A freeze only pauses it. */
+/** It timed out and the rules refuse its retry, or it was stopped. */
 function isStranded({ status, next, actions, refusal }: Intent): boolean {
-  return status === 'abandoned' && next !== 'wait' && actions.includes('cancel') && refusal?.code !== 'frozen'
+  return status === 'abandoned' && next !== 'wait' && actions.includes('cancel') && !isAccountHalt(refusal?.code)
 }
 
 /** After a retry the fee in the summary is another intent's. */

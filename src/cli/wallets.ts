@@ -15,8 +15,8 @@ export function newWalletKeys(): BotCredentials {
   }
 }
 
-export function walletKeysOf({ evm, solana, sui }: Readonly<Record<Family, SandboxWallet>>): BotCredentials {
-  return { PROVISO_EVM_KEY: evm.privateKey, PROVISO_SOLANA_KEY: solana.privateKey, PROVISO_SUI_KEY: sui.privateKey }
+export function walletKeysOf({ evm, solana, sui }: Readonly<Partial<Record<Family, SandboxWallet>>>): BotCredentials {
+  return { PROVISO_EVM_KEY: evm?.privateKey, PROVISO_SOLANA_KEY: solana?.privateKey, PROVISO_SUI_KEY: sui?.privateKey }
 }
 
 export async function addressesOf(keys: BotCredentials): Promise<WalletAddresses> {

@@ -1,5 +1,6 @@
 import { max } from '../../intents/amount.ts'
 import type { Bounds } from '../../intents/bounds.ts'
+import { isAccountHalt } from '../../intents/problem.ts'
 import type { IntentRequest } from '../../intents/request.ts'
 import type { Intent } from '../protocol/intents.ts'
 import { type BoundedRequest, boundRequest } from './bounds.ts'
@@ -61,8 +62,7 @@ export async function execute(
   const intent = await payments.pay(review, { ...options, mayReviveExpired: earlier !== null }, `${maxFee}`)
   // It timed out and the rules now refuse it, or it was stopped. Nobody is there to choose, so its hold is freed.
   const isStranded = intent.status === 'abandoned' && intent.next !== 'wait' && intent.actions.includes('cancel')
-  // A freeze only pauses it.
-  if (!isStranded || intent.refusal?.code === 'frozen') return intent
+  if (!isStranded || isAccountHalt(intent.refusal?.code)) return intent
   const ended = await payments.cancel(reviewOf(device, intent), options)
   return ended.status === 'cancelled' ? { ...ended, refusal: ended.refusal ?? intent.refusal } : ended
 }

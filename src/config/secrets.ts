@@ -36,9 +36,13 @@ export function optionalSecret(env: object, name: string): string | undefined {
   return secret
 }
 
+function readList(env: object, name: string): string[] {
+  return readPasted(env, name)?.match(/[^\s,;]+/g) ?? []
+}
+
 export function readTotpKeys(env: object): [Uint8Array, ...Uint8Array[]] {
   const name = 'TOTP_ENCRYPTION_KEYS'
-  const written = readPasted(env, name)?.match(/[^\s,;]+/g) ?? []
+  const written = readList(env, name)
   const [first, ...others] = written.map((text, index) => {
     const key = /^(0x)?[0-9a-f]{64}$/i.test(text) ? hex.decode(text.slice(-64)) : decodeBase64(text)
     if (key?.length !== TOTP_KEY_BYTES) {
@@ -51,15 +55,17 @@ export function readTotpKeys(env: object): [Uint8Array, ...Uint8Array[]] {
   return [first, ...others]
 }
 
-export function readWebhookSecret(env: object): string {
+export function readWebhookSecrets(env: object): string[] {
   const name = 'WEBHOOK_SECRET'
-  const secret = optionalSecret(env, name)
-  if (!secret) throw misconfigured(name, `This secret is not set, and webhookUrl needs it. ${HOW_TO_MAKE}`)
-  const key = decodeBase64(secret.replace(WEBHOOK_PREFIX, ''))
-  if (!key || key.length < MIN_WEBHOOK_KEY_BYTES || !looksRandom(key)) {
-    throw misconfigured(name, `Expected at least ${MIN_WEBHOOK_KEY_BYTES} random bytes in base64. ${HOW_TO_MAKE}`)
-  }
-  return WEBHOOK_PREFIX + base64.encode(key)
+  const secrets = readList(env, name)
+  if (secrets.length === 0) throw misconfigured(name, `This secret is not set, and webhookUrl needs it. ${HOW_TO_MAKE}`)
+  return secrets.map((secret) => {
+    const key = decodeBase64(secret.replace(WEBHOOK_PREFIX, ''))
+    if (!key || key.length < MIN_WEBHOOK_KEY_BYTES || !looksRandom(key)) {
+      throw misconfigured(name, `Expected at least ${MIN_WEBHOOK_KEY_BYTES} random bytes in base64. ${HOW_TO_MAKE}`)
+    }
+    return WEBHOOK_PREFIX + base64.encode(key)
+  })
 }
 
 export function readSupportToken(env: object): string | null {

@@ -2,7 +2,7 @@ import * as z from 'zod'
 import { NETWORK_IDS } from '../../intents/catalogue/index.ts'
 import { SymbolSchema } from '../../intents/request.ts'
 import { type PolicyPatch, PolicyPatchSchema } from '../../policies/policy.ts'
-import { VerificationKeySchema } from './issuer-key.ts'
+import { VerificationKeysSchema } from './issuer-key.ts'
 import { OriginSchema } from './origins.ts'
 
 const TextSchema = z.string().trim().min(1, 'It is empty.')
@@ -56,7 +56,7 @@ const PerRealmSchema = z.strictObject({ testnet: PolicySettingSchema, mainnet: P
 
 /** The `PROVISO` variable of `wrangler.toml`. `{NAME}` in a URL stands for the secret of that name. */
 export const SettingsSchema = z.strictObject({
-  issuer: z.strictObject({ appId: TextSchema, verificationKey: TextSchema.pipe(VerificationKeySchema) }),
+  issuer: z.strictObject({ appId: TextSchema, verificationKey: VerificationKeysSchema }),
   networks: z.partialRecord(z.enum(NETWORK_IDS), NetworkSchema),
   prices: z
     .strictObject({

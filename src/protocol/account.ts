@@ -13,6 +13,7 @@ export const AccountSchema = z
     wallets: z.partialRecord(z.enum(FAMILIES), z.object({ address: z.string() })),
     totp: z.object({ enrolled: z.boolean(), lockedUntil: TimeSchema.nullable(), recoveryCodesLeft: z.int() }),
     frozen: z.boolean(),
+    suspended: z.boolean(),
   })
   .meta({ id: 'Account' })
 export type Account = z.infer<typeof AccountSchema>

@@ -14,6 +14,7 @@ import * as intents from './intents.ts'
 import { ApiKeySchema, NewKeySchema } from './keys.ts'
 import * as messages from './messages.ts'
 import type { RouteName } from './routes.ts'
+import * as support from './support.ts'
 
 export interface Contract {
   readonly summary: string
@@ -178,11 +179,58 @@ export const CONTRACTS = {
   },
   readHandoff: {
     summary: 'Read a conversation that was handed off',
-    params: z.strictObject({ user: IdSchema, id: IdSchema }),
+    params: support.UserItemParamsSchema,
     query: PageQuerySchema,
-    reply: messages.ConversationSchema,
+    reply: support.HandoffSchema,
   },
-  freezeUser: { summary: "Freeze a user's account", params: z.strictObject({ user: IdSchema }), reply: ChangeSchema },
+  freezeUser: { summary: "Freeze a user's account", params: support.UserParamsSchema, reply: ChangeSchema },
+  getUser: { summary: "Read a user's account", params: support.UserParamsSchema, reply: account.AccountSchema },
+  listUserIntents: {
+    summary: "List a user's intents, without bytes",
+    params: support.UserParamsSchema,
+    query: intents.IntentListQuerySchema,
+    reply: pageOf(IntentSchema),
+  },
+  getUserIntent: {
+    summary: "Read one of a user's intents, without bytes",
+    params: support.UserItemParamsSchema,
+    reply: IntentSchema,
+  },
+  listUserActivity: {
+    summary: "List what moved in and out of a user's wallets",
+    params: support.UserParamsSchema,
+    query: ActivityQuerySchema,
+    reply: ActivitySchema,
+  },
+  suspendUser: {
+    summary: 'Suspend an account, so that only support can lift it',
+    params: support.UserParamsSchema,
+    reply: account.AccountSchema,
+  },
+  unsuspendUser: { summary: 'Lift a suspension', params: support.UserParamsSchema, reply: account.AccountSchema },
+  getPause: { summary: 'List the networks that are paused', reply: support.PauseSchema },
+  pause: {
+    summary: 'Pause releases and broadcasts for everyone',
+    body: support.PauseRequestSchema,
+    reply: support.PauseSchema,
+  },
+  unpause: { summary: 'Lift a pause', body: support.PauseRequestSchema, reply: support.PauseSchema },
+  listDeniedAddresses: { summary: 'List the denied addresses', query: PageQuerySchema, reply: pageOf(z.string()) },
+  denyAddresses: {
+    summary: 'Add addresses to the deny-list',
+    body: support.DenyListRequestSchema,
+    reply: support.DenyListSizeSchema,
+  },
+  undenyAddresses: {
+    summary: 'Remove addresses from the deny-list',
+    body: support.DenyListRequestSchema,
+    reply: support.DenyListSizeSchema,
+  },
+  listAttention: {
+    summary: "List all users' stuck and unresolved intents, oldest first",
+    query: support.AttentionQuerySchema,
+    reply: support.AttentionSchema,
+  },
 } as const satisfies Record<RouteName, Contract>
 
 type Part = 'params' | 'query' | 'body'

@@ -64,6 +64,19 @@ export const ROUTES = {
   runDoctor: { method: 'POST', path: '/v1/support/doctor', role: 'support' },
   readHandoff: { method: 'GET', path: '/v1/support/users/{user}/handoffs/{id}', role: 'support' },
   freezeUser: { method: 'POST', path: '/v1/support/users/{user}/freeze', role: 'support' },
+  getUser: { method: 'GET', path: '/v1/support/users/{user}', role: 'support' },
+  listUserIntents: { method: 'GET', path: '/v1/support/users/{user}/intents', role: 'support' },
+  getUserIntent: { method: 'GET', path: '/v1/support/users/{user}/intents/{id}', role: 'support' },
+  listUserActivity: { method: 'GET', path: '/v1/support/users/{user}/activity', role: 'support' },
+  suspendUser: { method: 'POST', path: '/v1/support/users/{user}/suspension', role: 'support' },
+  unsuspendUser: { method: 'DELETE', path: '/v1/support/users/{user}/suspension', role: 'support' },
+  getPause: { method: 'GET', path: '/v1/support/pause', role: 'support' },
+  pause: { method: 'POST', path: '/v1/support/pause', role: 'support' },
+  unpause: { method: 'DELETE', path: '/v1/support/pause', role: 'support' },
+  listDeniedAddresses: { method: 'GET', path: '/v1/support/deny-list', role: 'support' },
+  denyAddresses: { method: 'POST', path: '/v1/support/deny-list', role: 'support' },
+  undenyAddresses: { method: 'DELETE', path: '/v1/support/deny-list', role: 'support' },
+  listAttention: { method: 'GET', path: '/v1/support/attention', role: 'support' },
 } as const satisfies Record<string, Route>
 
 export type RouteName = keyof typeof ROUTES

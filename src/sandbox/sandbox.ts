@@ -35,6 +35,8 @@ export interface Sandbox<Id extends NetworkId = DefaultNetwork> {
   readonly chains: Pick<LocalChains, Id>
   readonly prices: PriceStandIn
   readonly issuer: Issuer
+  /** For the routes under `/v1/support`. */
+  readonly supportToken: string | undefined
   /** What the Worker runs with. */
   readonly settings: SettingsInput
   readonly env: Readonly<Record<string, string>>
@@ -103,6 +105,9 @@ export async function startSandbox<const Id extends NetworkId = DefaultNetwork>(
       chains: Object.fromEntries(chains.map((chain) => [chain.networkId, chain])) as Pick<LocalChains, Id>,
       prices,
       issuer,
+      get supportToken() {
+        return configuration.secrets.SUPPORT_TOKEN
+      },
       get settings() {
         return configuration.settings
       },

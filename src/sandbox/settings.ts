@@ -38,7 +38,13 @@ export function ownConfiguration(
       allowedOrigins: LOCAL_ORIGINS,
       requestsPerMinute: 1_000_000_000,
     },
-    secrets: { TOTP_ENCRYPTION_KEYS: randomBytes(32).toString('base64'), ANTHROPIC_API_KEY, ANTHROPIC_BASE_URL },
+    secrets: {
+      TOTP_ENCRYPTION_KEYS: randomBytes(32).toString('base64'),
+      SUPPORT_TOKEN: randomBytes(32).toString('hex'),
+      WEBHOOK_SECRET: `whsec_${randomBytes(32).toString('base64')}`,
+      ANTHROPIC_API_KEY,
+      ANTHROPIC_BASE_URL,
+    },
   }
 }
 

@@ -15,7 +15,7 @@ const { userId } = owner.profile
 describe('a token', () => {
   const claims: JWTPayload = decodeJwt(owner.profile.token)
   const strangersKey = generateIssuerKeys().signingKey
-  const publicKeyBytes = new TextEncoder().encode(sandbox.settings.issuer.verificationKey)
+  const publicKeyBytes = new TextEncoder().encode(String(sandbox.settings.issuer.verificationKey))
   const [header, , signature] = owner.profile.token.split('.')
   const otherReservations = Buffer.from(JSON.stringify({ ...claims, sub: 'did:privy:other' })).toString('base64url')
   const apiKey = bot.token as string
@@ -71,7 +71,9 @@ describe('every route in the OpenAPI document', async () => {
   const FOR_BOTS = `proposeIntent listIntents getIntent releaseIntent submitIntent cancelIntent sendMessage
     declineIntent retryIntent getConversation listTools runTool getAccount getBalances getPrices getNetworks getLimits listContacts getPolicy
     listChanges listAudit getRefusals freeze`.split(/\s+/)
-  const FOR_SUPPORT = ['readHandoff', 'freezeUser']
+  const FOR_SUPPORT = `readHandoff freezeUser getUser listUserIntents getUserIntent listUserActivity
+    suspendUser unsuspendUser getPause
+    pause unpause listDeniedAddresses denyAddresses undenyAddresses listAttention`.split(/\s+/)
 
   const intent = await bot.propose(pay('1'))
   const { conversation } = await bot.call('sendMessage', { body: { text: 'what are my limits?' } })
@@ -96,6 +98,8 @@ describe('every route in the OpenAPI document', async () => {
     editContact: { name: 'Carol' },
     patchPolicy: { perDayUsd: '1' },
     createKey: { name: 'Bot' },
+    denyAddresses: { addresses: [`0x${'1'.repeat(40)}`] },
+    undenyAddresses: { addresses: [`0x${'1'.repeat(40)}`] },
   }
 
   async function walk(caller: Caller, some: Route[], { isMalformed = false } = {}) {

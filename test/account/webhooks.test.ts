@@ -113,7 +113,10 @@ describe('a webhook', () => {
     await controls.restart()
     expect(await deliveredTo(user, 200)).toHaveLength(2)
     answer = 204
-    const sent = await deliveredTo(user, 100)
+    await controls.advance(100)
+    // The alarm starts a delivery, and does not wait for it.
+    await expect.poll(() => deliveredTo(user, 0)).toHaveLength(3)
+    const sent = await deliveredTo(user, 0)
     expect(sent.map((delivery) => verify(delivery))).toMatchObject(Array(3).fill({ type: 'account.frozen' }))
     expect(new Set(sent.map(({ headers }) => headers['webhook-id'])).size).toBe(1)
     expect(Math.abs(Number(sent[2]?.headers['webhook-timestamp']) * 1000 - (await controls.now()))).toBeLessThan(30_000)

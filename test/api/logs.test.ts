@@ -45,6 +45,7 @@ test('each request is one line of JSON with its id, route, outcome and time', as
     account: expect.stringMatching(/^[0-9a-f]{64}$/),
     status: 422,
     code: 'over_transaction_limit',
+    intent: expect.stringMatching(/^in_/),
     durationMs: expect.any(Number),
   })
 })

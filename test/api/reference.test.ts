@@ -48,8 +48,9 @@ test('real requests and replies fit the OpenAPI document', async () => {
   await call('runTool', { params: { name: 'get_balances' }, body: {} })
   await call('startSession', { body: { identityToken: user.profile.identityToken } })
   for (const name of ['replaceTotp', 'enrolTotp', 'deleteAccount', 'freeze', 'unfreeze'] as const) await call(name)
-  for (const [name, { method, path }] of Object.entries(ROUTES)) {
-    if (method === 'GET' && !path.includes('{')) expect(await call(name as RouteName)).not.toHaveProperty('code')
+  for (const [name, { method, path, role }] of Object.entries(ROUTES)) {
+    if (method === 'GET' && role !== 'support' && !path.includes('{'))
+      expect(await call(name as RouteName)).not.toHaveProperty('code')
   }
 })
 

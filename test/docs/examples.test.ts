@@ -66,7 +66,7 @@ test("the webhook receiver reads the host's event, and refuses another secret's"
   )
   onTestFinished(stop)
   const deliver = async (secret: string) =>
-    (await sendWebhook({ url, secret }, { id: 'msg_1', body }, Date.now())).status
+    (await sendWebhook({ url, secrets: [secret] }, { id: 'msg_1', body }, Date.now())).status
   expect([await deliver(secret), await deliver(otherSecret)]).toEqual([200, 401])
   expect(events).toEqual([JSON.parse(body)])
 })

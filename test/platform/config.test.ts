@@ -117,8 +117,8 @@ describe('as people really save it', () => {
     ['no armour', verificationKey.replace(/-----.*-----/g, '')],
   ])('a verification key with %s', async (_, pasted) => {
     const read = readConfig(env({ issuer: { appId: ' app ', verificationKey: pasted } })).issuer
-    expect(read).toEqual({ appId: 'app', verificationKey: verificationKey.trim() })
-    expect((await importSPKI(read.verificationKey, 'ES256')).type).toBe('public')
+    expect(read).toEqual({ appId: 'app', verificationKeys: [verificationKey.trim()] })
+    expect((await importSPKI(read.verificationKeys[0] as string, 'ES256')).type).toBe('public')
   })
 
   test.each([

@@ -40,7 +40,10 @@ describe('users', () => {
 
   test("a newcomer's tokens pass Privy's own checks, and they can enrol with the code route", async () => {
     const { userId, token, identityToken, wallets } = await controls.createNewcomer()
-    const app = { app_id: sandbox.settings.issuer.appId, verification_key: sandbox.settings.issuer.verificationKey }
+    const app = {
+      app_id: sandbox.settings.issuer.appId,
+      verification_key: String(sandbox.settings.issuer.verificationKey),
+    }
     expect(await verifyAccessToken({ ...app, access_token: token })).toMatchObject({ user_id: userId })
     expect((await verifyIdentityToken({ ...app, identity_token: identityToken })).linked_accounts).toMatchObject([
       { chain_type: 'ethereum', address: wallets.evm.address },

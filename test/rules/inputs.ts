@@ -88,6 +88,8 @@ export function ruleInputOf(situation: Situation, policy: Policy, nowMs = NOW_MS
     needed: ownHolds,
   }
   return {
+    isSuspended: false,
+    isRecipientDenied: false,
     ...situation,
     nowMs,
     network: NETWORK,

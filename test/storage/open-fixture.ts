@@ -2,10 +2,12 @@ import { readFileSync } from 'node:fs'
 import path from 'node:path'
 import { DatabaseSync } from 'node:sqlite'
 import { Account, type AccountCall } from '../../src/account/account.ts'
+import type { Services } from '../../src/account/common/context.ts'
 import type { OperationInput, OperationName } from '../../src/account/operations.ts'
 import { readConfig } from '../../src/config.ts'
 import { generateIssuerKeys } from '../../src/sandbox/issuer.ts'
 import { DEFAULT_NETWORKS } from '../../src/sandbox/sandbox.ts'
+import { NO_OPERATOR } from '../support/no-operator.ts'
 import { sqlOn } from '../support/sqlite.ts'
 import { FIXTURES_DIR, type Recording, TOTP_ENCRYPTION_KEYS } from './fixture.ts'
 
@@ -26,12 +28,20 @@ export function load(fixture: string) {
 }
 
 /** The account as a Worker would open it, at the time of the dump and with no chain to reach. */
-export function open(fixture: string) {
+export function open(fixture: string, ownServices: Partial<Services> = {}) {
   const recording: Recording = JSON.parse(read(`${fixture}.recording`))
   const database = load(fixture)
   const clock = { nowMs: recording.nowMs }
   const unreachable = () => Promise.reject(new Error('Reading an account back needs nothing outside it.'))
-  const services = { config, now: () => clock.nowMs, chain: unreachable, prices: { read: unreachable }, report() {} }
+  const services = {
+    ...NO_OPERATOR,
+    config,
+    now: () => clock.nowMs,
+    chain: unreachable,
+    prices: { read: unreachable },
+    report() {},
+    ...ownServices,
+  }
   const account = new Account({ accountId: recording.accountId, sql: sqlOn(database), services, setAlarm() {} })
 
   async function run<Name extends OperationName>(
@@ -45,5 +55,5 @@ export function open(fixture: string) {
     if ('refusal' in answer) throw new Error(answer.refusal.code)
     return answer.reply
   }
-  return { recording, database, clock, run }
+  return { recording, database, clock, run, account }
 }

@@ -36,7 +36,7 @@ function App({ proviso, isNew }: { proviso: Proviso; isNew: boolean }): VNode {
 
 function Home({ wallet, snapshot }: { wallet: Wallet; snapshot: Snapshot }): VNode {
   const [view, setView] = useState<(typeof VIEWS)[number]>('Chat')
-  const { frozen } = snapshot.account
+  const { frozen, suspended } = snapshot.account
   const { api } = wallet.proviso
   const toggleFreeze = (): Promise<void> =>
     (frozen ? api.unfreeze() : api.freeze()).then(wallet.settle).catch(wallet.report)
@@ -44,8 +44,8 @@ function Home({ wallet, snapshot }: { wallet: Wallet; snapshot: Snapshot }): VNo
     <div class="home" data-view={view}>
       <header>
         <Brand />
-        <span class={frozen ? 'pill bad' : undefined} role="status">
-          {frozen && 'Frozen'}
+        <span class={frozen || suspended ? 'pill bad' : undefined} role="status">
+          {suspended ? 'Suspended by support' : frozen && 'Frozen'}
         </span>
         <button type="button" onClick={toggleFreeze}>
           {frozen ? 'Unfreeze' : 'Freeze'}

@@ -4,6 +4,7 @@ import type { OperationName } from '../operations.ts'
 export const BRAKES: readonly OperationName[] = [
   'freeze',
   'freezeUser',
+  'suspendUser',
   'revokeKey',
   'cancelChange',
   'cancelIntent',
@@ -20,6 +21,7 @@ const NEVER_REFUSED: readonly OperationName[] = [
   'writeOffIntent',
   'unfreeze',
   'replaceTotp',
+  'unsuspendUser',
   'deleteAccount',
   'approve',
 ]

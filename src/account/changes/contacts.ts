@@ -93,7 +93,9 @@ async function checkedAddresses(
     if (text === null) return []
     const chain = await context.chain(networkId)
     const address = chain.codec.parseAddress(chain.network, text)
-    if (address !== known[networkId as NetworkId]?.address) await chain.checkRecipient(address)
+    if (address !== known[networkId as NetworkId]?.address) {
+      await Promise.all([chain.checkRecipient(address), context.controls.refresh()])
+    }
     const checksum = chain.codec.hasChecksum?.(text) ? ({ hasChecksum: true } as const) : {}
     return [[networkId, { address, addedAtMs: context.now(), ...checksum }] as const]
   })

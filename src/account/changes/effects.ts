@@ -91,7 +91,7 @@ function saveContact(context: Context, contact: ContactRecord): ContactRecord {
   return saved
 }
 
-/** Holds, spending, tightened limits and a freeze outlive the account, so that deleting it resets no limit. */
+/** Holds, spending, tightened limits, a freeze and a suspension outlive the account, so that deleting it resets no limit. */
 function eraseAccount(context: Context): void {
   const { store, config } = context
   const refusal = refuse('not_allowed', 'The account has been deleted.')
@@ -102,13 +102,15 @@ function eraseAccount(context: Context): void {
   for (const intent of store.intents.live()) {
     store.intents.save({ ...intent, isErased: true, refusal: intent.refusal && refusal })
   }
-  const { userId, isFrozen, policies } = store.profile.get()
+  const { userId, isFrozen, isSuspended, attentionDigest, policies } = store.profile.get()
   const lastHead = store.audit.head()
   store.eraseHistory()
   const [testnet, mainnet] = [
     holdTo(config.policyDefaults.testnet, policies.testnet),
     holdTo(config.policyDefaults.mainnet, policies.mainnet),
   ]
-  store.profile.update({ ...EMPTY_PROFILE, userId, isFrozen, policies: { testnet, mainnet } })
+  store.profile.update({ ...EMPTY_PROFILE, userId, isFrozen, isSuspended, policies: { testnet, mainnet } })
+  // The attention list may name intents that are gone now.
+  if (attentionDigest !== undefined) store.profile.update({ attentionDigest: null })
   audit(context, 'account.deleted', null, { lastHead })
 }

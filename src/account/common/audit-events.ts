@@ -44,4 +44,7 @@ export interface AuditEvents extends StatusEvents, ChangeEvents {
   'recovery_code.refused': Nothing
   'handoff.created': { reason: HandoffReason }
   'handoff.read': Nothing
+  'support.read': { what: 'account' | 'intents' | 'activity' }
+  'account.suspended': Nothing
+  'account.unsuspended': Nothing
 }

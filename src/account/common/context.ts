@@ -1,6 +1,9 @@
 import type { Chain } from '../../../chains/chain.ts'
 import type { PriceFeed } from '../../../chains/prices/price-feed.ts'
 import type { Config } from '../../config.ts'
+import type { LogFields } from '../../log.ts'
+import type { AttentionReport } from '../../operator/attention.ts'
+import type { ControlsCache } from '../../operator/controls-cache.ts'
 import type { KeyRecord } from '../store/keys.ts'
 import type { Store } from '../store/store.ts'
 import type { UnderWay } from './under-way.ts'
@@ -13,7 +16,10 @@ export interface Services {
   chain(networkId: string): Promise<Chain>
   now(): number
   /** Logs a failure that no caller will see. */
-  report(error: unknown): void
+  report(error: unknown, fields?: LogFields): void
+  log(fields: LogFields): void
+  readonly controls: Pick<ControlsCache, 'refresh' | 'isPaused' | 'isDenied'>
+  reportAttention(report: AttentionReport): Promise<void>
 }
 
 export type Actor = { readonly type: 'person' | 'support' | 'host' } | { readonly type: 'key'; readonly keyId: string }

@@ -1,5 +1,6 @@
 import type { PriceFeed } from '../../../chains/prices/price-feed.ts'
 import type { Prices } from '../../../intents/usd.ts'
+import type { LogFields } from '../../log.ts'
 import type { Cautions } from '../store/intent-record.ts'
 
 /** What an account has under way. It is only in memory: a restart loses nothing but a little time. */
@@ -18,6 +19,10 @@ export class UnderWay {
   readonly recipientChecks = new Map<string, Promise<Cautions>>()
   /** The queues of webhooks that are being sent, by whether they are urgent. */
   readonly sendingWebhooks = new Set<boolean>()
+  /** Until when a report to the attention list is under way, or waits after a failure. */
+  attentionRetryAtMs = 0
+  /** What to log once the transaction under way is stored. */
+  readonly pendingLogLines: LogFields[] = []
   readonly #priceReads = new Map<string, Promise<Prices>>()
   /** Waiting callers, by the id of what they wait for. */
   readonly #waiters = new Map<string, Set<() => void>>()

@@ -1,10 +1,13 @@
-import type { RouteInput } from '../../protocol/contracts.ts'
-import type { Conversation, Reply } from '../../protocol/messages.ts'
+import type { RouteInput, RouteReply } from '../../protocol/contracts.ts'
+import type { Reply } from '../../protocol/messages.ts'
 import type { HandoffReason } from '../../protocol/plan.ts'
 import { audit, notify } from '../common/audit.ts'
 import type { Context } from '../common/context.ts'
 import { newId } from '../common/ids.ts'
+import { viewOf } from '../intents/intent-view.ts'
 import { conversationUpTo, turnOfHandoff } from './turns.ts'
+
+const LATEST_INTENTS = 5
 
 /** Belongs in the commit that saves the turn whose reply carries it. */
 export function handOff(context: Context, reason: HandoffReason): NonNullable<Reply['handoff']> {
@@ -15,8 +18,17 @@ export function handOff(context: Context, reason: HandoffReason): NonNullable<Re
 }
 
 /** Support sees what was said up to the hand-off, and the user sees that it looked. */
-export function readHandoff(context: Context, { params, query }: RouteInput<'readHandoff'>): Conversation {
+export function readHandoff(context: Context, { params, query }: RouteInput<'readHandoff'>): RouteReply<'readHandoff'> {
   const turn = turnOfHandoff(context, params.id)
   context.commit(() => audit(context, 'handoff.read', params.id, {}))
-  return conversationUpTo(context, turn, query)
+  const conversation = conversationUpTo(context, turn, query)
+  const { intents } = context.store
+  const proposed = conversation.items.flatMap((item) => item.intents).flatMap((id) => intents.get(id) ?? [])
+  // A complaint often opens a new conversation, about a payment that was made outside it.
+  const latest = intents.where("record ->> 'createdAtMs' <= ? ORDER BY seq DESC LIMIT ?", turn.atMs, LATEST_INTENTS)
+  const byId = new Map([...proposed, ...latest].map((intent) => [intent.id, intent]))
+  return {
+    ...conversation,
+    intents: [...byId.values()].map((intent) => viewOf(context, intents.get(intent.id) ?? intent)),
+  }
 }

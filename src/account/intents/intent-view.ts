@@ -9,6 +9,7 @@ import type { Intent, Transaction, Warning } from '../../protocol/intents.ts'
 import { type Figures, figuresOf } from '../activity/figures.ts'
 import type { Context } from '../common/context.ts'
 import { attemptsOf, couldStillLand, leadingAttempt, mayHaveLanded } from '../lifecycle/attempts.ts'
+import { haltOn } from '../lifecycle/halts.ts'
 import {
   actionsOf,
   isBehindStuck,
@@ -124,7 +125,7 @@ function transactionsOf(context: Context, intent: ReleasedIntent): Transaction[]
   if (release.voids.length > 0 && payingTransaction(release).observation?.state !== 'landed') {
     return voidsShown(context, intent).map((offer) => transactionView(offer, maySee))
   }
-  const mayPay = maySee && !context.store.profile.get().isFrozen && !release.isStopped
+  const mayPay = maySee && !haltOn(context, intent.terms) && !release.isStopped
   return release.transactions.map((transaction) => transactionView(transaction, mayPay))
 }
 

@@ -1,12 +1,12 @@
 import { OPEN_STATUSES } from '../../../intents/lifecycle.ts'
 import { Problem } from '../../../intents/problem.ts'
-import { FROZEN } from '../../../policies/rules/authority.ts'
 import type { Page, PageQuery } from '../../protocol/common.ts'
 import type { RouteInput } from '../../protocol/contracts.ts'
 import type { Intent } from '../../protocol/intents.ts'
 import type { Context } from '../common/context.ts'
 import { commitOnce, hasOwnIdempotencyKey } from '../common/idempotency.ts'
 import { intentFilter, visibleIntent } from '../keys/visibility.ts'
+import { haltOn } from '../lifecycle/halts.ts'
 import { isOwnedByCaller } from '../lifecycle/next-steps.ts'
 import { pollSoon, waitFor } from '../settlement/wait.ts'
 import { type IntentRecord, stageOf, wrongStatus } from '../store/intent-record.ts'
@@ -51,9 +51,8 @@ export async function releaseIntent(context: Context, { params }: RouteInput<'re
   if (status === 'cancelled' || status === 'expired') throw wrongStatus(intent, 'released')
   // Releasing before any approval is the caller's error. A caller whose approval was lost is shown the new status.
   if (status === 'awaiting_approval' && !intent.hasLostApproval) throw wrongStatus(intent, 'released')
-  if (stageOf(intent) === 'in_flight' && context.store.profile.get().isFrozen) {
-    throw Problem.from(FROZEN)
-  }
+  const halt = stageOf(intent) === 'in_flight' && haltOn(context, intent.terms)
+  if (halt) throw Problem.from(halt)
   if (context.idempotency) commitOnce(context, () => intent.id)
   return viewUnlessRefused(context, intent)
 }

@@ -18,7 +18,10 @@ import { readThen, type SnapshotPlan } from './snapshot.ts'
  */
 export async function releaseInOrder(context: Context, ids: readonly string[]): Promise<void> {
   let earlier: Promise<unknown> = Promise.resolve()
-  for (const id of ids) earlier = Promise.all([earlier, release(context, id, earlier).catch(context.report)])
+  for (const id of ids) {
+    const released = release(context, id, earlier).catch((error: unknown) => context.report(error, { intent: id }))
+    earlier = Promise.all([earlier, released])
+  }
   await earlier
 }
 

@@ -15,7 +15,7 @@ const NO_CODE_BUDGET_LOWERED = refuse(
   },
 )
 
-/** Applies a tightening to intents in flight. A freeze only pauses those that are released, so it stops none. */
+/** Applies a tightening to intents in flight. A freeze or a suspension only halts those that are released. */
 export function reviewOpenIntents(context: Context, isConcerned: (intent: IntentRecord) => boolean = () => true): void {
   // Stopping an intent frees no hold, so the ledgers are read once. An intent's own hold in them is not counted twice.
   const ledgers = ledgersOf(context)
@@ -26,6 +26,7 @@ export function reviewOpenIntents(context: Context, isConcerned: (intent: Intent
       ...input,
       holds: holdsOf(intent),
       isFrozen: input.isFrozen && intent.status === 'approved',
+      isSuspended: input.isSuspended && intent.status === 'approved',
     })
     if (intent.release) {
       if (refusal || needsCode) stop(context, intent, refusal ?? NO_CODE_BUDGET_LOWERED)

@@ -10,6 +10,7 @@ import type { Balance, ChainRuleInput, Ledgers, RuleInput } from '../../../polic
 import { isApprovedByOwner } from '../../../policies/rule.ts'
 import type { Context } from '../common/context.ts'
 import { coolingOffMs, ledgersOf, limitsInForce } from '../keys/limits-in-force.ts'
+import { isRecipientDenied } from '../lifecycle/halts.ts'
 import { commitments, reservationOn } from '../lifecycle/lane.ts'
 import type { IntentRecord } from '../store/intent-record.ts'
 import { keyStatus } from '../store/keys.ts'
@@ -56,6 +57,8 @@ export function ruleInputOf(
     approvedBy,
     alwaysNeedsCode: intent.alwaysNeedsCode,
     isFrozen: profile.isFrozen,
+    isSuspended: profile.isSuspended === true,
+    isRecipientDenied: isRecipientDenied(context, terms),
     wallet: profile.wallets[network.family] ?? null,
     contactVersion,
     newUntilMs,

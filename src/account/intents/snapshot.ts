@@ -5,6 +5,7 @@ import { Problem } from '../../../intents/problem.ts'
 import { SECOND_MS } from '../../../intents/time.ts'
 import { marketPrice, type Prices } from '../../../intents/usd.ts'
 import type { Context } from '../common/context.ts'
+import { pauseOn } from '../lifecycle/halts.ts'
 import { LaneView } from '../lifecycle/lane.ts'
 import { laneIdOf } from '../store/intent-record.ts'
 
@@ -32,16 +33,24 @@ export interface SnapshotPlan {
 /** Thrown inside a commit, to undo it and read again. */
 export class StaleSnapshot extends Error {}
 
-/** Reads the chain and the market side by side, then hands the result to a synchronous `decide`. */
+/** Reads the chain, the market and the operator's controls side by side, then hands the result to a synchronous `decide`. */
 export async function readThen<Result>(
   context: Context,
   plan: SnapshotPlan,
   decide: (snapshot: Snapshot) => Result,
 ): Promise<Result> {
+  const assertNotPaused = (): void => {
+    const pause = pauseOn(context, plan.network.id)
+    if (pause) throw Problem.from(pause)
+  }
   for (let reads = 1; reads <= MAX_READS; reads++) {
     const beganAtMs = context.now()
-    const snapshot = await read(context, plan)
+    const controlsRead = context.controls.refresh().then(assertNotPaused)
+    const [snapshot] = await Promise.all([read(context, plan), controlsRead])
+    // The chain may have been slow enough for a pause to begin meanwhile.
+    await context.controls.refresh()
     await plan.after
+    assertNotPaused()
     if (context.now() - beganAtMs > MAX_SNAPSHOT_AGE_MS) continue
     try {
       return decide(snapshot)

@@ -3,11 +3,11 @@ import { mismatch } from '../../../chains/codec.ts'
 import { isPastDeadline, type Submission, type TrackedTransaction } from '../../../chains/transaction.ts'
 import { isPermanentProblem, Problem } from '../../../intents/problem.ts'
 import { refuse } from '../../../policies/rule.ts'
-import { FROZEN } from '../../../policies/rules/authority.ts'
 import { audit } from '../common/audit.ts'
 import type { Context } from '../common/context.ts'
 import { found } from '../common/found.ts'
 import { commitOnce, recall } from '../common/idempotency.ts'
+import { haltOn } from '../lifecycle/halts.ts'
 import { voidsShown } from '../lifecycle/next-steps.ts'
 import { withNextPoll } from '../lifecycle/poll-schedule.ts'
 import { moveTo } from '../lifecycle/transitions.ts'
@@ -159,7 +159,8 @@ function store(context: Context, chain: Chain, intent: ReleasedIntent, submissio
   const isVoiding = release.isStopped
   const before = isVoiding ? release.voids : release.transactions
   if (!before.some(({ unsigned }) => submissions.has(unsigned))) throw wrongStatus(intent, WITHDRAWN)
-  if (!isVoiding && context.store.profile.get().isFrozen) throw Problem.from(FROZEN)
+  const halt = !isVoiding && haltOn(context, intent.terms)
+  if (halt) throw Problem.from(halt)
 
   const withNew = withSignatures(context, chain, intent, submissions)
   const hasNews = withNew !== intent

@@ -14,6 +14,7 @@ import {
   laneIdOf,
   type ReleasedIntent,
 } from '../store/intent-record.ts'
+import { haltOn } from './halts.ts'
 
 /** The wallet and the network that a lane belongs to. */
 export type LaneOwner = Pick<Terms, 'network' | 'from'>
@@ -88,9 +89,9 @@ function inReleaseOrder(intents: readonly IntentRecord[]): ReleasedIntent[] {
   return intents.filter(isReleased).sort((a, b) => a.release.atMs - b.release.atMs)
 }
 
-/** An intent's signed transactions that may be broadcast: voids always, a payment only if neither frozen nor stopped. */
-export function sendable({ store }: Context, intent: ReleasedIntent): LaneEntry[] {
-  const mayPay = !store.profile.get().isFrozen && !intent.release.isStopped
+/** An intent's signed transactions that may be broadcast: voids always, a payment only if neither halted nor stopped. */
+export function sendable(context: Context, intent: ReleasedIntent): LaneEntry[] {
+  const mayPay = !haltOn(context, intent.terms) && !intent.release.isStopped
   const signed = entriesOf(intent).filter(
     (entry) => entry.submission && isPending(entry) && (mayPay || entry.purpose === 'void'),
   )

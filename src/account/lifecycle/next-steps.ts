@@ -13,6 +13,7 @@ import {
   type ReleasedIntent,
 } from '../store/intent-record.ts'
 import { attemptsOf, couldStillLand, leadingAttempt, mayHaveLanded, otherAttempts } from './attempts.ts'
+import { haltOn } from './halts.ts'
 import { entriesOf, liveInLane } from './lane.ts'
 
 const MAX_ATTEMPTS = 16
@@ -24,7 +25,7 @@ export function nextStep(context: Context, intent: IntentRecord): NextStep {
     case 'approved':
       return intent.blockedBy ? 'wait' : 'release'
     case 'awaiting_signature':
-      return context.store.profile.get().isFrozen ? 'wait' : 'sign'
+      return haltOn(context, intent.terms) ? 'wait' : 'sign'
     case 'submitted':
       return 'wait'
     case 'abandoned':
@@ -86,8 +87,9 @@ export function sentTransactions(intent: IntentRecord): readonly TrackedTransact
   return isVoidable(intent) ? lastOfEach(intent.release.voids.filter(({ submission }) => submission)) : []
 }
 
-/** The owner may act on any intent; an API key only on those that it proposed. */
+/** The owner may act on any intent; an API key only on those that it proposed; support on none. */
 export function isOwnedByCaller(context: Context, { keyId }: IntentRecord): boolean {
+  if (context.actor.type === 'support') return false
   return context.actor.type !== 'key' || keyId === keyIdOf(context)
 }
 

@@ -37,6 +37,11 @@ export function enter<Entered extends IntentRecord>(context: Context, intent: En
   const stored = { ...intent, isFinal: intent.isFinal || ENDS.includes(status) }
   context.store.intents.save(stored)
   audit(context, `intent.${status === 'awaiting_signature' ? 'released' : status}`, id, factsOf(stored))
+  // What a caller did is in the log line of its request.
+  if (context.actor.type === 'host') {
+    const { network } = intent.terms
+    context.underWay.pendingLogLines.push({ intent: id, intentStatus: status, network, code: refusal?.code })
+  }
   if (status === 'refused' && refusal) countRefusal(context, intent.source, refusal, id)
   if (status === 'awaiting_approval') notify(context, 'intent.needs_person', id, paymentFactsOf(stored))
   if (NEWS_OF_AN_END.includes(status)) notify(context, 'intent.ended', id, paymentFactsOf(stored))

@@ -21,7 +21,7 @@ const NOTHING = formatBudgetUse({
 })
 
 export function getAccount({ store, now }: Context): Account {
-  const { userId, wallets, authenticator, lockout, isFrozen } = store.profile.get()
+  const { userId, wallets, authenticator, lockout, isFrozen, isSuspended = false } = store.profile.get()
   return {
     userId: userId ?? '',
     wallets: Object.fromEntries(Object.entries(wallets).map(([family, address]) => [family, { address }])),
@@ -31,6 +31,7 @@ export function getAccount({ store, now }: Context): Account {
       recoveryCodesLeft: authenticator?.recoveryCodeHashes.length ?? 0,
     },
     frozen: isFrozen,
+    suspended: isSuspended,
   }
 }
 

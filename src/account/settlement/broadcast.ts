@@ -1,5 +1,6 @@
 import { SECOND_MS } from '../../../intents/time.ts'
 import type { Context } from '../common/context.ts'
+import { meetControls } from '../lifecycle/halts.ts'
 import type { LaneOwner } from '../lifecycle/lane.ts'
 import { LaneView, liveInLane, sendable } from '../lifecycle/lane.ts'
 import { laneIdOf } from '../store/intent-record.ts'
@@ -10,6 +11,7 @@ const MIN_RESEND_PAUSE_MS = 2 * SECOND_MS
 /** Sends a wallet's signed transactions that are due to be sent, and records any receipt that comes back. */
 export async function broadcastLane(context: Context, wallet: LaneOwner): Promise<void> {
   const chain = await context.chain(wallet.network)
+  await meetControls(context)
   const { sentAtMs } = context.underWay
   const pauseMs = Math.max(MIN_RESEND_PAUSE_MS, 4 * chain.timing.pollMs)
   const outgoing = liveInLane(context, laneIdOf(wallet))

@@ -47,7 +47,9 @@ export function pollSoon(context: Context, { id, terms, release }: IntentRecord)
       (wanted) => laneIdOf(context.store.intents.get(wanted)?.terms ?? terms) === laneId,
     )
     for (const taken of intentIds) underWay.wanted.delete(taken)
-    const poll = pollLane(context, terms, intentIds).catch(context.report)
+    const poll = pollLane(context, terms, intentIds).catch((error: unknown) =>
+      context.report(error, { intent: intentIds.join() }),
+    )
     underWay.polls.set(
       laneId,
       poll.finally(() => underWay.polls.delete(laneId)),

@@ -14,6 +14,10 @@ export interface Profile {
   readonly userId: string | null
   readonly wallets: Wallets
   readonly isFrozen: boolean
+  /** By support, who alone can lift it. */
+  readonly isSuspended?: boolean
+  /** Of what the attention list was last told. Null when that is not known, and missing if it never was. */
+  readonly attentionDigest?: string | null
   /** What the user has set, over the defaults that the account was opened with. */
   readonly policies: Readonly<Record<Realm, PolicyPatch>>
   /**

@@ -1,41 +1,51 @@
-import { type Sandbox, startSandbox } from '../../sandbox/sandbox.ts'
+import type { NetworkId } from '../../../intents/catalogue/index.ts'
+import { readConfig } from '../../config.ts'
+import { DEFAULT_NETWORKS, type Sandbox, startSandbox } from '../../sandbox/sandbox.ts'
 import { serveWallet } from '../../sandbox/wallet.ts'
-import type { GlobalOptions } from '../options.ts'
 import { chooseProfile, SANDBOX_PROFILE } from '../profile.ts'
+import { readSandboxFlags, type SandboxFlags } from '../sandbox-options.ts'
 import { removeSandboxProfile, SANDBOX_ALLOWANCE_USD, saveSandboxProfile } from '../sandbox-profile.ts'
 import { exitOnSignals } from '../signals.ts'
 import { jsonLine, paint, print, progress, table } from '../terminal.ts'
 
 /** Its servers keep the process alive, and each part cleans up when the process exits. */
-export async function sandbox(options: GlobalOptions): Promise<void> {
+export async function sandbox(options: SandboxFlags): Promise<void> {
   exitOnSignals()
-  if (!options.json) progress('Starting the Worker and three local chains…')
-  const running = await startSandbox()
+  if (!options.json) progress('Starting the Worker and its local chains…')
+  const running = await startSandbox(await readSandboxFlags(options))
   process.once('exit', () => removeSandboxProfile(running))
   try {
+    // A wrong setting is named here, before the Worker answers every call with it.
+    const { webhook } = readConfig(running.env)
     await saveSandboxProfile(running)
-    const { api, control, rpc, chains } = running
-    const { notice } = chains['base-sepolia']
-    if (notice) progress(notice)
-    print(options.json ? [jsonLine({ api, control, rpc })] : welcome(running, (await serveWallet(running)).url))
+    const { api, control, rpc, chains, supportToken } = running
+    const notices = Object.values(chains).flatMap((chain) => ('notice' in chain && chain.notice) || [])
+    for (const notice of new Set(notices)) progress(notice)
+    const secrets = { supportToken, webhookSecret: webhook?.secrets[0] }
+    print(options.json ? [jsonLine({ api, control, rpc, ...secrets })] : await welcome(running, secrets))
   } catch (error) {
     await running.stop()
     throw error
   }
 }
 
-function welcome({ api, control, rpc }: Sandbox, walletUrl: string): string[] {
+async function welcome(running: Sandbox<NetworkId>, secrets: Record<string, string | undefined>): Promise<string[]> {
+  const { api, control, rpc } = running
+  // The reference wallet is written for the default networks.
+  const wallet = DEFAULT_NETWORKS.every((id) => id in rpc) && (await serveWallet(running))
   // In a checkout, `npm run sandbox` started this, and the other commands run the same way.
   const isCheckout = process.env.npm_package_name === 'proviso'
   const flag = chooseProfile({}) === SANDBOX_PROFILE ? '' : ' --sandbox'
   const command = (isCheckout ? 'npm run proviso --' : 'npx proviso') + flag
   return [
-    `${paint('green', 'The sandbox is ready.')} Open the wallet at ${paint('bold', walletUrl)}`,
+    paint('green', 'The sandbox is ready.') + (wallet ? ` Open the wallet at ${paint('bold', wallet.url)}` : ''),
     '',
     ...table(
       ['SERVICE', 'URL'],
       [['api', api], ['reference', `${api}/docs`], ['control', control], ...Object.entries(rpc)],
     ),
+    '',
+    ...Object.entries(secrets).flatMap(([name, value]) => (value ? `${name}: ${value}` : [])),
     '',
     `A funded account, with Alice, Bob and a bot key for $${SANDBOX_ALLOWANCE_USD} a day, is in ${SANDBOX_PROFILE}.`,
     'In another terminal, in this folder:',

@@ -3,6 +3,7 @@ import { readManifest } from '../manifest.ts'
 import { addAccountCommands } from './account.ts'
 import { addMoneyCommands } from './money.ts'
 import { addSetupCommands } from './setup.ts'
+import { addSupportCommands } from './support.ts'
 import { examples } from './syntax.ts'
 
 const EXIT_CODES_HELP = `
@@ -35,5 +36,6 @@ export function createProgram(): Command {
   addSetupCommands(program.commandsGroup('Setting up:'))
   addMoneyCommands(program.commandsGroup('Moving money:'))
   addAccountCommands(program.commandsGroup('The account:'))
+  addSupportCommands(program.commandsGroup('For the operator:'))
   return program.commandsGroup('Help:').helpCommand(true)
 }

@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander'
 import { lazy } from './lazy.ts'
-import { examples } from './syntax.ts'
+import { examples, networkList } from './syntax.ts'
 
 function allowanceOption(): Option {
   return new Option('--allowance <usd>', 'what the bot may move in a day, with no code').default('500')
@@ -16,7 +16,17 @@ export function addSetupCommands(program: Command): void {
   program
     .command('sandbox')
     .description('run the Worker with local chains, and a funded account for the other commands')
-    .addHelpText('after', examples('proviso sandbox', 'proviso sandbox --json   # one line of URLs, when ready'))
+    .option('--networks <ids>', 'the networks to run, with commas between', networkList)
+    .option('--settings <json-or-file>', "laid over the sandbox's own PROVISO settings")
+    .option('--webhook-url <url>', 'where events go')
+    .addHelpText(
+      'after',
+      examples(
+        'proviso sandbox',
+        'proviso sandbox --networks base,solana --webhook-url http://localhost:3000/events',
+        'proviso sandbox --json   # one line of URLs, when ready',
+      ),
+    )
     .action(lazy(() => import('../commands/sandbox.ts'), 'sandbox'))
 
   program

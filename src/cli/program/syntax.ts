@@ -23,6 +23,10 @@ export function networkId(typed: string): string {
   return lowerCase(typed).replace(/[\s_]+/g, '-')
 }
 
+export function networkList(typed: string, earlier: readonly string[] = []): string[] {
+  return [...earlier, ...commaList(typed).map(networkId)]
+}
+
 export function networkOption(): Option {
   return new Option('-n, --network <id>', 'a network, like base-sepolia').argParser(networkId)
 }

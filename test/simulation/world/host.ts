@@ -8,6 +8,7 @@ import { Account, type AccountCall, type Answer, type Credential } from '../../.
 import type { Services } from '../../../src/account/common/context.ts'
 import type { OperationInput, OperationName, OperationReply } from '../../../src/account/operations.ts'
 import type { Config } from '../../../src/config.ts'
+import { NO_OPERATOR } from '../../support/no-operator.ts'
 import type { SimulatedChain } from '../chains/chain.ts'
 import type { Timer } from './clock.ts'
 import type { Database } from './database.ts'
@@ -126,6 +127,7 @@ export class Host {
     const opened = new Map(chains.map((chain) => [chain.network.id, this.#open(chain)]))
     const catalogue = config.catalogue.filter(({ id }) => id !== this.#offNetworkId)
     return {
+      ...NO_OPERATOR,
       config: { ...config, catalogue },
       now: () => world.nowMs,
       report: (error) => world.require(error instanceof Problem, `error: ${(error as Error).stack}`),

@@ -1,0 +1,13 @@
+import { Problem } from './problem.ts'
+
+/** The whole of an EVM or Sui address in hex, or a Solana one in base58. */
+export const ANY_ADDRESS = /^(?:0x[0-9a-fA-F]{40}|0x[0-9a-fA-F]{64}|[1-9A-HJ-NP-Za-km-z]{32,44})$/
+
+/** How an address is kept and looked up. Case means nothing in hex, and tells addresses apart in base58. */
+export function denyListEntry(address: string): string {
+  return address.startsWith('0x') ? address.toLowerCase() : address
+}
+
+export function deniedAddress(): Problem {
+  return new Problem('denied_address', 'The operator of this wallet does not allow payments to that address.')
+}
