@@ -1,8 +1,10 @@
+import { base58 } from '@scure/base'
 import { type Address, isOffCurveAddress } from '@solana/kit'
+import { CLOSE_ACCOUNT_DISCRIMINATOR } from '@solana-program/token'
 import type { SolanaNetwork } from '../../intents/network.ts'
 import { RpcError } from '../nodes/json-rpc.ts'
 import { readTokenAccount, whyNotWallet } from './accounts.ts'
-import { tokenAccountOf } from './addresses.ts'
+import { TOKEN_PROGRAMS, tokenAccountOf } from './addresses.ts'
 import { keptOpen } from './fees.ts'
 import { type Account, HISTORY_NOT_AVAILABLE, type SolanaRpc, type TransactionAccounts } from './rpc.ts'
 
@@ -12,6 +14,7 @@ const NEWEST_READ = 5
 const OLDEST_READ = 2
 /** Each costs a derivation for every listed asset. */
 const MAX_OWNERS_TRIED = 24
+const CLOSE_ACCOUNT_DATA = base58.encode(Uint8Array.of(CLOSE_ACCOUNT_DISCRIMINATOR))
 
 /** Newest first. Null where the node lists a transaction and cannot show it. */
 type History = (TransactionAccounts | null)[]
@@ -92,10 +95,16 @@ async function readHistory(rpc: SolanaRpc, address: string): Promise<History> {
   return Promise.all([...chosen].map(({ signature }) => rpc.transactionAccounts(signature)))
 }
 
-function isTokenAccountIn({ keys, meta }: TransactionAccounts, address: string): boolean {
-  return [...meta.preTokenBalances, ...meta.postTokenBalances].some(
-    ({ accountIndex }) => keys[accountIndex] === address,
+/** One that is opened and closed in the same transaction, as swaps do with wrapped SOL, is in neither list of balances. */
+function isTokenAccountIn({ keys, instructions, meta }: TransactionAccounts, address: string): boolean {
+  const index = keys.indexOf(address)
+  const isClosed = instructions.some(
+    ({ programIdIndex, accounts, data }) =>
+      TOKEN_PROGRAMS.includes(keys[programIdIndex] ?? '') && data === CLOSE_ACCOUNT_DATA && accounts[0] === index,
   )
+  // Anyone can land a failed attempt to close someone else's wallet.
+  if (isClosed && meta.err === null) return true
+  return [...meta.preTokenBalances, ...meta.postTokenBalances].some(({ accountIndex }) => accountIndex === index)
 }
 
 function holdsSolIn({ keys, meta }: TransactionAccounts, address: string): boolean {

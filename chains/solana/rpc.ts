@@ -64,11 +64,19 @@ export interface LandedTransaction {
   }
 }
 
+interface CompiledInstruction {
+  readonly programIdIndex: number
+  readonly accounts: readonly number[]
+  readonly data: string
+}
+
 /** Whose accounts a landed transaction touched, whatever its format. */
 export interface TransactionAccounts {
   /** In the order that `meta` counts them. */
   readonly keys: readonly string[]
   readonly signers: readonly string[]
+  /** Those that programs called from within are among them. `data` is in base58. */
+  readonly instructions: readonly CompiledInstruction[]
   readonly meta: Execution
 }
 
@@ -226,15 +234,22 @@ export class SolanaRpc {
 
   /** The node parses it, so this also reads version 1 transactions, which `readTransaction` does not. */
   async transactionAccounts(hash: string): Promise<TransactionAccounts | null> {
-    type Message = { accountKeys: string[]; header: { numRequiredSignatures: number } }
-    type Reply = Pick<LandedTransaction, 'meta'> & { transaction: { message: Message } }
+    type Steps = { instructions: CompiledInstruction[] }
+    type Message = Steps & { accountKeys: string[]; header: { numRequiredSignatures: number } }
+    type Reply = {
+      meta: LandedTransaction['meta'] & { innerInstructions?: Steps[] | null }
+      transaction: { message: Message }
+    }
     const options = { encoding: 'json', commitment: 'confirmed', maxSupportedTransactionVersion: 1 }
     const reply = await this.#call<Reply | null>('getTransaction', hash, options)
     if (!reply) return null
     const { accountKeys, header } = reply.transaction.message
     const { writable = [], readonly = [] } = reply.meta.loadedAddresses ?? {}
     const signers = accountKeys.slice(0, header.numRequiredSignatures)
-    return { keys: [...accountKeys, ...writable, ...readonly], signers, meta: reply.meta }
+    const instructions = [reply.transaction.message, ...(reply.meta.innerInstructions ?? [])].flatMap(
+      (steps) => steps.instructions,
+    )
+    return { keys: [...accountKeys, ...writable, ...readonly], signers, instructions, meta: reply.meta }
   }
 
   async #callInParts<Value>(

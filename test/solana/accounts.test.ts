@@ -1,6 +1,7 @@
-import { type Address, createNoopSigner, type Instruction } from '@solana/kit'
+import { type Address, createAddressWithSeed, createNoopSigner, type Instruction } from '@solana/kit'
 import { Keypair, PublicKey, VersionedTransaction } from '@solana/web3.js'
-import { AccountState, getCloseAccountInstruction } from '@solana-program/token'
+import { getCreateAccountWithSeedInstruction } from '@solana-program/system'
+import { AccountState, getCloseAccountInstruction, getInitializeAccount3Instruction } from '@solana-program/token'
 import { describe, expect, it } from 'vitest'
 import { tokenAccountOf, tokenProgramOf } from '../../chains/solana/addresses.ts'
 import { encodeTransaction } from '../../chains/solana/encode.ts'
@@ -59,6 +60,28 @@ async function closedAccount(addressFor: (owner: string) => string, keypair = Ke
   return account
 }
 
+/** An auxiliary account that lives for one transaction, as some swap programs make them. */
+async function passingAccount() {
+  const keypair = Keypair.generate()
+  const owner = createNoopSigner(keypair.publicKey.toBase58() as Address)
+  const programAddress = tokenProgramOf(usdc)
+  const account = await createAddressWithSeed({ baseAddress: owner.address, programAddress, seed: 'swap' })
+  await local.fund(owner.address, 'SOL', SOL)
+  const seeded = { base: owner.address, baseAccount: owner, seed: 'swap', programAddress }
+  land(keypair, [
+    getCreateAccountWithSeedInstruction({
+      ...seeded,
+      payer: owner,
+      newAccount: account,
+      amount: SOL / 100n,
+      space: 165,
+    }),
+    getInitializeAccount3Instruction({ account, mint: usdc.address as Address, owner: owner.address }),
+    getCloseAccountInstruction({ account, destination: owner.address, owner }),
+  ])
+  return account
+}
+
 function paidByItsOwner(symbol: string) {
   const owner = Keypair.generate()
   return payByMistake(tokenAccountOf(owner.publicKey.toBase58(), usdc), symbol, owner)
@@ -77,6 +100,11 @@ describe('a token account is no contact', () => {
         await Promise.all([local.fund(address, 'USDC', USD), local.fund(address, 'SOL', SOL)])
         return address
       },
+    ],
+    [
+      'opened and closed in one transaction',
+      /has been closed/,
+      async () => payByMistake(await passingAccount(), 'SOL'),
     ],
     ['not yet opened, and was sent SOL', /has not been opened/, () => paidByItsOwner('SOL')],
     ['not yet opened, and was sent a token', /has not been opened/, () => paidByItsOwner('PYUSD')],
@@ -142,6 +170,15 @@ describe('a token account is no contact', () => {
     expect((await refusalOf(user, '50', 'USDC', 'Carol')).code).toBe('invalid_address')
     expect((await refusalOf(user, '0.1', 'SOL', 'Carol')).code).toBe('invalid_address')
   })
+})
+
+it('a wallet that a failed transaction tried to close is still a contact', async () => {
+  const [keypair, account] = [Keypair.generate(), newAddress() as Address]
+  const owner = createNoopSigner(keypair.publicKey.toBase58() as Address)
+  await local.fund(owner.address, 'SOL', SOL)
+  land(keypair, [getCloseAccountInstruction({ account, destination: owner.address, owner })])
+  expect(ledger.citing(account, 'confirmed')).toHaveLength(1)
+  await expect(chainOn(local).checkRecipient(account)).resolves.toBeUndefined()
 })
 
 describe("a program's vault", () => {

@@ -23,10 +23,13 @@ export function unitPriceOf(wire: string) {
   return Buffer.from(compiledInstructions[1]?.data ?? []).readBigUInt64LE(1)
 }
 
-export function chainOn(local: LocalSolana, { urls = [local.url], jupiterUrl = local.jupiterUrl ?? '' } = {}) {
+export function chainOn(
+  local: LocalSolana,
+  { urls = [local.url], jupiterUrl = local.jupiterUrl ?? '', maxBatchCalls = 10 } = {},
+) {
   return createSolanaChain({
     network: extendNetwork(local.node.network, { pools: local.pools }),
-    nodes: urls.map((url) => ({ url, timeoutMs: 5000, maxBatchCalls: 10 })),
+    nodes: urls.map((url) => ({ url, timeoutMs: 5000, maxBatchCalls })),
     jupiter: { url: jupiterUrl, apiKey: 'test-key' },
     now: () => local.node.clock.nowMs,
   })

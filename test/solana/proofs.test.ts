@@ -7,8 +7,8 @@ const local = await startSolana()
 afterAll(() => local.stop())
 
 /** What the nodes say of four payments that were never signed, once their blockhashes have run out. */
-async function statesOfLapsed(...urls: string[]) {
-  const wallet = await Wallet.holding(local, { SOL }, chainOn(local, { urls }))
+async function statesOfLapsed(urls: string[], maxBatchCalls = 10) {
+  const wallet = await Wallet.holding(local, { SOL }, chainOn(local, { urls, maxBatchCalls }))
   const released = await Promise.all(
     [1n, 2n, 3n, 4n].map((part) => wallet.release(wallet.transfer('SOL', (part * SOL) / 100n))),
   )
@@ -22,13 +22,13 @@ async function statesOfLapsed(...urls: string[]) {
 
 it('a proof stays in one request, however far batches have shrunk', async () => {
   const { url, requests } = await nodeInFrontOf(local.url, {}, 3)
-  expect(await statesOfLapsed(url)).toEqual(new Set(['dead']))
+  expect(await statesOfLapsed([url], 1)).toEqual(new Set(['dead']))
   const proofs = requests.filter((methods) => methods.join() === 'getBlock,getSignaturesForAddress,getBlock')
   expect(proofs).toHaveLength(4)
 })
 
 it.each([1, 2])('a node that takes %i calls in a request proves no death, and the next is asked', async (most) => {
   const { url } = await nodeInFrontOf(local.url, {}, most)
-  expect(await statesOfLapsed(url)).toEqual(new Set(['untraceable']))
-  expect(await statesOfLapsed(url, local.url)).toEqual(new Set(['dead']))
+  expect(await statesOfLapsed([url])).toEqual(new Set(['untraceable']))
+  expect(await statesOfLapsed([url, local.url])).toEqual(new Set(['dead']))
 })

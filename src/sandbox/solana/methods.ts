@@ -180,7 +180,7 @@ export function createMethods(node: NodeParts): Methods {
     getTransaction(signature: string, options: Options = {}) {
       const landed = ledger.find(signature, requireConfirmed(options).commitment)
       if (!landed) return null
-      const { version, staticAccounts, header } = readTransaction(landed.wire).message
+      const { version, staticAccounts, header, instructions: compiled } = readTransaction(landed.wire).message
       if (version === 0 && options.maxSupportedTransactionVersion === undefined) {
         throw new RpcError({
           code: -32015,
@@ -189,8 +189,16 @@ export function createMethods(node: NodeParts): Methods {
       }
       const { keys: _keys, isCharged: _isCharged, logs, unitsConsumed, ...result } = landed.run
       const meta = { ...result, logMessages: logs, computeUnitsConsumed: unitsConsumed }
-      // Of the JSON form, only the accounts are given.
-      const message = { accountKeys: staticAccounts, header: { numRequiredSignatures: header.numSignerAccounts } }
+      const instructions = compiled.map(({ programAddressIndex, accountIndices = [], data = [] }) => ({
+        programIdIndex: programAddressIndex,
+        accounts: accountIndices,
+        data: base58.encode(Uint8Array.from(data)),
+      }))
+      const message = {
+        accountKeys: staticAccounts,
+        instructions,
+        header: { numRequiredSignatures: header.numSignerAccounts },
+      }
       const transaction = options.encoding === 'json' ? { signatures: [signature], message } : [landed.wire, 'base64']
       return { slot: landed.slot, blockTime: landed.blockTime, version, transaction, meta }
     },
