@@ -1,3 +1,4 @@
+import type { Tags } from '../intents/destination.ts'
 import type { LockedFunds } from '../intents/locked-funds.ts'
 import type { Asset, Network } from '../intents/network.ts'
 import type { Refusal } from '../intents/problem.ts'
@@ -22,7 +23,7 @@ interface OrderBasics {
   readonly replaces?: readonly string[]
 }
 
-export interface TransferOrder extends OrderBasics {
+export interface TransferOrder extends OrderBasics, Tags {
   readonly kind: 'transfer'
   readonly asset: Asset
   readonly to: string

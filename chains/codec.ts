@@ -1,4 +1,5 @@
 import { max } from '../intents/amount.ts'
+import type { Tags } from '../intents/destination.ts'
 import { feeCeiling } from '../intents/fee-ceiling.ts'
 import { movementOf } from '../intents/kinds/index.ts'
 import type { Network } from '../intents/network.ts'
@@ -34,6 +35,8 @@ export interface Codec<N extends Network = Network> {
   parseAddress(network: N, typed: string): string
   /** Whether `parseAddress` would have caught a typo in this. Absent where the family's addresses have no checksum. */
   hasChecksum?(typed: string): boolean
+  /** Throws unless a payment can carry these. Absent where the family's payments carry none. */
+  checkTags?(tags: Tags): void
   /**
    * Reads one release (or one void), in signing order, or throws `mismatch(…)`. The terms only name the owners that
    * bytes merely imply, such as a token account's.

@@ -14,10 +14,15 @@ export function cleanName(typed: string): string {
     throw new Problem('invalid_request', 'name: It has no visible characters.', { field: 'name' })
   }
   // A model sees names, and must see no address.
-  if (/[a-z0-9]{26}|^ct_/i.test(name)) {
+  if (looksLikeAddress(name) || /^ct_/i.test(name)) {
     throw new Problem('invalid_request', 'name: It looks like an address or an id.', { field: 'name' })
   }
   return name
+}
+
+/** No contact has such a name. */
+export function looksLikeAddress(text: string): boolean {
+  return /[a-z0-9]{26}/i.test(text)
 }
 
 /** A name without case, accents or invisible characters. Two names with the same one mean the same contact. */

@@ -1,4 +1,4 @@
-import type { TransferTerms } from './terms.ts'
+import { type Destination, hasTags } from './destination.ts'
 import type { BaseUnits } from './units.ts'
 
 /** What an intent's terms move. Rules, holds, balances, pins and wording read this, and never the intent's kind. */
@@ -13,16 +13,28 @@ export interface Movement {
 }
 
 export type Recipient =
-  | ({ readonly type: 'contact' } & TransferTerms['to'])
+  | ({
+      readonly type: 'contact'
+      readonly contact: string
+      readonly version: number
+      readonly name: string
+    } & Destination)
+  /** An address that is paid without being saved. */
+  | ({ readonly type: 'oneTime' } & Destination)
   /** The sending wallet itself. */
-  | { readonly type: 'sender'; readonly address: string }
+  | ({ readonly type: 'sender' } & Destination)
+
+export type ContactRecipient = Extract<Recipient, { type: 'contact' }>
 
 export type FeePayer = 'sender'
 
 /** What a request asks to move, before its names are looked up and its amounts are known. */
 export interface RequestedMovement {
   readonly symbol: string
-  readonly recipient: { readonly type: 'contact'; readonly idOrName: string } | { readonly type: 'sender' }
+  readonly recipient:
+    | { readonly type: 'contact'; readonly idOrName: string }
+    | ({ readonly type: 'address' } & Destination)
+    | { readonly type: 'sender' }
   readonly exchange: {
     readonly symbol: string
     /** The request's amount is of what is received, and not of what leaves. */
@@ -42,6 +54,14 @@ export function byRecipient<Party extends { readonly type: string }, Given exten
 ): ReturnType<Given[Party['type']]> {
   const answer = answers[recipient.type as Party['type']]
   return answer(recipient as never) as ReturnType<Given[Party['type']]>
+}
+
+/**
+ * Whether the payer chose where it goes, beyond the address book: then a person must approve it, and a key needs
+ * `anyAddress`. A memo counts, since at an exchange's address it chooses whose account is credited.
+ */
+export function needsAnyAddress(recipient: Recipient): boolean {
+  return byRecipient(recipient, { sender: () => false, contact: hasTags, oneTime: () => true })
 }
 
 /** The part of a transaction's fee that comes out of the sender's wallet, and so counts against its limits. */

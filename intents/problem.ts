@@ -46,6 +46,8 @@ export const PROBLEM_STATUS = {
   transaction_mismatch: 422,
   idempotency_key_reused: 422,
   invalid_address: 422,
+  invalid_link: 422,
+  unsupported_link: 422,
   lookalike_address: 422,
   name_taken: 422,
   over_ceiling: 422,

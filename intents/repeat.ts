@@ -7,7 +7,7 @@ import type { IntentRequest } from './request.ts'
 /** At least as many as any asset has. */
 const MAX_DECIMALS = 64
 
-/** The same for two requests that mean the same, however they were typed. `to` must be the contact's id. */
+/** The same for two requests that mean the same, however they were typed. `to` must be a contact's id or a canonical address. */
 export function repeatDigest(request: IntentRequest): string {
   const { unit, value } = request.amount
   const amount = [formatAmount(parseDecimal(value, MAX_DECIMALS, unit), MAX_DECIMALS), unit]

@@ -26,11 +26,22 @@ const commonBounds = {
   maxFee: bound('The most that the fee may be, as a decimal of the native coin.'),
 }
 
+export const MAX_LINK_LENGTH = 2000
+
+const DestinationSchema = z.strictObject({
+  address: z.string().trim().min(1).max(MAX_LINK_LENGTH).describe('An address, or a payment link.'),
+  memo: z.string().optional().describe('Solana only. It is public, on the chain.'),
+  references: z.array(z.string()).optional().describe("Solana only: Solana Pay's references, in order."),
+})
+
 const TransferRequestSchema = z.strictObject({
   kind: z.literal('transfer'),
   network: NetworkIdSchema,
   asset: SymbolSchema,
-  to: z.string().trim().min(1).max(128).describe("A contact's id or name. Never an address."),
+  to: z.union(
+    [z.string().trim().min(1).max(128).describe("A contact's id or name. Never an address."), DestinationSchema],
+    { error: ({ input }) => (input === undefined ? undefined : "Expected a contact's id or name, or {address}.") },
+  ),
   amount: AmountSchema,
   ...commonBounds,
   note: NoteSchema,

@@ -14,7 +14,14 @@ const TransferTermsSchema = z.strictObject({
   kind: z.literal('transfer'),
   ...commonTerms,
   asset: z.string(),
-  to: z.strictObject({ contact: z.string(), version: z.int(), name: z.string(), address: z.string() }),
+  to: z.strictObject({
+    contact: z.string().describe('Empty for a one-time recipient, whose `version` is 0.'),
+    version: z.int(),
+    name: z.string().describe('For a one-time recipient, its whole address again.'),
+    address: z.string(),
+    memo: z.string().optional(),
+    references: z.array(z.string()).optional(),
+  }),
 })
 
 const SwapTermsSchema = z.strictObject({

@@ -40,6 +40,10 @@ export type PolicyPatch = z.infer<typeof PolicyPatchSchema>
 /** An API key cannot make changes, so its policy has no cooling-off period. */
 export const KeyPolicySchema = PolicyPatchSchema.omit({ coolingOffSeconds: true }).extend({
   contacts: allowList(z.string().trim().max(128)).optional().describe('Ids or names of the contacts that it may pay.'),
+  anyAddress: z
+    .boolean()
+    .optional()
+    .describe('It may also pay one-time recipients, within the new-address budget. False unless given.'),
 })
 export type KeyPolicy = z.infer<typeof KeyPolicySchema>
 

@@ -26,7 +26,7 @@ export interface RuleInput {
   readonly holds: readonly Reservation<Cents>[]
   /** Null until it has been approved. */
   readonly approvedBy: ApprovedBy | null
-  /** Set for a doubtful intent, such as a repeat or one that strays from what the user typed. */
+  /** Set for a doubtful intent, such as a repeat or one that strays from what the user typed, and for a person's one-time payment. */
   readonly alwaysNeedsCode: boolean
 
   readonly isFrozen: boolean
@@ -34,9 +34,9 @@ export interface RuleInput {
   /** The recipient's address is on the operator's deny-list. */
   readonly isRecipientDenied: boolean
   readonly wallet: string | null
-  /** The present version of the recipient's contact; null if it has been deleted, or for a swap. */
+  /** The present version of the recipient's contact; null if it has been deleted, or if there is none. */
   readonly contactVersion: number | null
-  /** Until when the recipient's address is capped as new. */
+  /** Until when the recipient's address is capped as new: for ever, for a one-time recipient. */
   readonly newUntilMs: number
   /** For each field, the stricter of the account's policy and the API key's. */
   readonly policy: Policy

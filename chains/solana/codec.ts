@@ -10,6 +10,7 @@ import {
 } from '@solana-program/compute-budget'
 import { getTransferSolInstructionDataDecoder, SYSTEM_PROGRAM_ADDRESS } from '@solana-program/system'
 import { ASSOCIATED_TOKEN_PROGRAM_ADDRESS, getTransferCheckedInstructionDataDecoder } from '@solana-program/token'
+import { tagsOf } from '../../intents/destination.ts'
 import { movementOf } from '../../intents/kinds/index.ts'
 import { type Asset, nativeAsset, type SolanaNetwork } from '../../intents/network.ts'
 import { Problem } from '../../intents/problem.ts'
@@ -26,6 +27,7 @@ import {
   type VisibleInstruction,
 } from './message.ts'
 import { swapFrame, transferInstructions } from './payment.ts'
+import { checkTags } from './tags.ts'
 import { SWAP_READERS } from './venues/readers.ts'
 
 const limitDecoder = getSetComputeUnitLimitInstructionDataDecoder()
@@ -40,6 +42,7 @@ interface DecodedPayment {
 
 export const solanaCodec: Codec<SolanaNetwork> = {
   parseAddress,
+  checkTags,
 
   decode(network, terms, [wire, ...others]) {
     if (wire === undefined || others.length > 0) throw mismatch('a Solana release is one transaction')
@@ -90,7 +93,7 @@ function effectsOf(network: SolanaNetwork, terms: Terms, { message, instructions
   const swap = body.find(({ program }) => program === SWAP_READERS[network.venue].program)
   const { action, opens, expected } = swap
     ? readSwap(network, from, swap, body)
-    : readTransfer(network, from, terms, last, body.length > 1)
+    : readTransfer(network, from, terms, last, body[0]?.program === ASSOCIATED_TOKEN_PROGRAM_ADDRESS)
   if (body.length !== expected.length || !expected.every((wanted, at) => isSameInstruction(body[at], wanted))) {
     throw mismatch('it holds an instruction or an account that does not belong to the payment')
   }
@@ -124,7 +127,8 @@ function readTransfer(
   const asset = isSol ? nativeAsset(network) : network.assets.find(({ address }) => address && address === accounts[1])
   if (!asset) throw mismatch('it calls a program or moves a token that is not known')
   // A token transfer names only the recipient's token account, which must be the one derived from the terms.
-  const to = isSol ? accounts[1] : movementOf(terms).recipient.address
+  const { recipient } = movementOf(terms)
+  const to = isSol ? accounts[1] : recipient.address
   if (!to || !(isSol || accounts[2] === tokenAccountOf(to, asset))) throw mismatch('it pays another recipient')
   const { amount } = (
     isSol ? getTransferSolInstructionDataDecoder() : getTransferCheckedInstructionDataDecoder()
@@ -132,7 +136,7 @@ function readTransfer(
   return {
     action: { kind: 'transfer', asset: asset.symbol, amount, to },
     opens: opensAccount ? [asset] : [],
-    expected: transferInstructions({ from, to, asset, amount }, opensAccount).map(toVisible),
+    expected: transferInstructions({ from, to, asset, amount, ...tagsOf(recipient) }, opensAccount).map(toVisible),
   }
 }
 

@@ -6,10 +6,12 @@ import {
   getSyncNativeInstruction,
   getTransferCheckedInstruction,
 } from '@solana-program/token'
+import type { Tags } from '../../intents/destination.ts'
 import type { Asset } from '../../intents/network.ts'
 import { mintOf, tokenAccountOf, tokenProgramOf } from './addresses.ts'
+import { withTags } from './tags.ts'
 
-export interface Transfer {
+export interface Transfer extends Tags {
   readonly from: string
   readonly to: string
   readonly asset: Asset
@@ -23,10 +25,10 @@ export interface Trade {
 }
 
 /** The only instructions that a transfer is made of. The builder writes them and the decoder demands them. */
-export function transferInstructions({ from, to, asset, amount }: Transfer, opensAccount: boolean): Instruction[] {
-  if (asset.address === null) return [sendLamports(from, to, amount)]
-  const transfer = sendTokens({ from, to, asset, amount })
-  return opensAccount ? [openTokenAccount(from, to, asset), transfer] : [transfer]
+export function transferInstructions(transfer: Transfer, opensAccount: boolean): Instruction[] {
+  const { from, to, asset, amount } = transfer
+  if (asset.address === null) return withTags(sendLamports(from, to, amount), transfer)
+  return [...(opensAccount ? [openTokenAccount(from, to, asset)] : []), ...withTags(sendTokens(transfer), transfer)]
 }
 
 /**

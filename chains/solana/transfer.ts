@@ -1,3 +1,4 @@
+import { utf8ToBytes } from '@noble/hashes/utils.js'
 import type { Refusal } from '../../intents/problem.ts'
 import type { Prepared, TransferOrder } from '../chain.ts'
 import { readTokenAccount, whyNotMovable } from './accounts.ts'
@@ -19,14 +20,20 @@ import { readWallet, type Session } from './wallet.ts'
  */
 const SOL_TRANSFER_BUDGET: ComputeBudget = { units: 1000, microLamportsPerUnit: 1_000_000n }
 
+/** The memo program's work grows with the text, which it logs. This too is fixed, and at most about 30,000 lamports. */
+function budgetWithMemo(memo: string): ComputeBudget {
+  return { units: 25_000 + 1000 * utf8ToBytes(memo).length, microLamportsPerUnit: 100_000n }
+}
+
 export function prepareTransfer(session: Session, order: TransferOrder): Promise<Prepared<SolanaChainData>> {
   return order.asset.address === null ? prepareSolTransfer(session, order) : prepareTokenTransfer(session, order)
 }
 
 async function prepareSolTransfer(session: Session, order: TransferOrder): Promise<Prepared<SolanaChainData>> {
   const { from, to } = order
-  const fee = networkFee(SOL_TRANSFER_BUDGET)
-  const plan = planFee(SOL_TRANSFER_BUDGET, 0n, order.maxFee ?? fee)
+  const budget = order.memo ? budgetWithMemo(order.memo) : SOL_TRANSFER_BUDGET
+  const fee = networkFee(budget)
+  const plan = planFee(budget, 0n, order.maxFee ?? fee)
   const amount = requireAmountAfterFee(session.network, order, fee)
   const draft = { from, instructions: transferInstructions({ ...order, amount }, false) }
   const [{ funds, rates, accounts }, simulation] = await Promise.all([

@@ -1,13 +1,19 @@
+import { tagsOf } from '../destination.ts'
+import type { Recipient } from '../movement.ts'
 import type { TransferRequest } from '../request.ts'
 import type { TransferTerms } from '../terms.ts'
 import type { Kind } from './kind.ts'
 
-/** Sends one asset to a contact. */
+/** Sends one asset to a contact or a one-time recipient. */
 export const TRANSFER: Kind<TransferRequest, TransferTerms> = {
-  requestedBy: ({ asset, to }) => ({ symbol: asset, recipient: { type: 'contact', idOrName: to }, exchange: null }),
+  requestedBy: ({ asset, to }) => ({
+    symbol: asset,
+    recipient: typeof to === 'string' ? { type: 'contact', idOrName: to } : { ...to, type: 'address' },
+    exchange: null,
+  }),
 
   termsOf(network, { from, leaves, recipient, fee }) {
-    if (recipient.type !== 'contact') throw new Error('A transfer pays a contact.')
+    if (recipient.type === 'sender') throw new Error('A transfer names its recipient.')
     const { type: _, ...to } = recipient
     return {
       kind: 'transfer',
@@ -16,15 +22,15 @@ export const TRANSFER: Kind<TransferRequest, TransferTerms> = {
       amount: `${leaves.amount}`,
       maxFee: `${fee.max}`,
       asset: leaves.symbol,
-      to,
+      // SDK 0.1.0 needs all of a contact's fields in order to show a one-time recipient, and to refuse it as not pinned.
+      to: { contact: '', version: 0, name: to.address, ...to },
     }
   },
 
   movementOf: ({ from, asset, amount, to, maxFee }) => ({
     from,
     leaves: { symbol: asset, amount: BigInt(amount) },
-    // The type comes last, so that a host cannot choose it by adding a field to the terms.
-    recipient: { ...to, type: 'contact' },
+    recipient: recipientOf(to),
     exchange: null,
     fee: { payer: 'sender', max: BigInt(maxFee) },
   }),
@@ -34,5 +40,11 @@ export const TRANSFER: Kind<TransferRequest, TransferTerms> = {
   // The network is left out, since someone whose payment fails on one often tries another.
   repeatKey: ({ asset, to }, realm, amount) => [realm, asset, ...amount, to],
 
-  headline: ({ to }, spent) => `Send ${spent} to ${to.name}`,
+  headline: ({ to }, spent) => `Send ${spent} to ${to.contact ? to.name : to.address}`,
+}
+
+/** A one-time recipient's `name` is not read, so that a host cannot dress an address up as a contact. */
+function recipientOf({ contact, version, name, address, ...tags }: TransferTerms['to']): Recipient {
+  const destination = { address, ...tagsOf(tags) }
+  return !contact ? { type: 'oneTime', ...destination } : { type: 'contact', contact, version, name, ...destination }
 }

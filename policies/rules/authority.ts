@@ -1,10 +1,14 @@
 import { deniedAddress } from '../../intents/deny-list.ts'
 import { movementOf } from '../../intents/kinds/index.ts'
-import { byRecipient, symbolsMoved } from '../../intents/movement.ts'
+import { byRecipient, needsAnyAddress, symbolsMoved } from '../../intents/movement.ts'
 import { type RuleInput, refuse, type Verdict } from '../rule.ts'
 
 export const FROZEN = refuse('frozen', 'The account is frozen. Its owner can unfreeze it with a code.')
 export const SUSPENDED = refuse('suspended', 'Support has suspended this account, and only support can lift that.')
+
+export const NO_ANY_ADDRESS = refuse('not_allowed', 'This API key pays only contacts, without a memo or references.', {
+  field: 'anyAddress',
+})
 
 export function notFrozen({ isFrozen, isSuspended }: RuleInput): Verdict {
   if (isSuspended) return SUSPENDED
@@ -28,6 +32,7 @@ export function sameWallet({ wallet, terms }: RuleInput): Verdict {
 export function sameContact({ terms, contactVersion }: RuleInput): Verdict {
   return byRecipient(movementOf(terms).recipient, {
     sender: (): Verdict => 'pass',
+    oneTime: (): Verdict => 'pass',
     contact: ({ contact, name, version }): Verdict =>
       version === contactVersion
         ? 'pass'
@@ -52,12 +57,14 @@ export function allowed({ terms, network, policy, key }: RuleInput): Verdict {
     return refuse('not_allowed', `This API key works on ${key.realm}s only.`, { field: 'realm', value: network.realm })
   }
   const movement = movementOf(terms)
+  if (key && !key.policy.anyAddress && needsAnyAddress(movement.recipient)) return NO_ANY_ADDRESS
   const [verdict = 'pass'] = [
     ...outside('kinds', terms.kind, policy.kinds),
     ...outside('networks', terms.network, policy.networks),
     ...symbolsMoved(movement).flatMap((asset) => outside('assets', asset, policy.assets)),
     ...byRecipient(movement.recipient, {
       sender: () => [],
+      oneTime: () => [],
       contact: ({ contact }) => outside('contacts', contact, key?.policy.contacts, 'this recipient'),
     }),
   ]

@@ -85,7 +85,10 @@ export function withinBudgets(input: RuleInput): Verdict {
   const holds = input.ledgers.holds(budget.ledger).slice(0, MAX_HOLDS_NAMED)
   const { maxAmount, advice } = largestThatFits(input)
   const isNew = budget.kind === 'newAddress'
-  const lifts = isNew ? ` This address stops being new in ${describeWait(input.newUntilMs - input.nowMs)}.` : ''
+  const staysNew = input.newUntilMs === Infinity
+  const ageing = staysNew
+    ? ' An address that is not a contact always counts as new.'
+    : ` This address stops being new in ${describeWait(input.newUntilMs - input.nowMs)}.`
   const held =
     budgetUse(budget, input.ledgers).heldCents > 0n
       ? ` Unfinished payments hold $${figures.heldUsd}, which comes back if they do not land.`
@@ -93,7 +96,7 @@ export function withinBudgets(input: RuleInput): Verdict {
   const whose = budget.keyId ? "this key's" : 'the'
   return refuse(
     code,
-    `That is $${usd} with its fee, and $${figures.remainingUsd} is left of ${whose} ${name} of $${figures.limitUsd}.${advice}${held}${lifts}`,
+    `That is $${usd} with its fee, and $${figures.remainingUsd} is left of ${whose} ${name} of $${figures.limitUsd}.${advice}${held}${isNew ? ageing : ''}`,
     {
       usd,
       ...figures,
@@ -101,7 +104,7 @@ export function withinBudgets(input: RuleInput): Verdict {
       retryAt: Number.isFinite(fitsAtMs) ? isoTime(fitsAtMs) : null,
       holds: [...new Set(holds.map(({ intentId }) => intentId))],
       maxAmount,
-      ...(isNew && { newUntil: isoTime(input.newUntilMs) }),
+      ...(isNew && { newUntil: staysNew ? null : isoTime(input.newUntilMs) }),
     },
   )
 }

@@ -20,7 +20,7 @@ const tarball = resolve(process.argv[2] ?? '.', `${NAME}-${version}.tgz`)
 await packTo(tarball, async (stage) => {
   compile('tsconfig.client.json', stage)
   cpSync(packagePath('LICENSE'), join(stage, 'LICENSE'))
-  const chains = ['evm', 'solana', 'sui'].map((family) => [`./${family}`, `./src/client/${family}.js`])
+  const parts = ['evm', 'links', 'solana', 'sui'].map((part) => [`./${part}`, `./src/client/${part}.js`])
   return {
     name: NAME,
     version,
@@ -28,7 +28,7 @@ await packTo(tarball, async (stage) => {
     license,
     type: 'module',
     sideEffects: false,
-    exports: { '.': './src/client/index.js', ...Object.fromEntries(chains) },
+    exports: { '.': './src/client/index.js', ...Object.fromEntries(parts) },
     dependencies: dependenciesIn(stage),
   }
 })

@@ -32,7 +32,7 @@ app.use(async (http, next) => {
 
 const allowOperatorsOrigins = cors({
   origin: (origin, http) => (isAllowedOrigin(configOf(http.env).allowedOrigins, origin) ? origin : null),
-  allowHeaders: ['Authorization', 'Content-Type', 'Idempotency-Key'],
+  allowHeaders: ['Authorization', 'Content-Type', 'Idempotency-Key', 'Proviso-Accept'],
   exposeHeaders: ['X-Request-Id', 'Retry-After', 'Idempotent-Replayed'],
   maxAge: 7200,
 })

@@ -35,6 +35,7 @@ const KINDS: Partial<Record<ErrorCode, FailureKind>> = {
 
 const NEXT_MOVES: Partial<Record<ErrorCode, string>> = {
   unreachable: 'Is it running at PROVISO_URL?',
+  address_not_shown: 'Approve it on this machine, or finish it where it was proposed.',
   contact_not_pinned: 'Use `proviso contacts pin`.',
 }
 

@@ -1,4 +1,4 @@
-import { withOutlook } from '../client/errors.ts'
+import { hasCode, withOutlook } from '../client/errors.ts'
 import type { Intent, Review } from '../client/index.ts'
 import { hasWarning } from '../client/review.ts'
 import { withCode } from './codes.ts'
@@ -59,10 +59,18 @@ async function askAndComplete(session: Session, review: Review, maxFee?: bigint)
   }
   if (intent.next === 'approve') {
     // Without a code it is still noted, so that `intents resume` signs it once the owner has approved.
-    return (await withCode(session, (code) => complete(session, review, code))) ?? complete(session, review)
+    return (await withCode(session, (code) => complete(session, review, code))) ?? noteForLater(session, review)
   }
   const isAccepted = maxFee !== undefined || (hasPerson() && (await saysYes(`Pay a fee of up to ${review.maxFee}?`)))
   return isAccepted ? complete(session, review) : intent
+}
+
+/** Nobody is there to read an address that this machine was not given, so that is left to `proviso approve`. */
+function noteForLater(session: Session, review: Review): Promise<Intent> {
+  return complete(session, review).catch((error: unknown) => {
+    if (hasCode(error, 'address_not_shown')) return review.intent
+    throw error
+  })
 }
 
 function complete({ proviso }: Session, review: Review, code?: string): Promise<Intent> {

@@ -10,7 +10,7 @@ type RouteCall<Name extends RouteName> = CallOptions &
   (Contracts[Name] extends { query: infer Query } ? { readonly query?: Partial<z.output<Query>> } : unknown) &
   (Contracts[Name] extends { body: unknown } ? { readonly body: RouteBody<Name> } : unknown)
 
-/** One method for each route. Replies come from the host, and are not verified. */
+/** One method for each route. Replies come from the host, and are not verified, but for the address that a proposal pays. */
 export type Api = {
   readonly [Name in RouteName]: CallOptions extends RouteCall<Name>
     ? (call?: RouteCall<Name>) => Promise<RouteReply<Name>>

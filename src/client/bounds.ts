@@ -75,6 +75,8 @@ export function boundRequest(catalogue: Catalogue, typed: IntentRequest, given: 
 function isRequested(recipient: Recipient, requested: RequestedMovement): boolean {
   return byRecipient(requested.recipient, {
     sender: () => recipient.type === 'sender',
+    // `Destinations` compares the address, for these and for requests that have no bounds.
+    address: () => recipient.type !== 'sender',
     contact: ({ idOrName }) =>
       recipient.type === 'contact' &&
       (/^ct_/.test(idOrName.trim()) ? recipient.contact === idOrName.trim() : isSameName(recipient.name, idOrName)),

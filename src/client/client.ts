@@ -7,6 +7,7 @@ import type { Message, MessageReply } from '../protocol/messages.ts'
 import { type Api, createApi } from './api.ts'
 import { type ChatOptions, chat } from './chat.ts'
 import { Contacts } from './contacts.ts'
+import { assertLiftedFrom } from './destinations.ts'
 import { onDevice, ProvisoError } from './errors.ts'
 import { type ExecuteOptions, execute } from './execute.ts'
 import { callOptionsOf, type FlowOptions } from './flow.ts'
@@ -33,6 +34,8 @@ export interface ProvisoOptions extends Connection {
 export interface CompleteOptions extends FlowOptions {
   /** The authenticator's code, for an intent that awaits approval. */
   readonly code?: string
+  /** The person has seen the recipient's whole address, and any memo. A `code` says so too. Never set it unattended. */
+  readonly wasAddressShown?: boolean
 }
 
 type Approved = RouteReply<'approve'>['items']
@@ -57,11 +60,19 @@ export class Proviso {
     }
     const store = scope === undefined ? shared : scopedStore(shared, scope)
     const pins = new Pins(store, catalogue)
-    this.api = createApi(connection)
-    this.contacts = new Contacts(this.api, pins)
+    const api = createApi(connection)
+    this.api = {
+      ...api,
+      async proposeIntent(call) {
+        const intent = await api.proposeIntent(call)
+        if (!call.query?.dryRun) await onDevice(() => pins.destinations.noteGiven(call.body, intent.terms))
+        return intent
+      },
+    }
+    this.contacts = new Contacts(api, pins)
     this.#connection = connection
     this.#device = {
-      api: this.api,
+      api,
       catalogue,
       journal: new Journal(store),
       pins,
@@ -71,8 +82,10 @@ export class Proviso {
     this.#payments = new Payments(this.#device)
   }
 
-  chat(message: Message, options?: ChatOptions): Promise<MessageReply> {
-    return chat(this.#connection, message, options)
+  async chat(message: Message, options?: ChatOptions): Promise<MessageReply> {
+    const reply = await chat(this.#connection, message, options)
+    await onDevice(async () => assertLiftedFrom(message, reply))
+    return reply
   }
 
   /** Checks an intent's digest and words its terms, for showing. Whether its recipient is pinned is checked later. */
@@ -84,7 +97,8 @@ export class Proviso {
    * Accepts the terms that were shown, and takes the payment as far as it can go: to an end, or to a turn that is not
    * this device's. Read `status`: only `confirmed` means that it was paid. After a retry, the intent has another id.
    */
-  complete(shown: Review, { code, ...options }: CompleteOptions = {}): Promise<Intent> {
+  async complete(shown: Review, { code, wasAddressShown, ...options }: CompleteOptions = {}): Promise<Intent> {
+    if (code || wasAddressShown) await this.#noteShown([shown])
     const approve = code
       ? async (intent: Intent) => (await this.approve(code, [intent], callOptionsOf(options)))[0] as Intent
       : undefined
@@ -98,6 +112,7 @@ export class Proviso {
 
   /** Approves intents and changes with one code. It signs nothing: `complete` each intent that this device pays. */
   async approve(code: string, items: readonly ApprovalItem[], options: CallOptions = {}): Promise<Approved> {
+    await this.#noteShown(items)
     const reply = await this.api.approve({ ...options, body: { code, items: approvalItems(items) } })
     await this.#pinApproved(items, reply.items)
     return reply.items
@@ -125,6 +140,13 @@ export class Proviso {
    */
   resume(options: FlowOptions = {}): Promise<Resumed[]> {
     return this.#payments.resume(options)
+  }
+
+  /** Only a review is in the device's own words. An intent is the host's. */
+  async #noteShown(items: readonly (ApprovalItem | Review)[]): Promise<void> {
+    for (const item of items) {
+      if ('recipient' in item) await onDevice(() => this.#device.pins.destinations.noteShown(item.terms))
+    }
   }
 
   /** The reply may also list a change that the person typed and then thought better of. */

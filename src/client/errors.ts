@@ -9,6 +9,7 @@ export type ErrorCode =
   | 'already_signed'
   | 'bad_reply'
   | 'contact_not_pinned'
+  | 'address_not_shown'
   | 'no_signer'
   | 'unreachable'
 

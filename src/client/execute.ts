@@ -99,7 +99,7 @@ async function propose(
   { request, assertAnswers }: BoundedRequest,
   options: ExecuteOptions,
 ): Promise<Review> {
-  const { api, journal } = device
+  const { api, journal, pins } = device
   const { idempotencyKey, signal } = options
   let proposed: Intent | undefined
   try {
@@ -108,6 +108,7 @@ async function propose(
       const review = reviewOf(device, proposed)
       try {
         assertAnswers(review.terms)
+        await pins.destinations.noteGiven(request, review.terms)
         await payments.assertPayable(review)
       } catch (error) {
         // Nobody will sign it. If this call fails too, it times out by itself.

@@ -1,10 +1,11 @@
 import { type Catalogue, requireNetwork } from '../../intents/catalogue/index.ts'
 import { movementOf } from '../../intents/kinds/index.ts'
-import { byRecipient } from '../../intents/movement.ts'
-import type { Terms, TransferTerms } from '../../intents/terms.ts'
-import { visibleAddress } from '../../intents/typed-address.ts'
+import { splitLink } from '../../intents/link-parts.ts'
+import { byRecipient, type ContactRecipient, needsAnyAddress } from '../../intents/movement.ts'
+import type { Terms } from '../../intents/terms.ts'
 import type { Change } from '../protocol/changes.ts'
 import type { Addresses, ContactPatch } from '../protocol/contacts.ts'
+import { Destinations } from './destinations.ts'
 import { ProvisoError } from './errors.ts'
 import { type Store, Table } from './store.ts'
 
@@ -29,12 +30,14 @@ export function isSameName(first: string, second: string): boolean {
 
 /** The contacts that this device will pay. Nothing is pinned on the host's word, not even at first use. */
 export class Pins {
+  readonly destinations: Destinations
   readonly #catalogue: Catalogue
   readonly #pins: Table<Pin>
   /** By the id of the change that waits for a code. */
   readonly #drafts: Table<TypedContact>
 
   constructor(store: Store, catalogue: Catalogue) {
+    this.destinations = new Destinations(store)
     this.#catalogue = catalogue
     this.#pins = new Table(store, 'contact')
     this.#drafts = new Table(store, 'contact-draft')
@@ -58,15 +61,25 @@ export class Pins {
   }
 
   /** Throws unless the device itself knows where these terms send money. */
-  assertPinned(terms: Terms): Promise<void> {
-    return byRecipient(movementOf(terms).recipient, {
+  async assertPinned(terms: Terms): Promise<void> {
+    const { recipient } = movementOf(terms)
+    const knowledge = await this.destinations.knowledgeOf(terms)
+    if (knowledge === 'given') return
+    if (!knowledge && needsAnyAddress(recipient)) {
+      throw new ProvisoError(
+        'address_not_shown',
+        'This device was not given that address, and has not shown it in full.',
+      )
+    }
+    return byRecipient(recipient, {
       // The recipient is the signer's own address, so it needs no pin.
       sender: async () => {},
       contact: (to) => this.#assertContactPinned(terms.network, to),
+      oneTime: async () => {},
     })
   }
 
-  async #assertContactPinned(network: string, to: TransferTerms['to']): Promise<void> {
+  async #assertContactPinned(network: string, to: ContactRecipient): Promise<void> {
     if (await this.has({ id: to.contact, name: to.name, addresses: { [network]: to.address } })) return
     throw new ProvisoError(
       'contact_not_pinned',
@@ -103,7 +116,7 @@ export class Pins {
   #patched(pin: Pin, { name = pin.name, addresses: typed = {} }: ContactPatch): Pin {
     const addresses = { ...pin.addresses }
     for (const [id, text] of Object.entries(typed)) {
-      const address = visibleAddress(text ?? '')
+      const address = splitLink(text ?? '').to.address
       const network = requireNetwork(this.#catalogue, id.trim().toLowerCase())
       if (!address) delete addresses[network.id]
       // Letter case is part of a base58 address, and only a checksum in a hex one.

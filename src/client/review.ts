@@ -1,4 +1,5 @@
 import { type Catalogue, requireNetwork } from '../../intents/catalogue/index.ts'
+import { type Destination, tagsOf } from '../../intents/destination.ts'
 import { digestOf, termsDigest } from '../../intents/digest.ts'
 import { KINDS, kindOf, movementOf } from '../../intents/kinds/index.ts'
 import { byRecipient } from '../../intents/movement.ts'
@@ -19,8 +20,8 @@ export interface Review {
   /** Like "25 USDC". */
   readonly amount: string
   readonly maxFee: string
-  /** Null for a swap. */
-  readonly recipient: { readonly name: string; readonly address: string } | null
+  /** Null for a swap. A one-time recipient's `name` is its whole address: never shorten it. */
+  readonly recipient: ({ readonly name: string; readonly isOneTime?: true } & Destination) | null
   /** Null for a transfer. */
   readonly minReceived: string | null
   /** Once it has landed: what was really received and paid in fees, on the host's word. */
@@ -57,7 +58,8 @@ export function reviewOf(
     maxFee: local(describeAmount(nativeAsset(network), movementOf(terms).fee.max)),
     recipient: byRecipient(movementOf(terms).recipient, {
       sender: () => null,
-      contact: ({ name, address }) => ({ name, address }),
+      contact: (to) => ({ name: to.name, address: to.address, ...tagsOf(to) }),
+      oneTime: (to) => ({ name: to.address, address: to.address, isOneTime: true as const, ...tagsOf(to) }),
     }),
     minReceived: minReceived && local(minReceived),
     outcome: intent.outcome && local(describeOutcome(network, terms, intent.outcome)),

@@ -59,7 +59,7 @@ export async function send<Reply>(
   const route: Route = ROUTES[name]
   const url = urlOf(connection.baseUrl, route, call)
   const body = JSON.stringify(call.body)
-  const headers: Record<string, string> = { accept: reader.accept }
+  const headers: Record<string, string> = { accept: reader.accept, 'proviso-accept': 'one-time' }
   if (body) headers['content-type'] = 'application/json'
   if (route.method === 'POST') headers['idempotency-key'] = checkedKey(call.idempotencyKey ?? automaticKey())
 

@@ -1,12 +1,12 @@
 import * as z from 'zod'
 import { NETWORK_IDS, type NetworkId } from '../../intents/catalogue/index.ts'
-import { NetworkIdSchema } from '../../intents/request.ts'
+import { MAX_LINK_LENGTH, NetworkIdSchema } from '../../intents/request.ts'
 import { TimeSchema } from './common.ts'
 
 export const MAX_NAME_LENGTH = 64
 
 export const NameSchema = z.string().trim().min(1).max(MAX_NAME_LENGTH)
-const AddressSchema = z.string().trim().min(1).max(128)
+const AddressSchema = z.string().trim().min(1).max(MAX_LINK_LENGTH)
 
 export const ContactSchema = z
   .object({

@@ -9,6 +9,8 @@ export interface Payee {
   readonly id: string
   readonly name: string
   readonly networks: readonly NetworkId[]
+  /** Set on the stand-in for an address or a link that was lifted from the message: what the link asks for. */
+  readonly asks?: { readonly asset: string | null; readonly amount: string | null }
 }
 
 /** What the agent asks of the contact book before it reads a message. */

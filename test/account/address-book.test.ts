@@ -1,5 +1,4 @@
 import { randomBytes } from 'node:crypto'
-import { base58 } from '@scure/base'
 import { describe, expect, test } from 'vitest'
 import { BUILT_IN_CATALOGUE, type NetworkId, requireNetwork } from '../../intents/catalogue/index.ts'
 import { requireAsset } from '../../intents/network.ts'
@@ -15,7 +14,11 @@ const copyOf = (address: string) => `${address.slice(0, 6)}${'5a'.repeat(16)}${a
 const contactAt = (network: NetworkId, address: string) => ({
   body: { name: 'Carol', addresses: { [network]: address } },
 })
-const [EVM, SOLANA, SUI] = [newAddress(), base58.encode(randomBytes(32)), `0x${randomBytes(32).toString('hex')}`]
+const [EVM, SOLANA, SUI] = [
+  newAddress(),
+  sandbox.chains['solana-devnet'].addressOf(randomBytes(32)),
+  `0x${randomBytes(32).toString('hex')}`,
+]
 
 async function usdcAccountOf(owner: string) {
   const [{ findAssociatedTokenPda, TOKEN_PROGRAM_ADDRESS }, { address }] = await Promise.all([

@@ -164,7 +164,7 @@ describe('a stated size', () => {
     ],
     ['a submission', 64, posting('/v1/intents/in_0/submit', (size) => ({ signed: list(size, '0x') }))],
     ['a signed transaction', 48_000, posting('/v1/intents/in_0/submit', (size) => ({ signed: [text(size)] }))],
-    ['an address', 128, posting('/v1/contacts', (size) => newContact('Carol', text(size)).body)],
+    ['an address', 2000, posting('/v1/contacts', (size) => newContact('Carol', text(size)).body)],
     ['an identity token', 32_000, posting('/v1/session', (size) => ({ identityToken: text(size) }))],
     ['nesting', 16, posting('/v1/tools/get_limits', nested)],
     ['a page', 200, (size) => user.fetch(`/v1/audit?limit=${size}`)],

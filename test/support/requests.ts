@@ -8,7 +8,12 @@ function amountOf(value: string): TransferRequest['amount'] {
 }
 
 /** `transfer('base-sepolia', '25', 'USDC')` */
-export function transfer(network: NetworkId, value: string, asset: string, to = 'Alice'): TransferRequest {
+export function transfer(
+  network: NetworkId,
+  value: string,
+  asset: string,
+  to: TransferRequest['to'] = 'Alice',
+): TransferRequest {
   return { kind: 'transfer', network, asset, to, amount: amountOf(value) }
 }
 

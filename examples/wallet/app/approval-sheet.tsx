@@ -75,12 +75,20 @@ function Terms({ review }: { review: Review }): VNode {
       <dl>
         <dt>{recipient ? 'To' : 'For at least'}</dt>
         <dd>
-          <bdi>{recipient?.name ?? minReceived}</bdi>
+          <bdi>{recipient?.isOneTime ? 'An address that is not a contact' : (recipient?.name ?? minReceived)}</bdi>
         </dd>
         {recipient && (
           <dd class="address">
             <code>{recipient.address}</code>
           </dd>
+        )}
+        {recipient?.memo && (
+          <>
+            <dt>Public memo</dt>
+            <dd>
+              <bdi>{recipient.memo}</bdi>
+            </dd>
+          </>
         )}
         <dt>Network</dt>
         <dd>{review.network}</dd>

@@ -1,5 +1,6 @@
-import type { NetworkId } from '../../../intents/catalogue/index.ts'
+import { type NetworkId, requireNetwork } from '../../../intents/catalogue/index.ts'
 import { cleanName } from '../../../intents/contact-name.ts'
+import { contactAddress } from '../../../intents/requested-destination.ts'
 import type { ChangeOf } from '../../protocol/changes.ts'
 import type { Page } from '../../protocol/common.ts'
 import type { Contact, ContactPatch } from '../../protocol/contacts.ts'
@@ -89,8 +90,9 @@ async function checkedAddresses(
   known: Addresses,
   typed: ContactPatch['addresses'] = {},
 ): Promise<Addresses> {
-  const checks = Object.entries(typed).map(async ([networkId, text]) => {
-    if (text === null) return []
+  const checks = Object.entries(typed).map(async ([networkId, given]) => {
+    if (given === null) return []
+    const text = contactAddress(requireNetwork(context.config.catalogue, networkId), given)
     const chain = await context.chain(networkId)
     const address = chain.codec.parseAddress(chain.network, text)
     if (address !== known[networkId as NetworkId]?.address) {

@@ -3,11 +3,13 @@ import { deniedAddress } from '../../../intents/deny-list.ts'
 import { Problem } from '../../../intents/problem.ts'
 import type { Context } from '../common/context.ts'
 import type { ContactRecord } from '../store/contacts.ts'
+import { visibleTo } from './recipient.ts'
 
 const MAX_CONTACTS = 5000
 
 /** Throws if the address book is full, or if this contact's name or address could be mistaken for another. */
-export function assertFitsBook({ store: { contacts, profile }, controls }: Context, contact: ContactRecord): void {
+export function assertFitsBook(context: Context, contact: ContactRecord): void {
+  const { contacts } = context.store
   const before = contacts.get(contact.id)
   if (!before && contacts.count() >= MAX_CONTACTS) {
     throw new Problem('limit_reached', `The address book holds at most ${MAX_CONTACTS} contacts.`)
@@ -21,15 +23,25 @@ export function assertFitsBook({ store: { contacts, profile }, controls }: Conte
   }
 
   const known = Object.values(before?.addresses ?? {}).map(({ address }) => address)
-  const given = Object.values(contact.addresses).map(({ address }) => address)
   for (const [network, { address }] of Object.entries(contact.addresses)) {
-    if (known.includes(address)) continue
-    if (controls.isDenied(address)) throw deniedAddress()
-    const isCopyOf = (other: string): boolean => isNearCopy(address, other)
-    const original = contacts.addressesLike(address).find((stored) => stored.address !== address)
-    const owner = original ? contacts.get(original.contactId) : given.some(isCopyOf) ? contact : undefined
-    if (!owner && !Object.values(profile.get().wallets).some(isCopyOf)) continue
-    const detail = `That address looks like ${owner ? `${owner.name}'s` : 'your own'} but is not the same. Scammers plant such copies in a wallet's history.`
-    throw new Problem('lookalike_address', detail, { network, contact: original?.contactId ?? null })
+    if (!known.includes(address)) assertFitToPay(context, network, address, contact)
   }
+}
+
+/**
+ * Throws if a new address is on the operator's deny-list, or could be taken for a contact's or the user's own.
+ * `unsaved` is the contact that it is to join.
+ */
+export function assertFitToPay(context: Context, network: string, address: string, unsaved?: ContactRecord): void {
+  if (context.controls.isDenied(address)) throw deniedAddress()
+  const { contacts, profile } = context.store
+  const isCopyOf = (other: string): boolean => isNearCopy(address, other)
+  const original = contacts.addressesLike(address).find((stored) => stored.address !== address)
+  const isCopyOfSibling = Object.values(unsaved?.addresses ?? {}).some((sibling) => isCopyOf(sibling.address))
+  const owner = original ? contacts.get(original.contactId) : isCopyOfSibling ? unsaved : undefined
+  if (!owner && !Object.values(profile.get().wallets).some(isCopyOf)) return
+  const [named] = visibleTo(context, owner ? [owner] : [])
+  const whose = named ? `${named.name}'s` : owner ? "a contact's" : 'your own'
+  const detail = `That address looks like ${whose} but is not the same. Scammers plant such copies in a wallet's history.`
+  throw new Problem('lookalike_address', detail, { network, contact: original && named ? named.id : null })
 }

@@ -26,6 +26,6 @@ export function resolveRecipient(context: Context, idOrName: string): ContactRec
   if (candidates.length > 1) {
     throw new Problem('ambiguous_recipient', `That could be ${candidates.join(' or ')}. Say which.`, { candidates })
   }
-  const hint = candidates[0] ? `Did you mean ${candidates[0]}?` : 'Payments go only to contacts: add one first.'
+  const hint = candidates[0] ? `Did you mean ${candidates[0]}?` : 'Add one first, or pay an address once.'
   throw new Problem('unknown_recipient', `There is no such contact. ${hint}`, { candidates })
 }

@@ -1,9 +1,9 @@
 import type { Chain, Controller } from '../../../chains/chain.ts'
 import { withTimeout } from '../../../chains/nodes/timeout.ts'
+import { isNearCopy } from '../../../intents/address-likeness.ts'
 import type { NetworkId } from '../../../intents/catalogue/index.ts'
-import { byRecipient } from '../../../intents/movement.ts'
+import { byRecipient, type ContactRecipient } from '../../../intents/movement.ts'
 import type { Network } from '../../../intents/network.ts'
-import type { TransferTerms } from '../../../intents/terms.ts'
 import { DAY_MS, MINUTE_MS, SECOND_MS } from '../../../intents/time.ts'
 import type { Warning } from '../../protocol/intents.ts'
 import type { Context } from '../common/context.ts'
@@ -17,6 +17,12 @@ const MAX_INTENTS_SEARCHED = 1000
 const NEVER_MS = Number.MAX_SAFE_INTEGER
 
 const NO_CAUTIONS: Cautions = { doubts: [], warnings: [] }
+
+const LIKE_EARLIER: Warning = {
+  code: 'lookalike_address',
+  detail:
+    "This address looks like one that you paid before, but is not the same. Scammers plant such copies in a wallet's history.",
+}
 
 interface Control {
   /** Who controls the address on the network that is paid. */
@@ -40,14 +46,18 @@ export class RecipientCheck {
   }
 }
 
-function cautionsAbout(context: Context, { request: { network }, recipient }: Resolved): Promise<Cautions> {
+function cautionsAbout(
+  context: Context,
+  { request: { network }, recipient, hasChecksum }: Resolved,
+): Promise<Cautions> {
   return byRecipient(recipient, {
     sender: async () => NO_CAUTIONS,
     contact: (to) => sharedCautions(context, network, to),
+    oneTime: ({ address }) => oneTimeCautions(context, network, address, hasChecksum),
   })
 }
 
-async function sharedCautions(context: Context, network: NetworkId, to: TransferTerms['to']): Promise<Cautions> {
+async function sharedCautions(context: Context, network: NetworkId, to: ContactRecipient): Promise<Cautions> {
   const { recipientChecks } = context.underWay
   const key = [network, to.contact, to.address].join()
   const check =
@@ -60,28 +70,57 @@ async function sharedCautions(context: Context, network: NetworkId, to: Transfer
 async function readCautions(
   context: Context,
   networkId: NetworkId,
-  { contact, address }: TransferTerms['to'],
+  { contact, address }: ContactRecipient,
 ): Promise<Cautions> {
   const { contacts } = context.store
   const saved = contacts.get(contact)?.addresses[networkId]
   if (context.now() < (saved?.recheckAtMs ?? 0)) return NO_CAUTIONS
 
-  const chain = await context.chain(networkId)
-  const { network } = chain
   const mayBeTypo = !saved?.hasChecksum && saved?.recheckAtMs === undefined
+  const { cautions, validForMs } = await lookAt(context, await context.chain(networkId), address, mayBeTypo)
+  if (cautions !== NO_CAUTIONS) return cautions
+
+  const recheckAtMs = Math.min(context.now() + validForMs, NEVER_MS)
+  context.commit(() => contacts.setRecheck(contact, networkId, address, recheckAtMs))
+  return NO_CAUTIONS
+}
+
+/** What nodes are asked when an address is saved and when it is first paid, all at once. Nothing is remembered. */
+async function oneTimeCautions(
+  context: Context,
+  network: NetworkId,
+  address: string,
+  hasChecksum: boolean,
+): Promise<Cautions> {
+  const chain = await context.chain(network)
+  const [{ cautions }] = await Promise.all([
+    lookAt(context, chain, address, !hasChecksum),
+    chain.checkRecipient(address),
+  ])
+  const paid = addressesPaid(context)
+  const isCopy = !paid.includes(address) && paid.some((earlier) => isNearCopy(address, earlier))
+  // Not a refusal, since the earlier payment may have been the one to the copy.
+  return isCopy ? { ...cautions, doubts: [...cautions.doubts, LIKE_EARLIER] } : cautions
+}
+
+async function lookAt(
+  context: Context,
+  chain: Chain,
+  address: string,
+  mayBeTypo: boolean,
+): Promise<{ cautions: Cautions; validForMs: number }> {
+  const { network } = chain
   const [{ here, elsewhere, validForMs }, isEmpty] = await Promise.all([
     readControl(context, chain, address, mayBeTypo),
     // This read is only for a warning, so its failure stops no payment.
     mayBeTypo && holdsNothing(chain, address).catch(() => true),
   ])
   const deployedOn = elsewhere.find(({ controller }) => controller === 'contract')?.network
-  if (deployedOn) return { doubts: [contractElsewhere(deployedOn, network)], warnings: [] }
+  if (deployedOn) return { cautions: { doubts: [contractElsewhere(deployedOn, network)], warnings: [] }, validForMs }
   const isUnused = isEmpty && !here && !elsewhere.some(({ controller }) => controller)
-  if (isUnused && !wasPaid(context, address)) return { doubts: [], warnings: [unusedAddress(network)] }
-
-  const recheckAtMs = Math.min(context.now() + validForMs, NEVER_MS)
-  context.commit(() => contacts.setRecheck(contact, networkId, address, recheckAtMs))
-  return NO_CAUTIONS
+  // An exchange sweeps its deposit addresses, so one that was paid can be empty again.
+  const isInDoubt = isUnused && !addressesPaid(context).includes(address)
+  return { cautions: isInDoubt ? { doubts: [], warnings: [unusedAddress(network)] } : NO_CAUTIONS, validForMs }
 }
 
 async function readControl(context: Context, chain: Chain, address: string, mayBeTypo: boolean): Promise<Control> {
@@ -116,11 +155,10 @@ async function holdsNothing(chain: Chain, address: string): Promise<boolean> {
   return Object.values(balances).every((amount) => amount === 0n) && Object.values(locked).flat().length === 0
 }
 
-/** An exchange sweeps its deposit addresses, so one that was paid can be empty again. */
-function wasPaid({ store }: Context, address: string): boolean {
-  const clause = `seq > (SELECT max(seq) FROM intents) - ? AND status = 'confirmed'
-    AND record ->> '$.terms.to.address' = ? LIMIT 1`
-  return store.intents.where(clause, MAX_INTENTS_SEARCHED, address).length > 0
+function addressesPaid({ store }: Context): string[] {
+  const query = `SELECT record ->> '$.terms.to.address' AS address FROM intents
+    WHERE seq > (SELECT max(seq) FROM intents) - ? AND +status = 'confirmed'`
+  return store.sql.exec<{ address: string | null }>(query, MAX_INTENTS_SEARCHED).flatMap(({ address }) => address ?? [])
 }
 
 function contractElsewhere(deployedOn: Network, paidOn: Network): Warning {

@@ -101,7 +101,7 @@ async function readFor<Result>(
   { request }: Proposal,
   decide: (resolved: Resolved, snapshot: Snapshot & Cautions) => Result,
 ): Promise<Result> {
-  const resolved = resolve(context, request)
+  const resolved = await resolve(context, request)
   const { network, from, spent, exchange } = resolved
   const assets = exchange ? [spent, exchange.buy] : [spent]
   const cautions = new RecipientCheck(context, resolved)

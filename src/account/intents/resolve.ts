@@ -3,6 +3,7 @@ import { formatAmount, MAX_U64, max, parseAmount } from '../../../intents/amount
 import { type ParsedBounds, parseBounds } from '../../../intents/bounds.ts'
 import type { NetworkId } from '../../../intents/catalogue/index.ts'
 import { requireNetwork } from '../../../intents/catalogue/index.ts'
+import { hasTags, tagsOf } from '../../../intents/destination.ts'
 import { kindOf, movementOf, requestedBy } from '../../../intents/kinds/index.ts'
 import { explainLocked } from '../../../intents/locked-funds.ts'
 import type { Recipient, RequestedMovement } from '../../../intents/movement.ts'
@@ -10,11 +11,13 @@ import { byRecipient } from '../../../intents/movement.ts'
 import { type Asset, type Network, nativeAsset, requireAsset } from '../../../intents/network.ts'
 import { Problem } from '../../../intents/problem.ts'
 import type { IntentRequest } from '../../../intents/request.ts'
+import { requestedDestination } from '../../../intents/requested-destination.ts'
 import type { Terms } from '../../../intents/terms.ts'
 import { cents } from '../../../intents/units.ts'
 import { convertAtMarket, type Prices, unitsForCents } from '../../../intents/usd.ts'
 import { mostThatCanLand } from '../../../policies/reservations.ts'
 import { type Context, callersKey } from '../common/context.ts'
+import { recipientAt } from '../contacts/by-address.ts'
 import { resolveRecipient } from '../contacts/recipient.ts'
 import { limitsInForce } from '../keys/limits-in-force.ts'
 import { commitments, type LaneView } from '../lifecycle/lane.ts'
@@ -36,20 +39,29 @@ export interface Resolved {
   readonly from: string
   readonly spent: Asset
   readonly recipient: Recipient
+  /** The request's own address was typed with a checksum, so it holds no typo. */
+  readonly hasChecksum: boolean
   readonly exchange: Exchange | null
   /** In base units, cents, or parts of `HUNDRED_PERCENT`, by the request's unit. */
   readonly quantity: bigint
   readonly bounds: ParsedBounds
 }
 
-export function resolve(context: Context, typed: IntentRequest): Resolved {
+export async function resolve(context: Context, typed: IntentRequest): Promise<Resolved> {
   const network = requireNetwork(context.config.catalogue, typed.network)
   const requested = requestedBy(typed)
   const spent = requireAsset(network, requested.symbol)
   const from = context.store.profile.get().wallets[network.family]
-  const recipient = byRecipient(requested.recipient, {
+  let hasChecksum = false
+  const recipient = await byRecipient(requested.recipient, {
     sender: (): Recipient => ({ type: 'sender', address: from ?? '' }),
     contact: ({ idOrName }) => contactOn(context, network, idOrName),
+    async address(to) {
+      const destination = requestedDestination(network, to, requested.symbol, typed.amount)
+      const chain = await context.chain(network.id)
+      hasChecksum = chain.codec.hasChecksum?.(destination.address) ?? false
+      return recipientAt(context, chain, destination)
+    },
   })
   const exchange = requested.exchange && exchangeOf(context, network, spent, requested.exchange)
   const quantity = quantityOf(typed, spent, exchange)
@@ -59,11 +71,26 @@ export function resolve(context: Context, typed: IntentRequest): Resolved {
     })
   }
 
+  const destination = { address: recipient.address, ...tagsOf(recipient) }
   const request = {
     ...typed,
-    ...byRecipient(recipient, { sender: () => ({}), contact: ({ contact }) => ({ to: contact }) }),
+    ...byRecipient(recipient, {
+      sender: () => ({}),
+      contact: ({ contact }) => ({ to: hasTags(recipient) ? destination : contact }),
+      oneTime: () => ({ to: destination }),
+    }),
   }
-  return { request, network, from, spent, recipient, exchange, quantity, bounds: parseBounds(network, typed) }
+  return {
+    request,
+    network,
+    from,
+    spent,
+    recipient,
+    hasChecksum,
+    exchange,
+    quantity,
+    bounds: parseBounds(network, typed),
+  }
 }
 
 /** Turns dollars or a percentage into base units. Only those wait for prices or a balance. */
@@ -85,7 +112,7 @@ export async function orderFor(
 
   const feeComesOutOfAmount = unit === 'percent' && quantity === HUNDRED_PERCENT && spent === nativeAsset(network)
   const basics = { from, amount: withinRange(network, measured, amount), feeComesOutOfAmount, maxFee: null }
-  if (!exchange) return { kind: 'transfer', ...basics, asset: spent, to: recipient.address }
+  if (!exchange) return { kind: 'transfer', ...basics, asset: spent, to: recipient.address, ...tagsOf(recipient) }
   const { buy, slippageBps } = exchange
   const swap = { kind: 'swap', ...basics, sell: spent, buy } as const
   const tolerance = { slippageBps, floor: resolved.bounds.minReceived }
@@ -114,7 +141,7 @@ export function orderUnder(network: Network, terms: Terms): Order {
   const { from, leaves, recipient, exchange, fee } = movementOf(terms)
   const basics = { from, amount: leaves.amount, feeComesOutOfAmount: false, maxFee: fee.max }
   const spent = requireAsset(network, leaves.symbol)
-  if (!exchange) return { kind: 'transfer', ...basics, asset: spent, to: recipient.address }
+  if (!exchange) return { kind: 'transfer', ...basics, asset: spent, to: recipient.address, ...tagsOf(recipient) }
   const goal = { type: 'terms', minReceived: exchange.minAmount } as const
   return { kind: 'swap', ...basics, sell: spent, buy: requireAsset(network, exchange.symbol), goal }
 }

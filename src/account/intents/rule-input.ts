@@ -1,6 +1,6 @@
 import { parseBounds } from '../../../intents/bounds.ts'
 import { movementOf } from '../../../intents/kinds/index.ts'
-import { byRecipient } from '../../../intents/movement.ts'
+import { byRecipient, needsAnyAddress } from '../../../intents/movement.ts'
 import { type Asset, type Network, nativeAsset, requireAsset } from '../../../intents/network.ts'
 import type { Refusal } from '../../../intents/problem.ts'
 import { spentAsset } from '../../../intents/summary.ts'
@@ -55,7 +55,7 @@ export function ruleInputOf(
     maxFeeCents: appraisal.maxFeeCents,
     holds: appraisal.holds,
     approvedBy,
-    alwaysNeedsCode: intent.alwaysNeedsCode,
+    alwaysNeedsCode: intent.alwaysNeedsCode || (!keyId && needsAnyAddress(movementOf(terms).recipient)),
     isFrozen: profile.isFrozen,
     isSuspended: profile.isSuspended === true,
     isRecipientDenied: isRecipientDenied(context, terms),
@@ -84,6 +84,7 @@ function recipientFacts(
 ): Pick<RuleInput, 'contactVersion' | 'newUntilMs'> {
   return byRecipient(movementOf(terms).recipient, {
     sender: () => ({ contactVersion: null, newUntilMs: 0 }),
+    oneTime: () => ({ contactVersion: null, newUntilMs: Infinity }),
     contact({ contact: id }) {
       const contact = context.store.contacts.get(id)
       // An address that is not in the book is as new as one can be.

@@ -21,6 +21,7 @@ export function intentFilter(context: Context): ((intent: IntentRecord) => boole
     keyId === key.id &&
     byRecipient(movementOf(terms).recipient, {
       sender: () => true,
+      oneTime: () => true,
       contact: ({ contact }) => key.contacts.includes(contact),
     })
 }

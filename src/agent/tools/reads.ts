@@ -107,6 +107,7 @@ async function activity({ contact }: Read, { account }: World): Promise<ReadResu
     !contact ||
     byRecipient(movementOf(terms).recipient, {
       sender: () => false,
+      oneTime: () => false,
       contact: ({ name }) => plainName(name) === plainName(contact),
     })
   const intents = (await account.recentIntents()).filter(isWanted).slice(0, ACTIVITY_SHOWN)

@@ -4,6 +4,7 @@ import type { Proposal } from '../../protocol/plan.ts'
 import { type Draft, payeeOf, type Question } from '../draft.ts'
 import { listed } from '../wording.ts'
 import type { World } from '../world.ts'
+import { linkFillsGaps } from './link-request.ts'
 import {
   amountIsClear,
   assetIsNamed,
@@ -15,7 +16,7 @@ import {
 
 /** The type lets no kind of intent be proposed without preconditions. They run in order, which is the order of asking. */
 const PRECONDITIONS: Readonly<Record<Draft['kind'], readonly [Precondition, ...Precondition[]]>> = {
-  transfer: [recipientIsContact, assetIsNamed, amountIsClear, oneNetworkFits],
+  transfer: [recipientIsContact, linkFillsGaps, assetIsNamed, amountIsClear, oneNetworkFits],
   swap: [assetIsNamed, boughtAssetIsNamed, amountIsClear, oneNetworkFits],
 }
 

@@ -1,6 +1,6 @@
 import { streamSSE } from 'hono/streaming'
-import { type ModelAccess, planMessage } from '../../agent/agent.ts'
-import { type Heard, hear } from '../../agent/message.ts'
+import type { ModelAccess } from '../../agent/agent.ts'
+import { type HeardWithLinks, hearWithLinks, planWithOneTime } from '../../agent/one-time.ts'
 import { log as logLine } from '../../log.ts'
 import type { MessageReply, Progress } from '../../protocol/messages.ts'
 import type { Briefing } from '../../protocol/plan.ts'
@@ -14,7 +14,7 @@ type Answering = (onProgress: (progress: Progress) => void) => Promise<MessageRe
 
 export const sendMessage: Handler<'sendMessage'> = async (request) => {
   const { input, account, config, http } = request
-  const heard = await hear(input.body, config.catalogue)
+  const heard = await hearWithLinks(input.body, config.catalogue)
   // The message is opened before any stream begins, so that a bad key or conversation gets its own HTTP status.
   const opened = await account.run('openMessage', { conversation: input.body.conversation, mentions: heard.mentions })
   const answer: Answering = async (onProgress) => {
@@ -31,7 +31,7 @@ export const sendMessage: Handler<'sendMessage'> = async (request) => {
 
 async function planAndRun(
   request: Request,
-  heard: Heard,
+  heard: HeardWithLinks,
   briefing: Briefing,
   onProgress: (progress: Progress) => void,
 ): Promise<MessageReply> {
@@ -44,10 +44,12 @@ async function planAndRun(
     onProgress,
   }
   onProgress({ step: 'planning' })
-  const plan = await planMessage(heard, briefing, surroundings).catch(async (error: unknown) => {
-    await account.run('endLease', undefined)
-    throw error
-  })
+  const plan = await planWithOneTime(heard, briefing, surroundings, mayPayOnce(request)).catch(
+    async (error: unknown) => {
+      await account.run('endLease', undefined)
+      throw error
+    },
+  )
   log.planner = plan.planner
   return account.run('runPlan', {
     conversation,
@@ -56,6 +58,12 @@ async function planAndRun(
     isPrivate: !heard.mayUseModel,
     lastProposed: briefing.lastProposed,
   })
+}
+
+/** Only a person pays an address from chat, and only in an app that says it can check such terms. */
+function mayPayOnce({ account, http }: Request): boolean {
+  const accepted = http.req.header('Proviso-Accept')?.split(',') ?? []
+  return account.credential.type === 'person' && accepted.some((form) => form.trim().toLowerCase() === 'one-time')
 }
 
 function modelFor({ account, config, http, log }: Request): ModelAccess | null {

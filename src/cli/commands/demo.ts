@@ -124,7 +124,11 @@ async function approveAndSign({ proviso, control, totpSecret, say }: Setup, prop
 
 function holdingsOf(terms: Terms): Holding[] {
   const { from, leaves, recipient, exchange } = movementOf(terms)
-  const holder = byRecipient(recipient, { sender: () => 'You', contact: ({ name }) => name })
+  const holder = byRecipient(recipient, {
+    sender: () => 'You',
+    contact: ({ name }) => name,
+    oneTime: ({ address }) => address,
+  })
   return [
     { holder: 'You', address: from, symbol: leaves.symbol },
     { holder, address: recipient.address, symbol: (exchange ?? leaves).symbol },

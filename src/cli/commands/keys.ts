@@ -10,6 +10,7 @@ import { progress, report, table } from '../terminal.ts'
 
 interface CreateOptions extends PolicyOptions {
   readonly contacts?: string[]
+  readonly anyAddress?: boolean
   readonly expiresInDays?: number
 }
 
@@ -27,7 +28,7 @@ export async function list(options: GlobalOptions): Promise<void> {
 /** The secret goes to a file before the code is asked for, and never to the screen. */
 export async function create(name: string, options: CreateOptions): Promise<void> {
   const { realm, expiresInDays } = options
-  const policy = { ...policyOf(options), contacts: allowList(options.contacts) }
+  const policy = { ...policyOf(options), contacts: allowList(options.contacts), anyAddress: options.anyAddress }
   const session = await openSession(options, { mustBeOwner: true })
   const change = await session.proviso.api.createKey({ body: { name, realm, expiresInDays, policy } })
   const { secret, ...key } = change.result

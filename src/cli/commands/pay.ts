@@ -1,3 +1,5 @@
+import { looksLikeAddress } from '../../../intents/contact-name.ts'
+import { parsePaymentLink } from '../../../intents/payment-link.ts'
 import { boundRequest } from '../../client/bounds.ts'
 import type { Bounds, IntentRequest, NetworkId } from '../../client/index.ts'
 import { isSameName } from '../../client/pins.ts'
@@ -24,12 +26,31 @@ interface SwapOptions extends PaymentOptions {
 }
 
 export function send(typedAmount: string, asset: string, words: string[], options: PaymentOptions): Promise<void> {
+  const to = withoutLeading('to', words).join(' ')
+  if (looksLikeAddress(to) && !to.startsWith('ct_')) return payLink(to, typedAmount, asset, options)
   return asPayment(options, async () => {
     const amount = readAmount(typedAmount)
-    const to = withoutLeading('to', words).join(' ')
     const session = await openSession(options, { willSign: !options.dryRun, network: options.network })
     const network = options.network ?? (await onlyNetwork(session, [asset], to))
     await pay(session, { kind: 'transfer', network, asset, to, amount }, options)
+  })
+}
+
+export function payLink(
+  address: string,
+  typedAmount: string | undefined,
+  typedAsset: string | undefined,
+  options: PaymentOptions,
+): Promise<void> {
+  return asPayment(options, async () => {
+    const session = await openSession(options, { willSign: !options.dryRun, network: options.network })
+    const link = parsePaymentLink(address, await readOwnCatalogue(session.profile))
+    const [value, asset] = [typedAmount ?? link.amount, typedAsset ?? link.asset]
+    if (!value || !asset) throw usageFailure('That does not say how much of what. Add it, like: 25 USDC')
+    const [linked, ...others] = link.networks
+    const network =
+      options.network ?? (linked && others.length === 0 ? linked : await onlyNetwork(session, [asset], link.networks))
+    await pay(session, { kind: 'transfer', network, asset, to: { address }, amount: readAmount(value) }, options)
   })
 }
 
@@ -69,16 +90,23 @@ function withoutLeading(pattern: string, words: readonly string[]): readonly str
   return words.length > 1 && new RegExp(`^(${pattern})$`, 'i').test(words[0] ?? '') ? words.slice(1) : words
 }
 
-/** The only network that has these assets, and an address of the recipient's. It is never a guess. */
-async function onlyNetwork({ proviso }: Session, typedSymbols: string[], recipient?: string): Promise<NetworkId> {
+/** The only network that has these assets, and an address of the contact's or a place in a link's list. It is never a guess. */
+async function onlyNetwork(
+  { proviso }: Session,
+  typedSymbols: string[],
+  payee?: string | readonly NetworkId[],
+): Promise<NetworkId> {
+  const [recipient, linked] = typeof payee === 'string' ? [payee] : [undefined, payee]
   const symbols = typedSymbols.map((symbol) => symbol.trim().toUpperCase())
   const [networks, contacts] = await Promise.all([
     proviso.api.getNetworks(),
     recipient ? readAll(proviso.api.listContacts) : [],
   ])
   const contact = contacts.find(({ id, name }) => id === recipient || isSameName(name, recipient ?? ''))
-  const listing = networks.items.filter(({ assets }) =>
-    symbols.every((wanted) => assets.some(({ symbol }) => symbol.toUpperCase() === wanted)),
+  const listing = networks.items.filter(
+    ({ id, assets }) =>
+      (linked?.includes(id) ?? true) &&
+      symbols.every((wanted) => assets.some(({ symbol }) => symbol.toUpperCase() === wanted)),
   )
   const reachable = listing.filter(({ id }) => contact?.addresses[id])
   const [network, ...others] = (reachable.length > 0 ? reachable : listing).map(({ id }) => id)

@@ -96,6 +96,7 @@ function addKeyCommands(program: Command): void {
     .description('create a key with limits of its own, and save it in a file for a bot')
     .argument('<name>')
     .option('--contacts <list>', 'it may pay only these contacts', commaList)
+    .option('--any-address', 'it may also pay addresses that are not contacts, within the new-address limit')
     .option('--expires-in-days <days>', 'how long it lasts (90 unless given)', wholeNumber)
     .action(lazy(load, 'create'))
   keys

@@ -25,12 +25,20 @@ export function addMoneyCommands(program: Command): void {
     .action(lazy(() => import('../commands/chat.ts'), 'chat'))
 
   addPaymentCommand(program, 'send')
-    .description('pay a contact')
+    .description('pay a contact, or an address once')
     .argument('<amount>', AMOUNT_HELP)
     .argument('<asset>')
-    .argument('<contact...>', 'a name or an id, never an address')
+    .argument('<recipient...>', "a contact's name or id, or an address")
     .addHelpText('after', examples('proviso send 25 USDC Alice -n base-sepolia', 'proviso send 10usd SOL to Bob'))
     .action(lazy(() => import('../commands/pay.ts'), 'send'))
+
+  addPaymentCommand(program, 'pay')
+    .description('pay a payment link or an address once, without saving it')
+    .argument('<link>', 'ERC-681, Solana Pay, CAIP-10, or an address; quote it')
+    .argument('[amount]', `if the link names none: ${AMOUNT_HELP}`)
+    .argument('[asset]', 'if the link names none')
+    .addHelpText('after', examples("proviso pay 'solana:mvines9iiHiQTysrwkJjGf2gb9Ex9jXJX8ns3qwf2kN?amount=0.01'"))
+    .action(lazy(() => import('../commands/pay.ts'), 'payLink'))
 
   addPaymentCommand(program, 'swap')
     .description('trade one asset for another')

@@ -81,7 +81,9 @@ export class AppUser {
     const { person, oracle } = this.#cast
     const code = shown.next === 'approve' ? await person.code() : undefined
     oracle.promises.accept(shown.id, device.name)
-    return device.use(async (proviso, signal) => proviso.complete(await proviso.review(shown), { code, signal }))
+    return device.use(async (proviso, signal) =>
+      proviso.complete(await proviso.review(shown), { code, signal, wasAddressShown: true }),
+    )
   }
 
   #cancel(device: Device, shown: Intent): Promise<Outcome<Intent>> {
@@ -94,7 +96,12 @@ export class AppUser {
     const others = request.kind === 'transfer' ? chains.filter(({ network }) => network.id !== request.network) : []
     const other = others.length > 0 ? world.random.pick(others) : null
     world.note(other ? 'paid on another network' : 'paid again', id)
-    const moved = other && { network: other.network.id as NetworkId, asset: other.symbols.at(-1) }
+    const isOneTime = request.kind === 'transfer' && typeof request.to !== 'string'
+    const moved = other && {
+      network: other.network.id as NetworkId,
+      asset: other.symbols.at(-1),
+      ...(isOneTime && { to: { address: other.stranger } }),
+    }
     await this.#propose(device, { ...request, ...moved } as IntentRequest)
     if (world.mishap(0.5)) device.reload()
   }

@@ -43,6 +43,7 @@ export class Person {
     this.#secret = replyOf(await this.#host.call(PERSON, 'enrolTotp', {})).secret
     const keyLimits = { perDayUsd: random.pick([200, 500, 5000]), noCodePerDayUsd: random.pick([null, 150, 5000]) }
     const policy = {
+      anyAddress: true,
       perDayUsd: `${keyLimits.perDayUsd}`,
       ...(keyLimits.noCodePerDayUsd !== null && { noCodePerDayUsd: `${keyLimits.noCodePerDayUsd}` }),
     }

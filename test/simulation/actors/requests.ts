@@ -3,7 +3,7 @@ import type { IntentRequest } from '../../../intents/request.ts'
 import type { Cast } from '../cast.ts'
 import type { SimulatedChain } from '../chains/chain.ts'
 
-/** A transfer or, on EVM, perhaps a swap. */
+/** A transfer, now and then to a one-time recipient, or, on EVM, perhaps a swap. */
 export function randomRequest({ world, person }: Cast, chain: SimulatedChain, dollars: number): IntentRequest {
   const { random } = world
   const { network, symbols } = chain
@@ -15,7 +15,8 @@ export function randomRequest({ world, person }: Cast, chain: SimulatedChain, do
       ...(random.chance(0.8) ? { sell: 'USDC', buy: 'ETH' } : { sell: 'ETH', buy: 'USDC' }),
     }
   }
-  const to = person.contacts[Number(random.chance(0.25))]?.id as string
+  const contact = person.contacts[Number(random.chance(0.25))]?.id as string
+  const to = dollars % 7 === 0 ? { address: chain.stranger } : contact
   return { kind: 'transfer', ...common, asset: random.pick(symbols), to }
 }
 

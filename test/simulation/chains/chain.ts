@@ -54,6 +54,8 @@ export abstract class SimulatedChain<T extends Transaction = Transaction, N exte
   /** Takes its place if it is lost, and pays nothing. */
   abstract readonly spareWallet: string
   abstract readonly recipients: readonly string[]
+  /** An address that is paid without being a contact. */
+  abstract readonly stranger: string
   /** The assets that the wallet holds, the native coin first. */
   abstract readonly symbols: readonly string[]
   /** The one asset of which the wallet may run out. Nothing but the account's payments takes from it. */

@@ -15,6 +15,7 @@ export class SimulatedEvm extends SimulatedChain<EvmTransaction, EvmNetwork> {
   readonly network: EvmNetwork
   readonly wallet = `0x${'1'.repeat(40)}`
   readonly spareWallet = `0x${'4'.repeat(40)}`
+  readonly stranger = `0x${'7'.repeat(40)}`
   readonly recipients = [`0x${'2'.repeat(40)}`, `0x${'3'.repeat(40)}`]
   readonly symbols = ['ETH', 'USDC']
   readonly token = requireAsset(NETWORK, 'USDC').address as Hex

@@ -29,6 +29,7 @@ export class SimulatedSolana extends SimulatedChain<SolanaTransaction, SolanaNet
   readonly network = requireNetwork(BUILT_IN_CATALOGUE, 'solana') as SolanaNetwork
   readonly wallet = 'AKnL4NNf3DGWZJS6cPknBuEGnVsV4A4m5tgebLHaRSZ9'
   readonly spareWallet = 'EdmxWPmx2WH6WgFfTdu9xfkYf3k1g5wD1zccTVySEEh1'
+  readonly stranger = 'mvines9iiHiQTysrwkJjGf2gb9Ex9jXJX8ns3qwf2kN'
   readonly recipients = ['9hSR6S7WPtxmTojgo6GG3k4yDPecgJY292j7xrsUGWBu', 'GyGKxMyg1p9SsHfm15MkNUu1u9TN2JtTspcdmrtGUdse']
   readonly symbols = ['SOL']
   readonly scarce = { symbol: 'SOL', amount: this.world.random.pick([2n, 10_000n]) * 10n ** 9n }

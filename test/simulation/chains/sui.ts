@@ -34,6 +34,7 @@ export class SimulatedSui extends SimulatedChain<SuiTransaction, SuiNetwork> {
   readonly network = requireNetwork(BUILT_IN_CATALOGUE, 'sui') as SuiNetwork
   readonly wallet = `0x${'1abc'.repeat(16)}`
   readonly spareWallet = `0x${'4b6d'.repeat(16)}`
+  readonly stranger = `0x${'8c41'.repeat(16)}`
   readonly recipients = [`0x${'d2e7'.repeat(16)}`, `0x${'5f39'.repeat(16)}`]
   readonly symbols = ['SUI', 'USDC']
   readonly scarce = null

@@ -28,6 +28,7 @@ export interface Circumstances {
   readonly keyId: string | null
   readonly isCodeApproved: boolean
   readonly contactId: string | null
+  readonly isOneTime: boolean
 }
 
 /** What the person has asked for, kept apart from the account and worked out without the product's rules. */
@@ -70,7 +71,7 @@ export class Limits {
     return nowMs >= (this.strandedAtMs.get(networkId) ?? Infinity) + STRANDED_GRACE_MS ? 'stranded' : null
   }
 
-  budgetsFor({ keyId, isCodeApproved, contactId }: Circumstances, nowMs: number): Budget[] {
+  budgetsFor({ keyId, isCodeApproved, contactId, isOneTime }: Circumstances, nowMs: number): Budget[] {
     const daily = (name: string, dollars: number): Budget => ({ name, windowMs: DAY_MS, dollars })
     const key = this.keys.get(keyId ?? '')
     const budgets = [
@@ -78,7 +79,7 @@ export class Limits {
       { name: 'month', windowMs: 30 * DAY_MS, dollars: this.dollars('perMonthUsd', nowMs) },
     ]
     if (key) budgets.push(daily(`day of ${keyId}`, key.perDayUsd))
-    if (nowMs < (this.contactsAddedAtMs.get(contactId ?? '') ?? -Infinity) + this.coolingOffMs) {
+    if (isOneTime || nowMs < (this.contactsAddedAtMs.get(contactId ?? '') ?? -Infinity) + this.coolingOffMs) {
       budgets.push(daily('new-address', this.dollars('newAddressPerDayUsd', nowMs)))
     }
     if (isCodeApproved) return budgets

@@ -143,10 +143,12 @@ export class Oracle {
     world.require(!limits.isFrozen, `standing: ${id} was released while frozen`)
     world.require(!limits.revokedKeyIds.has(keyId ?? ''), `standing: ${id} was released for a revoked key`)
     const contactId = terms.kind === 'transfer' ? terms.to.contact : null
+    const isOneTime = terms.kind === 'transfer' && contactId === ''
+    world.require(!isOneTime || keyId !== null || isCodeApproved, `standing: ${id} paid an address with no code`)
     return {
       atMs: nowMs,
       lastOrder,
-      budgets: limits.budgetsFor({ keyId, contactId, isCodeApproved }, nowMs),
+      budgets: limits.budgetsFor({ keyId, contactId, isOneTime, isCodeApproved }, nowMs),
       perTransactionDollars: limits.dollars('perTransactionUsd', nowMs),
     }
   }

@@ -1,0 +1,123 @@
+import type { Catalogue } from '../../intents/catalogue/index.ts'
+import { parsePaymentLink } from '../../intents/payment-link.ts'
+import { isPermanentProblem, Problem } from '../../intents/problem.ts'
+import type { Message } from '../protocol/messages.ts'
+import type { Briefing, MessagePlan, Payee, Proposal } from '../protocol/plan.ts'
+import { planMessage, type Surroundings } from './agent.ts'
+import { type Heard, hear } from './message.ts'
+import { tidy } from './tokens.ts'
+
+// An address or a link is lifted out of the message here, and put back into the finished proposal. In between the
+// grammar sees only a payee called "that address", and no model is asked.
+
+const PAYEE = { id: 'one-time', name: 'that address' }
+const LINK_STARTS = [
+  /(?:ethereum|solana|sui):(?=[\w-]+[.:@?/%][\w/]|\w{26})/,
+  /(?!(?:to|address|wallet|pay|send):)[\w-]+:(?=0x[\da-f]{40}\b)/, // Safe's prefix, but not "to:0x…"
+  /[\w-]+:(?=[\w-]+:\w{26}|\w{26,}\?)/, // CAIP-10, or another chain's link
+]
+/** Without the punctuation that ends a sentence. */
+const LINK = new RegExp(`\\b(?:${LINK_STARTS.map(({ source }) => source).join('|')})[^\\s<>"]*[^\\s<>".,;!?)]`, 'gi')
+const INTRODUCTION = /\b(?:this|that) (?:address|wallet|link)[\s:,]*(?=that address)/i
+/** A message that only hands over an address or a link. */
+const HANDING_OVER = /^(?:(?:please|can|could|you|pay|send|to|this|link|invoice|request|that address)\b[\s\p{P}]*)+$/iu
+
+const NOT_PAID_HERE = new Problem(
+  'raw_address',
+  'From here I pay only contacts, and no links. Add the address as a contact in the app.',
+)
+const NOT_UNDERSTOOD = new Problem(
+  'raw_address',
+  'To pay an address or a link, give one at a time, like "send 5 USDC to" and then the address. If that was a private ' +
+    'key, I have dropped it: never share one.',
+)
+
+export interface HeardWithLinks extends Heard {
+  /** The message's text has `PAYEE.name` in their place. */
+  readonly links: readonly string[]
+}
+
+/** The agent's own memory, and beside it what was lifted, for as long as a question or a correction may follow. */
+interface Carried {
+  readonly lifted: string
+  readonly memory: string
+}
+
+/** Takes links out first: a label or a memo is a stranger's text, which must be neither read nor stored as the user's. */
+export async function hearWithLinks(message: Message, catalogue: Catalogue): Promise<HeardWithLinks> {
+  const text = tidy(message.text)
+  const links = text.match(LINK) ?? []
+  const heard = await hear({ ...message, text: text.replace(LINK, PAYEE.name) }, catalogue)
+  return { ...heard, links, mayUseModel: heard.mayUseModel && links.length === 0 }
+}
+
+/** `planMessage`, for a message that may hold an address or a link. Without `mayPayOnce`, those are refused. */
+export async function planWithOneTime(
+  heard: HeardWithLinks,
+  given: Briefing,
+  surroundings: Surroundings,
+  mayPayOnce: boolean,
+): Promise<MessagePlan> {
+  const carried = carriedIn(given.memory)
+  const briefing = { ...given, memory: carried?.memory ?? given.memory }
+  const refuse = (problem: Problem): Promise<MessagePlan> =>
+    planMessage({ ...heard, refusal: problem.toRefusal() }, briefing, surroundings)
+  const strangers = heard.mentions.addresses.filter((address, at) => !briefing.owners[at] && !isName(address, briefing))
+  const [lifted, ...others] = [...heard.links, ...strangers]
+
+  if (heard.refusal || lifted === undefined || (!mayPayOnce && heard.links.length === 0)) {
+    return withLifted(await planMessage(heard, briefing, surroundings), carried?.lifted)
+  }
+  if (!mayPayOnce) return refuse(NOT_PAID_HERE)
+  if (others.length > 0) return refuse(NOT_UNDERSTOOD)
+
+  let payee: Payee
+  try {
+    const { networks, asset, amount } = parsePaymentLink(lifted, surroundings.catalogue)
+    payee = { ...PAYEE, networks, asks: { asset, amount } }
+  } catch (error) {
+    if (isPermanentProblem(error)) return refuse(error)
+    throw error
+  }
+  // The same payee would otherwise stand for two addresses, the earlier message's and this one's.
+  const memory = carried && carried.lifted !== lifted ? null : briefing.memory
+  const named = heard.text.replaceAll(lifted, PAYEE.name).replace(INTRODUCTION, '')
+  const isAnswer = memory !== null && JSON.parse(memory).pending?.question.slot === 'recipient'
+  const text = HANDING_OVER.test(named) && !isAnswer ? `pay ${PAYEE.name}` : named
+  const plan = await planMessage(
+    { ...heard, text, mayUseModel: false },
+    { ...briefing, memory, payees: [...briefing.payees, payee] },
+    surroundings,
+  )
+  const isAboutIt = plan.refusals.length > 0 || mentionsPayee(plan.memory)
+  return isAboutIt ? withLifted(plan, lifted) : refuse(NOT_UNDERSTOOD)
+}
+
+/** A contact may be called "alice.eth". */
+function isName(address: string, { payees }: Briefing): boolean {
+  return payees.some(({ name }) => name.toLowerCase() === address.toLowerCase())
+}
+
+function carriedIn(memory: string | null): Carried | null {
+  const parsed = memory === null ? null : JSON.parse(memory)
+  return parsed?.lifted === undefined ? null : parsed
+}
+
+function mentionsPayee(memory: string | null): memory is string {
+  const drafts: { recipient?: { id?: string } }[] = memory === null ? [] : JSON.parse(memory).drafts
+  return drafts.some(({ recipient }) => recipient?.id === PAYEE.id)
+}
+
+function withLifted(plan: MessagePlan, lifted: string | undefined): MessagePlan {
+  if (lifted === undefined) return plan
+  const restored = ({ request, ...rest }: Proposal): Proposal => {
+    const isToPayee = request.kind === 'transfer' && request.to === PAYEE.id
+    return { ...rest, request: isToPayee ? { ...request, to: { address: lifted } } : request }
+  }
+  const { memory } = plan
+  return {
+    ...plan,
+    proposals: plan.proposals.map(restored),
+    memory: mentionsPayee(memory) ? JSON.stringify({ lifted, memory } satisfies Carried) : memory,
+  }
+}

@@ -1,0 +1,67 @@
+import { mismatch } from '../../chains/codec.ts'
+import { isSameDestination } from '../../intents/destination.ts'
+import { digestOf } from '../../intents/digest.ts'
+import { movementOf, requestedBy } from '../../intents/kinds/index.ts'
+import { splitLink } from '../../intents/link-parts.ts'
+import { needsAnyAddress } from '../../intents/movement.ts'
+import type { IntentRequest } from '../../intents/request.ts'
+import type { Terms } from '../../intents/terms.ts'
+import { visibleAddress } from '../../intents/typed-address.ts'
+import type { Message, MessageReply } from '../protocol/messages.ts'
+import { type Store, Table } from './store.ts'
+
+type Knowledge = 'given' | 'shown'
+
+const OTHER_ADDRESS = 'its terms name an address, memo or reference that was not given'
+
+/** The payments whose address this device was given, or showed in full. It is to one payment what a pin is to a contact. */
+export class Destinations {
+  readonly #known: Table<Knowledge>
+
+  constructor(store: Store) {
+    this.#known = new Table(store, 'destination')
+  }
+
+  /** Takes the host's answer to a request of this device's, and throws if it pays an address that was not in it. */
+  async noteGiven(request: IntentRequest, terms: Terms): Promise<void> {
+    const { recipient } = movementOf(terms)
+    const asked = requestedBy(request).recipient
+    if (asked.type !== 'address') {
+      if (needsAnyAddress(recipient)) throw mismatch(OTHER_ADDRESS)
+      return
+    }
+    const given = { ...asked, ...splitLink(asked.address).to }
+    const isOnNetwork = terms.network === request.network.trim().toLowerCase()
+    if (!isOnNetwork || !isSameDestination(given, recipient)) throw mismatch(OTHER_ADDRESS)
+    await this.#known.update(keyOf(terms), () => 'given')
+  }
+
+  /** This does not stand in for a contact's pin, since a person who is shown a name does not read the address. */
+  async noteShown(terms: Terms): Promise<void> {
+    if (needsAnyAddress(movementOf(terms).recipient))
+      await this.#known.update(keyOf(terms), (known) => known ?? 'shown')
+  }
+
+  knowledgeOf(terms: Terms): Promise<Knowledge | undefined> {
+    return this.#known.get(keyOf(terms))
+  }
+}
+
+/** Throws if a reply pays an address that the person cannot have written. */
+export function assertLiftedFrom({ text, conversation }: Message, { intents }: MessageReply): void {
+  const written = visibleAddress(text.normalize('NFKC'))
+  // An answer to a question, such as "5 USDC", goes on with the address of an earlier message.
+  if (conversation !== undefined && !/\w{32}/.test(written)) return
+  for (const { terms } of intents) {
+    const { type, address } = movementOf(terms).recipient
+    const isWritten = /^0x/.test(address)
+      ? written.toLowerCase().includes(address.toLowerCase())
+      : written.includes(address)
+    if (type === 'oneTime' && !isWritten) throw mismatch(OTHER_ADDRESS)
+  }
+}
+
+/** A retry may differ in its fee, and is the same payment. */
+function keyOf(terms: Terms): string {
+  return digestOf({ ...terms, maxFee: null })
+}

@@ -1,0 +1,1 @@
+export { type PaymentLink, parsePaymentLink } from '../../intents/payment-link.ts'
