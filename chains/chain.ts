@@ -5,6 +5,7 @@ import type { Refusal } from '../intents/problem.ts'
 import type { Terms } from '../intents/terms.ts'
 import type { BaseUnits } from '../intents/units.ts'
 import type { Codec } from './codec.ts'
+import type { IncomingQuery, IncomingReading } from './incoming.ts'
 import type { NodeEndpoint } from './nodes/pool.ts'
 import type { BuiltTransaction, Lane, LaneEntry, Observation } from './transaction.ts'
 
@@ -153,6 +154,8 @@ export interface Chain<ChainData = unknown> {
    * proved, since an error or an empty answer is not proof. Never throws.
    */
   observe(from: string, watched: Lane<ChainData>): Promise<(Observation | null)[]>
+  /** Takes one bounded step through what the wallet has received. With no node to ask, it throws `chain_unavailable`. */
+  readIncoming(query: IncomingQuery): Promise<IncomingReading>
   /** The intent whose transaction must land or be voided before this one can land. Pure. */
   blockerOf(entry: LaneEntry<ChainData>, lane: Lane<ChainData>): string | null
 }

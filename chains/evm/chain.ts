@@ -2,6 +2,7 @@ import type { EvmNetwork } from '../../intents/network.ts'
 import { MINUTE_MS, SECOND_MS } from '../../intents/time.ts'
 import type { Chain, ChainSettings, Order, Prepared, SharedChain } from '../chain.ts'
 import { invalidAddress } from '../codec.ts'
+import type { IncomingQuery } from '../incoming.ts'
 import { JsonRpcNode } from '../nodes/json-rpc.ts'
 import { NodePool } from '../nodes/pool.ts'
 import { RpcBatcher } from '../nodes/rpc-batcher.ts'
@@ -13,6 +14,7 @@ import type { EvmChainData, EvmLane } from './chain-data.ts'
 import { evmCodec } from './codec.ts'
 import { explainFailures } from './failure.ts'
 import { type FeeMarket, readBaseFee, readFeeMarket } from './fees.ts'
+import { type EvmCursor, readIncoming } from './incoming/read.ts'
 import { readHeadTimeMs } from './nonce-trace.ts'
 import { blockerOf, isBehindFinalBlock } from './nonces.ts'
 import { observe } from './observe.ts'
@@ -154,6 +156,8 @@ function chainOn(
         readAnywhere(readBaseFee()),
       )
     },
+    readIncoming: (query) =>
+      pool.forHistory().read((node) => readIncoming(node, network, query as IncomingQuery<EvmCursor>)),
     blockerOf,
   }
 }

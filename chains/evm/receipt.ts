@@ -5,7 +5,7 @@ import type { EvmEntry } from './chain-data.ts'
 import { ask, mapQuery, orNull, type Query } from './query.ts'
 import { isSameAddress } from './tokens.ts'
 
-const TRANSFER_TOPIC = '0xddf252ad1be2c89b69c2b068fc378daa952ba7f163c4a11628f55a4df523b3ef'
+export const TRANSFER_TOPIC = '0xddf252ad1be2c89b69c2b068fc378daa952ba7f163c4a11628f55a4df523b3ef'
 const OPERATOR_FEE_SCALE = 100n
 
 export interface Receipt {

@@ -59,6 +59,11 @@ export class NodePool<Node> {
     return new NodePool({ ...this.#settings, nodes: this.#settings.nodes.map(wayTo) }, this.#health)
   }
 
+  /** The same nodes, for reads that a good node may not serve. One that fails here keeps its place for payments. */
+  forHistory(): NodePool<Node> {
+    return new NodePool(this.#settings, { ...this.#health, failedAtMs: new Map(this.#health.failedAtMs) })
+  }
+
   /** Runs all of `work` on one node, and again on the next if it throws anything but a `Problem`. */
   read<Result>(work: (node: Node) => Promise<Result>): Promise<Result> {
     return this.#onFirstThatWorks((node) => this.#readVerified(node, work))

@@ -2,6 +2,7 @@ import type { SolanaNetwork } from '../../intents/network.ts'
 import { Problem } from '../../intents/problem.ts'
 import { SECOND_MS } from '../../intents/time.ts'
 import type { Broadcast, Build, Chain, ChainSettings, ChainTiming, Order, SharedChain } from '../chain.ts'
+import type { IncomingQuery } from '../incoming.ts'
 import { RpcError } from '../nodes/json-rpc.ts'
 import { NodePool } from '../nodes/pool.ts'
 import type { RpcBatcher } from '../nodes/rpc-batcher.ts'
@@ -11,6 +12,7 @@ import { asBuilt, latestAttempt } from '../transaction.ts'
 import type { SolanaChainData, SolanaEntry, SolanaLane } from './chain-data.ts'
 import { solanaCodec } from './codec.ts'
 import type { Rates } from './fees.ts'
+import { readIncoming, type SolanaCursor } from './incoming.ts'
 import { readLocked, withLocked } from './locked-funds.ts'
 import { observe } from './observe.ts'
 import { RATES_MAX_AGE_MS } from './rates.ts'
@@ -92,6 +94,10 @@ function chainOn(
     prepareVoids: async () => () => [],
     blockerOf: () => null,
 
+    readIncoming: (query) =>
+      nodes
+        .forHistory()
+        .read((node) => readIncoming(new SolanaRpc(node), network, query as IncomingQuery<SolanaCursor>, now())),
     broadcast: (_from, outgoing) => broadcast(nodes, outgoing),
     observe: async (_from, watched) => (watched.length > 0 ? observe(nodes, settings.nodes.length, watched, now) : []),
   }

@@ -51,7 +51,7 @@ export interface SignatureStatus {
   readonly confirmationStatus: Commitment | null
 }
 
-export type Citation = SignatureStatus & { readonly signature: string }
+export type Citation = SignatureStatus & { readonly signature: string; readonly blockTime?: number | null }
 
 export interface LandedTransaction {
   readonly slot: number
@@ -202,8 +202,12 @@ export class SolanaRpc {
   }
 
   /** The transactions that name this address, newest first: at most `limit`, or 1,000. */
-  citing(address: string, limit?: number): Promise<Citation[]> {
-    return this.#call('getSignaturesForAddress', address, { commitment: 'confirmed', limit })
+  citing(
+    address: string,
+    limit?: number,
+    from: { before?: string; minContextSlot?: number } = {},
+  ): Promise<Citation[]> {
+    return this.#call('getSignaturesForAddress', address, { commitment: 'confirmed', limit, ...from })
   }
 
   /**

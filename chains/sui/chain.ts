@@ -3,11 +3,13 @@ import type { SuiNetwork } from '../../intents/network.ts'
 import { MINUTE_MS, SECOND_MS } from '../../intents/time.ts'
 import type { Broadcast, Chain, ChainSettings, ChainTiming, SharedChain } from '../chain.ts'
 import { invalidAddress } from '../codec.ts'
+import type { IncomingQuery } from '../incoming.ts'
 import { NodePool } from '../nodes/pool.ts'
 import type { Observation } from '../transaction.ts'
 import type { SuiChainData, SuiEntry } from './chain-data.ts'
 import { suiCodec } from './codec.ts'
 import { fundsOf } from './holdings.ts'
+import { readIncoming, type SuiCursor } from './incoming.ts'
 import { Rejection, SuiNode } from './node.ts'
 import { landingOf, needsSecondOpinion, strongestOf } from './observation.ts'
 import { observeOn } from './observe.ts'
@@ -54,6 +56,9 @@ export function createSuiChain({
     prepareVoids: async (intentId) => (lane) => voidsFor(network, intentId, lane),
     broadcast: (from, outgoing, lane) =>
       Promise.all(outgoing.map((entry) => (isOvertaken(entry, lane) ? NOT_ACCEPTED : send(pool, from, entry)))),
+
+    readIncoming: (query) =>
+      pool.forHistory().read((node) => readIncoming(node, network, query as IncomingQuery<SuiCursor>)),
 
     async observe(from, watched) {
       const poll = (node: SuiNode): Promise<(Observation | null)[]> => observeOn(node, from, watched)

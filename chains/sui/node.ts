@@ -1,4 +1,4 @@
-import { type GrpcTypes, RpcError, SuiGrpcClient } from '@mysten/sui/grpc'
+import { GrpcTypes, RpcError, SuiGrpcClient } from '@mysten/sui/grpc'
 import { max } from '../../intents/amount.ts'
 import type { SuiNetwork } from '../../intents/network.ts'
 import { MINUTE_MS } from '../../intents/time.ts'
@@ -42,6 +42,14 @@ export interface HoldingQuery extends Holding {
   readonly heights: readonly number[]
 }
 
+export interface HistoryPage {
+  readonly executions: readonly Execution[]
+  /** It and the pages before it hold all that there is up to this checkpoint. */
+  readonly coveredHeight: number | undefined
+  /** Set if the node stopped at a limit of its own, and has more. */
+  readonly next: Uint8Array | undefined
+}
+
 interface Reply<Response> {
   readonly response: Response
   readonly headers: ReplyHeaders
@@ -63,6 +71,7 @@ export const MAX_CHECKPOINT_AGE_MS = MINUTE_MS
 /** After a stale reply, the same URL may well hand the next request to a server that is in step. */
 const READ_ATTEMPTS = 3
 const EXECUTION_FIELDS = ['digest', 'effects.status', 'effects.gas_used', 'balance_changes']
+const HISTORY_PAGE_SIZE = 50
 const REJECTION_CODES = ['INVALID_ARGUMENT', 'FAILED_PRECONDITION']
 /** Some versions of the node report a fault in a simulation's inputs as their own. */
 const INPUT_FAULT = /checking transaction input objects/i
@@ -164,6 +173,35 @@ export class SuiNode {
     }
     const call = this.#ask((options) => this.#client.transactionExecutionService.executeTransaction(request, options))
     return executionOf(required((await call.catch(rethrowRejection)).response.transaction))
+  }
+
+  /** The transactions that changed what an address owns, oldest first, in these checkpoints and those between. */
+  affecting(address: string, firstHeight: number, lastHeight: number, after?: Uint8Array): Promise<HistoryPage> {
+    const request: GrpcTypes.ListTransactionsRequest = {
+      readMask: { paths: [...EXECUTION_FIELDS, 'checkpoint', 'timestamp'] },
+      startCheckpoint: BigInt(firstHeight),
+      endCheckpoint: BigInt(lastHeight + 1),
+      filter: {
+        terms: [
+          { literals: [{ negated: false, predicate: { oneofKind: 'affectedAddress', affectedAddress: { address } } }] },
+        ],
+      },
+      options: { limit: HISTORY_PAGE_SIZE, after },
+    }
+    return withTimeout(this.#timeoutMs, async (abort) => {
+      const frames: GrpcTypes.ListTransactionsResponse[] = []
+      for await (const frame of this.#client.ledgerService.listTransactions(request, { abort }).responses)
+        frames.push(frame)
+      const { end, watermark } = required(frames.at(-1))
+      const { ITEM_LIMIT, SCAN_LIMIT, CHECKPOINT_BOUND } = GrpcTypes.QueryEndReason
+      const reason = required(end?.reason)
+      const covered = reason === CHECKPOINT_BOUND ? lastHeight : watermark?.checkpoint
+      return {
+        executions: frames.flatMap(({ transaction }) => (transaction ? executionOf(transaction) : [])),
+        coveredHeight: covered === undefined ? undefined : Number(covered),
+        next: reason === ITEM_LIMIT || reason === SCAN_LIMIT ? required(watermark?.cursor) : undefined,
+      }
+    })
   }
 
   async decimals(coinType: string): Promise<number | undefined> {

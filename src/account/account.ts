@@ -2,6 +2,7 @@ import { Problem, type Refusal } from '../../intents/problem.ts'
 import type { Config } from '../config.ts'
 import type { Intent } from '../protocol/intents.ts'
 import { ROUTES, type Role, type RouteName } from '../protocol/routes.ts'
+import { keepListed } from './activity/neighbours.ts'
 import { BRAKES, worksWhenFull } from './admission/brakes.ts'
 import { RequestRates } from './admission/request-rates.ts'
 import { applyNewCeilings, followsDefaults, keepDefaults } from './changes/operator-policy.ts'
@@ -101,6 +102,8 @@ export class Account {
       if (error.cause) this.#host.services.report(error, { requestId: call.requestId })
       if (context && !isReplay) recordRefusedRequest(context, call.route ?? name, error)
       return { refusal: error.toRefusal(), isReplay, ...(error instanceof IntentRefused && { intent: error.intent }) }
+    } finally {
+      void keepListed(this.#own)
     }
   }
 
@@ -108,6 +111,7 @@ export class Account {
     this.#alarmAtMs = undefined
     this.#meetSettings()
     await runDue(this.#own)
+    await keepListed(this.#own)
   }
 
   /** True of an account that was opened before accounts kept their own copy of the defaults. */

@@ -4,6 +4,7 @@ import { configOf } from '../env.ts'
 import { operatorOf } from '../operator/client.ts'
 import { type OperatorMethod, OperatorStore } from '../operator/store.ts'
 import { Account, type AccountCall, type Answer } from './account.ts'
+import { directoryOf } from './directory.ts'
 import type { OperationInput, OperationName, OperationReply } from './operations.ts'
 import { servicesFor } from './services.ts'
 import type { Sql } from './store/sql.ts'
@@ -23,7 +24,10 @@ export class AccountObject extends DurableObject<object> {
     this.#account = new Account({
       accountId: state.id.toString(),
       sql: sqlOf(state.storage),
-      services: servicesFor(configOf(env), operatorOf(env)),
+      services: {
+        ...servicesFor(configOf(env), operatorOf(env)),
+        directory: directoryOf(env),
+      },
       setAlarm: (dueAtMs) => this.setAlarm(dueAtMs),
     })
     // An old account may sleep through the upgrade and a later change of defaults, and must not wake with the new ones.

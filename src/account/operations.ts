@@ -1,3 +1,4 @@
+import { hintIncoming } from './activity/hints.ts'
 import { listActivity } from './activity/list.ts'
 import { approve, confirmTotp } from './approvals/approvals.ts'
 import { enrolTotp, replaceTotp } from './approvals/authenticator.ts'
@@ -41,6 +42,7 @@ export const OPERATIONS = {
   getAccount,
   deleteAccount,
   getBalances,
+  hintIncoming,
   listActivity,
   getPrices,
   getNetworks,

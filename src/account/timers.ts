@@ -1,3 +1,4 @@
+import { looksDueAtMs, runDueLooks } from './activity/hints.ts'
 import { finishChange } from './changes/changes.ts'
 import { asHost, type Context } from './common/context.ts'
 import { liveInLane } from './lifecycle/lane.ts'
@@ -19,6 +20,7 @@ export function nextDueAtMs(context: Context): number | null {
   const times = [
     ...store.intents.live().flatMap((intent) => [turnEndsAtMs(intent), intent.release?.pollAtMs ?? null]),
     ...store.changes.waiting().map(changeDueAtMs),
+    ...looksDueAtMs(context),
     ...webhooksDueAtMs(context),
     ...attentionDueAtMs(context),
   ].filter((timeMs) => timeMs !== null)
@@ -70,6 +72,8 @@ export async function runDue(context: Context): Promise<void> {
   })
   // Not awaited: there is one alarm at a time, and a receiver that hangs must not hold up the next poll of a chain.
   sendDueWebhooks(context)
+  // Nor must a long reading of history.
+  void runDueLooks(context)
   const polls = [...Map.groupBy(intents, ({ terms }) => laneIdOf(terms)).values()].map((lane) => {
     const ids = lane.map(({ id }) => id)
     return pollLane(context, (lane[0] as IntentRecord).terms, ids).catch((error: unknown) =>

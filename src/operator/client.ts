@@ -1,3 +1,4 @@
+import { sha256Hex } from '../../intents/digest.ts'
 import { SECOND_MS } from '../../intents/time.ts'
 import { logError } from '../log.ts'
 import type { AttentionFilter, AttentionList, AttentionReport } from './attention.ts'
@@ -10,6 +11,7 @@ import type { OperatorMethod, OperatorStore } from './store.ts'
 const CONTROLS_ORIGINAL = 'operator controls'
 const CONTROLS_COPIES = Array.from({ length: 8 }, (_, index) => `operator controls, copy ${index}`)
 const ATTENTION_SHARDS = Array.from({ length: 16 }, (_, index) => `operator attention, shard ${index}`)
+const directoryShardOf = (addressDigest: string): string => `wallet directory, shard ${addressDigest.slice(0, 2)}`
 
 const TIMEOUT_MS = 5 * SECOND_MS
 
@@ -60,6 +62,17 @@ export class OperatorClient {
   /** Fails if any shard does, since a short list would look like good news. */
   listAttention(filter: AttentionFilter): Promise<AttentionList[]> {
     return Promise.all(ATTENTION_SHARDS.map((shard) => this.#ask(shard, 'listAttention', filter)))
+  }
+
+  saveListing(address: string, accountId: string, isListed: boolean): Promise<void> {
+    const addressDigest = sha256Hex(address)
+    return this.#ask(directoryShardOf(addressDigest), 'saveListing', { addressDigest, accountId, isListed })
+  }
+
+  /** The id of the account that has this wallet, if any does. */
+  accountListedAt(address: string): Promise<string | undefined> {
+    const addressDigest = sha256Hex(address)
+    return this.#ask(directoryShardOf(addressDigest), 'accountListedAt', addressDigest)
   }
 
   #readCopy(version: number): Promise<Controls | null> {

@@ -5,7 +5,8 @@ import { type Controls, type ControlsEdit, edited, NO_CONTROLS } from './control
 const TABLES = `
   CREATE TABLE IF NOT EXISTS controls (id INTEGER PRIMARY KEY CHECK (id = 1), record TEXT NOT NULL);
   CREATE TABLE IF NOT EXISTS attention (account_id TEXT PRIMARY KEY, at_ms INTEGER NOT NULL, items TEXT NOT NULL);
-  CREATE INDEX IF NOT EXISTS attention_listed ON attention (account_id) WHERE items != '[]';`
+  CREATE INDEX IF NOT EXISTS attention_listed ON attention (account_id) WHERE items != '[]';
+  CREATE TABLE IF NOT EXISTS wallets (address_digest TEXT PRIMARY KEY, account_id TEXT NOT NULL) WITHOUT ROWID;`
 
 const FILTERED_ITEMS = `
   WITH item AS (
@@ -14,7 +15,7 @@ const FILTERED_ITEMS = `
     FROM attention, json_each(items)
     WHERE items != '[]' AND (?1 IS NULL OR network = ?1) AND releasedAtMs BETWEEN ?2 AND ?3)`
 
-/** The database of an object that is no user's: a copy of the controls, or a shard of the attention list. */
+/** The database of an object that is no user's: a copy of the controls, or a shard of the attention list or the directory. */
 export class OperatorStore {
   readonly #sql: Sql
   #controls: Controls
@@ -50,6 +51,28 @@ export class OperatorStore {
       atMs,
       JSON.stringify(items),
     )
+  }
+
+  saveListing({
+    addressDigest,
+    accountId,
+    isListed,
+  }: {
+    addressDigest: string
+    accountId: string
+    isListed: boolean
+  }): void {
+    const write = isListed
+      ? 'INSERT OR REPLACE INTO wallets VALUES (?, ?)'
+      : 'DELETE FROM wallets WHERE address_digest = ? AND account_id = ?'
+    this.#sql.exec(write, addressDigest, accountId)
+  }
+
+  accountListedAt(addressDigest: string): string | undefined {
+    return this.#sql.exec<{ id: string }>(
+      'SELECT account_id AS id FROM wallets WHERE address_digest = ?',
+      addressDigest,
+    )[0]?.id
   }
 
   listAttention({ network, releasedFromMs, releasedUntilMs, maxItems }: AttentionFilter): AttentionList {

@@ -1,7 +1,7 @@
 import * as z from 'zod'
 import { withoutBounds } from '../../intents/bounds.ts'
 import { REALMS } from '../../intents/network.ts'
-import { IntentRequestSchema, looseEnum } from '../../intents/request.ts'
+import { IntentRequestSchema, looseEnum, NetworkIdSchema } from '../../intents/request.ts'
 import { PolicyPatchSchema } from '../../policies/policy.ts'
 import * as account from './account.ts'
 import { ActivityQuerySchema, ActivitySchema } from './activity.ts'
@@ -230,6 +230,12 @@ export const CONTRACTS = {
     summary: "List all users' stuck and unresolved intents, oldest first",
     query: support.AttentionQuerySchema,
     reply: support.AttentionSchema,
+  },
+  hintIncoming: {
+    summary: "Have a user's account look for incoming transfers",
+    params: z.strictObject({ user: IdSchema }),
+    body: z.strictObject({ network: NetworkIdSchema }),
+    reply: z.object({ looking: z.boolean().describe('False if the user has no wallet there.') }),
   },
 } as const satisfies Record<RouteName, Contract>
 

@@ -63,6 +63,7 @@ export const ROUTES = {
 
   runDoctor: { method: 'POST', path: '/v1/support/doctor', role: 'support' },
   readHandoff: { method: 'GET', path: '/v1/support/users/{user}/handoffs/{id}', role: 'support' },
+  hintIncoming: { method: 'POST', path: '/v1/support/users/{user}/hints', role: 'support' },
   freezeUser: { method: 'POST', path: '/v1/support/users/{user}/freeze', role: 'support' },
   getUser: { method: 'GET', path: '/v1/support/users/{user}', role: 'support' },
   listUserIntents: { method: 'GET', path: '/v1/support/users/{user}/intents', role: 'support' },

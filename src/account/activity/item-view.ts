@@ -6,16 +6,24 @@ import { formatUsd } from '../../../intents/usd.ts'
 import type { ActivityItem } from '../../protocol/activity.ts'
 import type { Context } from '../common/context.ts'
 import type { ActivityRecord, Quantity } from '../store/activity.ts'
+import { isLookalike, senderAt } from './senders.ts'
 
-export function itemView(_context: Context, record: ActivityRecord): ActivityItem {
-  const { id, direction, network, amount, cents, atMs, hash, counterparty } = record
+export function itemView(context: Context, record: ActivityRecord): ActivityItem {
+  const { id, direction, network, amount, cents, atMs, hash } = record
+  // A sender may have been saved as a contact since.
+  const isStranger = direction === 'in' && !record.counterparty?.contact
+  const counterparty =
+    record.counterparty && isStranger ? senderAt(context, record.counterparty.address) : record.counterparty
   const outgoing = record.direction === 'in' ? null : record
   const incoming = record.direction === 'in' ? record : null
   return {
     id,
     direction,
     status: outgoing?.status ?? 'confirmed',
-    final: outgoing?.isFinal ?? true,
+    final:
+      record.direction === 'in'
+        ? record.height <= (context.store.watches.get(record.laneId)?.finalHeight ?? 0)
+        : record.isFinal,
     network,
     asset: amount.symbol,
     amount: decimalOf(amount),
@@ -31,7 +39,7 @@ export function itemView(_context: Context, record: ActivityRecord): ActivityIte
       address: counterparty.address,
       contact: counterparty.contact ?? null,
       name: counterparty.name ?? null,
-      lookalike: false,
+      lookalike: incoming !== null && isLookalike(context, counterparty),
     },
     dust: incoming?.sizeCents === 0,
     count: incoming?.count ?? 1,

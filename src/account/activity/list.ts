@@ -1,3 +1,4 @@
+import { SECOND_MS } from '../../../intents/time.ts'
 import type { Activity, ActivityQuery, Gap } from '../../protocol/activity.ts'
 import type { RouteInput } from '../../protocol/contracts.ts'
 import type { Context } from '../common/context.ts'
@@ -5,16 +6,14 @@ import { found } from '../common/found.ts'
 import { intentFilter, limitedKey } from '../keys/visibility.ts'
 import type { ActivityRecord } from '../store/activity.ts'
 import { filteredPage, mapPage } from '../store/record-table.ts'
+import type { Unseen } from '../store/watches.ts'
+import { gapOf, overlaps } from './gaps.ts'
+import type { Lane } from './incoming.ts'
 import { itemView } from './item-view.ts'
+import { laneOn, look, watchOf } from './look.ts'
 import { backfill } from './outgoing.ts'
 
-const BACKFILLING: Gap = {
-  network: null,
-  since: null,
-  until: null,
-  reason: 'catching_up',
-  detail: 'Older payments are still being listed. Ask again for more.',
-}
+const MAX_LOOK_WAIT_MS = 5 * SECOND_MS
 
 export async function listActivity(context: Context, { query }: RouteInput<'listActivity'>): Promise<Activity> {
   const range = {
@@ -23,9 +22,42 @@ export async function listActivity(context: Context, { query }: RouteInput<'list
     contact: query.contact && contactIdOf(context, query.contact),
     direction: query.direction,
   }
-  const gaps = backfill(context) ? [] : [BACKFILLING]
+  const gaps = [
+    ...(backfill(context) ? [] : [gapOf(null, { reason: 'catching_up' })]),
+    ...(await lookForIncoming(context, query)),
+  ].filter((gap) => overlaps(gap, range))
   const page = filteredPage((part) => context.store.activity.pageByTime(part, range), query, filterOf(context, query))
   return { ...mapPage(page, (record) => itemView(context, record)), gaps }
+}
+
+/** Gives the gaps. Only a first page looks, and only if it could show what it finds. */
+async function lookForIncoming(context: Context, { network, direction = 'in', cursor }: ActivityQuery): Promise<Gap[]> {
+  const { catalogue } = context.config
+  const networks = network ? catalogue.filter(({ id }) => id === network) : catalogue
+  if (limitedKey(context)) return []
+  const lanes = cursor || direction !== 'in' ? [] : networks.flatMap((each) => laneOn(context, each) ?? [])
+  const unseen = await Promise.all(
+    lanes.map(async (lane) => {
+      const missed = await lookBriefly(context, lane)
+      return missed ? [gapOf(lane.network.id, missed)] : []
+    }),
+  )
+  const watches = context.store.watches.all().filter((watch) => !network || watch.network === network)
+  return [...unseen.flat(), ...watches.flatMap((watch) => watch.blanks.map((blank) => gapOf(watch.network, blank)))]
+}
+
+/** A slow node does not hold up the list. The look goes on, and the next call shows what it found. */
+function lookBriefly(context: Context, lane: Lane): Promise<Unseen | null> {
+  return new Promise((resolve) => {
+    const giveUp = (reason: Unseen['reason']): void => resolve({ reason, sinceMs: watchOf(context, lane).readToMs })
+    const timer = setTimeout(() => giveUp('catching_up'), MAX_LOOK_WAIT_MS)
+    look(context, lane)
+      .then(resolve, (error: unknown) => {
+        context.report(error)
+        giveUp('unreachable')
+      })
+      .finally(() => clearTimeout(timer))
+  })
 }
 
 /** A deleted contact's id still finds its payments. A limited key cannot tell a name that is hidden from none. */

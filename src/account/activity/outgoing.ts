@@ -9,6 +9,7 @@ import type { Context } from '../common/context.ts'
 import type { OutgoingRecord, Quantity } from '../store/activity.ts'
 import { type IntentRecord, isLive, isReleased, type ReleasedIntent } from '../store/intent-record.ts'
 import { type Figures, figuresOf } from './figures.ts'
+import { hintPayee } from './neighbours.ts'
 
 const INTENTS_COPIED_AT_ONCE = 1000
 
@@ -18,9 +19,15 @@ const INTENTS_COPIED_AT_ONCE = 1000
  */
 export function recordOutgoing(context: Context, intent: IntentRecord | undefined): void {
   if (!intent || intent.isErased) return
+  const { activity } = context.store
   const figures = isReleased(intent) && figuresOf(intent)
-  if (figures) context.store.activity.save(lineOf(context, intent, figures))
-  else context.store.activity.delete(intent.id)
+  if (figures) {
+    const line = lineOf(context, intent, figures)
+    if (activity.get(line.id)?.hash !== line.hash) hintPayee(context, line)
+    activity.save(line)
+  } else {
+    activity.delete(intent.id)
+  }
 }
 
 /** Copies the next part of a history from before format 2, newest first. True once all of it has been copied. */
@@ -30,7 +37,10 @@ export function backfill(context: Context): boolean {
   if (cursor === null) return true
   return context.commit(() => {
     const { items, next } = intents.page({ cursor, limit: INTENTS_COPIED_AT_ONCE })
-    for (const intent of items.filter(isReleased)) recordOutgoing(context, intent)
+    for (const intent of items.filter(isReleased)) {
+      const figures = !intent.isErased && figuresOf(intent)
+      if (figures) activity.save(lineOf(context, intent, figures))
+    }
     activity.setBackfillCursor(next)
     return next === null
   })

@@ -4,7 +4,12 @@ import { actorName, type Context } from './context.ts'
 import { newId } from './ids.ts'
 
 export type WebhookEvent =
-  'intent.needs_person' | 'intent.ended' | 'change.scheduled' | 'account.frozen' | 'handoff.created'
+  | 'intent.needs_person'
+  | 'intent.ended'
+  | 'payment.received'
+  | 'change.scheduled'
+  | 'account.frozen'
+  | 'handoff.created'
 
 /** Enough to word a push. It names nobody, and holds no text that a user or a stranger wrote. */
 export interface PaymentFacts {

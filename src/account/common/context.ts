@@ -1,5 +1,6 @@
 import type { Chain } from '../../../chains/chain.ts'
 import type { PriceFeed } from '../../../chains/prices/price-feed.ts'
+import type { NetworkId } from '../../../intents/catalogue/index.ts'
 import type { Config } from '../../config.ts'
 import type { LogFields } from '../../log.ts'
 import type { AttentionReport } from '../../operator/attention.ts'
@@ -12,6 +13,8 @@ import type { UnderWay } from './under-way.ts'
 export interface Services {
   readonly config: Config
   readonly prices: PriceFeed
+  /** Missing where an account is run by itself. */
+  readonly directory?: Directory
   /** Throws `unsupported_network` for one that is off. */
   chain(networkId: string): Promise<Chain>
   now(): number
@@ -20,6 +23,12 @@ export interface Services {
   log(fields: LogFields): void
   readonly controls: Pick<ControlsCache, 'refresh' | 'isPaused' | 'isDenied'>
   reportAttention(report: AttentionReport): Promise<void>
+}
+
+/** Which account has which wallet, so that one user's payment can tell another's account to look. */
+export interface Directory {
+  set(address: string, accountId: string, isListed: boolean): Promise<void>
+  hint(address: string, network: NetworkId): Promise<void>
 }
 
 export type Actor = { readonly type: 'person' | 'support' | 'host' } | { readonly type: 'key'; readonly keyId: string }

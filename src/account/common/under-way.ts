@@ -2,6 +2,8 @@ import type { PriceFeed } from '../../../chains/prices/price-feed.ts'
 import type { Prices } from '../../../intents/usd.ts'
 import type { LogFields } from '../../log.ts'
 import type { Cautions } from '../store/intent-record.ts'
+import type { Wallets } from '../store/profile.ts'
+import type { Unseen } from '../store/watches.ts'
 
 /** What an account has under way. It is only in memory: a restart loses nothing but a little time. */
 export class UnderWay {
@@ -23,6 +25,10 @@ export class UnderWay {
   attentionRetryAtMs = 0
   /** What to log once the transaction under way is stored. */
   readonly pendingLogLines: LogFields[] = []
+  /** By lane: the latest look for incoming transfers. */
+  readonly looks = new Map<string, { readonly hasBegun: boolean; readonly done: Promise<Unseen | null> }>()
+  /** The wallets that the directory was last brought into step with. */
+  listedWallets: Wallets | undefined
   readonly #priceReads = new Map<string, Promise<Prices>>()
   /** Waiting callers, by the id of what they wait for. */
   readonly #waiters = new Map<string, Set<() => void>>()

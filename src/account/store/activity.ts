@@ -5,6 +5,9 @@ import type { Page, PageQuery } from '../../protocol/common.ts'
 import { RecordTable } from './record-table.ts'
 import type { Sql } from './sql.ts'
 
+/** More than one reading can add. */
+const MAX_LINES_FOLDED = 2000
+
 /** It carries its decimals, so that it can still be shown once its token has left the catalogue. */
 export interface Quantity {
   readonly symbol: string
@@ -94,6 +97,17 @@ export class ActivityStore extends RecordTable<ActivityRecord> {
       items: rows.slice(0, limit).map(({ record }) => this.parse(record)),
       next: last ? `${last.at_ms}-${last.seq}` : null,
     }
+  }
+
+  incomingBetween(laneId: string, afterHeight: number, upToHeight: number): IncomingRecord[] {
+    const upTo = Math.min(upToHeight, Number.MAX_SAFE_INTEGER)
+    return this.where('lane = ? AND height > ? AND height <= ?', laneId, afterHeight, upTo) as IncomingRecord[]
+  }
+
+  /** Of the single incoming lines worth up to `maxCents`, some that are not among the `kept` largest and latest. */
+  incomingBeyond(kept: number, maxCents: number): IncomingRecord[] {
+    const clause = 'size_cents <= ? ORDER BY size_cents DESC, seq DESC LIMIT ? OFFSET ?'
+    return this.where(clause, maxCents, MAX_LINES_FOLDED, kept) as IncomingRecord[]
   }
 
   /** The page of intents that the copying of format 1's history has reached; null once it is done. */

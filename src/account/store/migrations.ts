@@ -61,6 +61,10 @@ function toFormat2(sql: Sql): void {
     CREATE INDEX activity_by_time ON activity (at_ms);
     CREATE INDEX activity_by_direction ON activity (direction, at_ms);
     CREATE INDEX activity_by_contact ON activity (contact, at_ms) WHERE contact IS NOT NULL;
+    CREATE INDEX activity_by_height ON activity (lane, height) WHERE lane IS NOT NULL;
+    CREATE INDEX activity_by_size ON activity (size_cents) WHERE size_cents IS NOT NULL;
+    CREATE TABLE watches (seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, record TEXT NOT NULL);
+    CREATE TABLE listed_wallets (address TEXT PRIMARY KEY) WITHOUT ROWID;
     CREATE TABLE activity_backfill (cursor TEXT NOT NULL);
     INSERT INTO activity_backfill SELECT seq + 1 FROM intents ORDER BY seq DESC LIMIT 1;`)
 

@@ -10,6 +10,7 @@ import { IdempotencyStore } from './receipts.ts'
 import { RefusalStore } from './refusals.ts'
 import { SpendingStore } from './spending.ts'
 import { isDatabaseFull, type Sql } from './sql.ts'
+import { WatchStore } from './watches.ts'
 import { WebhookStore } from './webhooks.ts'
 
 /** Erased with the account. `spending` and `model_use` are not, or deleting it would renew its budgets. */
@@ -24,6 +25,7 @@ const PERSONAL_TABLES = [
   'receipts',
   'landings',
   'turns',
+  'watches',
   'activity',
   'activity_backfill',
 ]
@@ -48,6 +50,7 @@ export class Store {
   readonly profile: ProfileStore
   readonly intents: IntentStore
   readonly activity: ActivityStore
+  readonly watches: WatchStore
   readonly spending: SpendingStore
   readonly contacts: ContactStore
   readonly keys: KeyStore
@@ -63,6 +66,7 @@ export class Store {
     this.profile = new ProfileStore(sql)
     this.intents = new IntentStore(sql)
     this.activity = new ActivityStore(sql)
+    this.watches = new WatchStore(sql)
     this.spending = new SpendingStore(sql)
     this.contacts = new ContactStore(sql)
     this.keys = new KeyStore(sql)
@@ -90,6 +94,7 @@ export class Store {
   }
 
   #dropCaches(): void {
-    for (const part of [this.profile, this.intents, this.contacts, this.changes, this.audit]) part.dropCache()
+    for (const part of [this.profile, this.intents, this.contacts, this.changes, this.watches, this.audit])
+      part.dropCache()
   }
 }

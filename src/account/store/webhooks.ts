@@ -24,6 +24,10 @@ export class WebhookStore extends RecordTable<WebhookRecord> {
     return this.sql.exec<{ due_ms: number | null }>(query, Number(isUrgent))[0]?.due_ms ?? null
   }
 
+  holds(count: number): boolean {
+    return this.sql.exec('SELECT 1 FROM webhooks LIMIT 1 OFFSET ?', count - 1).length > 0
+  }
+
   delete(id: string): void {
     this.sql.exec('DELETE FROM webhooks WHERE id = ?', id)
   }

@@ -17,6 +17,7 @@ import { readOwnCatalogue } from '../worker-config.ts'
 interface PaymentOptions extends GlobalOptions, Bounds {
   readonly network?: NetworkId
   readonly dryRun?: boolean
+  readonly note?: string
   readonly idempotencyKey?: string
 }
 
@@ -73,7 +74,11 @@ function asPayment({ dryRun, idempotencyKey }: PaymentOptions, command: () => Pr
 async function pay(session: Session, typed: IntentRequest, options: PaymentOptions): Promise<void> {
   const { proviso, profile } = session
   const { idempotencyKey, maxFee, maxAmount = HOST_FIGURES.maxAmount, minReceived = HOST_FIGURES.minReceived } = options
-  const bounded = boundRequest(await readOwnCatalogue(profile), typed, { maxAmount, minReceived, maxFee })
+  const bounded = boundRequest(
+    await readOwnCatalogue(profile),
+    { ...typed, note: options.note },
+    { maxAmount, minReceived, maxFee },
+  )
   if (options.dryRun) {
     const quote = await proviso.api.proposeIntent({ body: bounded.request, query: { dryRun: true } })
     const code = quote.status === 'awaiting_approval' ? 'It would need a code.' : 'It would need no code.'

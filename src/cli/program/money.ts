@@ -10,6 +10,7 @@ function addPaymentCommand(program: Command, name: string): Command {
     .addOption(networkOption())
     .option('--dry-run', 'check and quote it, and store nothing')
     .option('--max-amount <coins>', 'refuse to move more than this, when the host works the amount out')
+    .option('--note <text>', 'what it is for, kept in the history')
     .option('--max-fee <coins>', "refuse a fee above this, in the network's coin, for a retry too")
     .option('--idempotency-key <key>', 'makes the command safe to run again: the same key is the same intent')
 }
@@ -58,6 +59,21 @@ export function addMoneyCommands(program: Command): void {
     .argument('[ids...]', 'by default, on a terminal, a choice from all that wait')
     .addHelpText('after', examples('proviso approve', 'proviso approve in_123 --code-stdin'))
     .action(lazy(() => import('../commands/approve.ts'), 'approve'))
+
+  program
+    .command('activity')
+    .description('show what really moved, in and out, or export it')
+    .addOption(networkOption())
+    .option('--since <date>', 'from this date or ISO time, in UTC')
+    .option('--until <date>', 'before this date or ISO time')
+    .option('--asset <symbol>', 'only this asset')
+    .option('--contact <name>', 'only this contact')
+    .option('--direction <way>', 'in, out or swap', oneOf('in', 'out', 'swap'))
+    .option('--limit <count>', 'how many', wholeNumber, 20)
+    .option('--cursor <next>', 'go on from an earlier page')
+    .option('--csv', 'write every matching line as CSV, oldest first')
+    .addHelpText('after', examples('proviso activity', 'proviso activity --csv --since 2026-01-01 --until 2027-01-01'))
+    .action(lazy(() => import('../commands/activity.ts'), 'activity'))
 
   const loadIntents = () => import('../commands/intents.ts')
   const intents = program

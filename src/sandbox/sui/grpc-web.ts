@@ -14,7 +14,7 @@ const FRAME_HEADER_BYTES = 5
 const MESSAGE_FRAME = 0x00
 const TRAILERS_FRAME = 0x80
 
-/** Answers one unary gRPC-web call, in the binary format or in base64 text. */
+/** Answers one gRPC-web call, in the binary format or in base64 text. A handler streams by giving an array. */
 export async function answerCall(handlers: Handlers, request: Request): Promise<Response> {
   const contentType = request.headers.get('content-type') ?? ''
   if (!contentType.startsWith('application/grpc-web')) return new Response('gRPC-web only.', { status: 415 })
@@ -27,7 +27,7 @@ export async function answerCall(handlers: Handlers, request: Request): Promise<
     const body = isText ? Buffer.from(await request.text(), 'base64') : Buffer.from(await request.arrayBuffer())
     const reply = await handler(method.I.fromBinary(body.subarray(FRAME_HEADER_BYTES)) as never)
     const frames = Buffer.concat([
-      frame(MESSAGE_FRAME, method.O.toBinary(method.O.create(reply))),
+      ...[reply].flat().map((message) => frame(MESSAGE_FRAME, method.O.toBinary(method.O.create(message)))),
       frame(TRAILERS_FRAME, Buffer.from('grpc-status:0\r\n')),
     ])
     return new Response(isText ? frames.toString('base64') : frames, { headers })

@@ -66,6 +66,45 @@ export function ledgerService(world: World, view: View): Handlers {
         return object ? { result: { oneofKind: 'object', object: GrpcTypes.Object.create(object) } } : NOT_FOUND
       }),
     }),
+    /** It serves only the filter by one affected address, in ascending order. */
+    ListTransactions({
+      filter,
+      startCheckpoint = 0n,
+      endCheckpoint,
+      options,
+      readMask,
+    }: GrpcTypes.ListTransactionsRequest) {
+      const predicate = filter?.terms[0]?.literals[0]?.predicate
+      if (predicate?.oneofKind !== 'affectedAddress')
+        throw new CallError('UNIMPLEMENTED', 'The stand-in lacks this filter.')
+      if (startCheckpoint < world.lowestHeights.checkpoints)
+        throw new CallError('NOT_FOUND', 'The range has been pruned.')
+      const first = max(startCheckpoint, BigInt(Buffer.from(options?.after ?? []).toString()) + 1n)
+      const isBounded = endCheckpoint !== undefined && endCheckpoint <= view.tip.height + 1n
+      const last = isBounded ? endCheckpoint - 1n : view.tip.height
+      const limit = Math.min(options?.limit ?? DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE)
+      const watermarkAt = (height: bigint, covered: bigint): object => ({
+        cursor: Buffer.from(String(height)),
+        checkpoint: covered,
+      })
+      const frames = [...view.ledger.transactions.values()]
+        .filter(({ checkpoint = 0n }) => checkpoint >= first && checkpoint <= last)
+        .filter(({ balanceChanges }) =>
+          balanceChanges.some(({ address }) => address === predicate.affectedAddress.address),
+        )
+        .slice(0, limit)
+        .map(({ digest, checkpoint = 0n }) => ({
+          transaction: GrpcTypes.ExecutedTransaction.create(found(findTransaction(digest, readMask))),
+          watermark: watermarkAt(checkpoint, checkpoint - 1n),
+        }))
+      const { ITEM_LIMIT, CHECKPOINT_BOUND, LEDGER_TIP } = GrpcTypes.QueryEndReason
+      return frames.length === limit
+        ? [...frames.slice(0, -1), { ...frames.at(-1), end: { reason: ITEM_LIMIT } }]
+        : [
+            ...frames,
+            { watermark: watermarkAt(last, last), end: { reason: isBounded ? CHECKPOINT_BOUND : LEDGER_TIP } },
+          ]
+    },
     GetTransaction: ({ digest, readMask }: GrpcTypes.GetTransactionRequest) => ({
       transaction: found(findTransaction(digest, readMask)),
     }),

@@ -1,0 +1,111 @@
+import type { IncomingReading, IncomingTransfer } from '../../../chains/incoming.ts'
+import { formatAmount, min, sum } from '../../../intents/amount.ts'
+import type { NetworkId } from '../../../intents/catalogue/index.ts'
+import { digestOf } from '../../../intents/digest.ts'
+import { type Network, requireAsset } from '../../../intents/network.ts'
+import { DAY_MS, HOUR_MS, isoTime } from '../../../intents/time.ts'
+import { cents } from '../../../intents/units.ts'
+import { marketCents, PRICE_DECIMALS, type Prices } from '../../../intents/usd.ts'
+import { notify } from '../common/audit.ts'
+import type { Context } from '../common/context.ts'
+import type { IncomingRecord } from '../store/activity.ts'
+import { isLookalike, senderAt } from './senders.ts'
+
+/** Today's price says what a transfer was worth only if it came this recently. */
+const PRICE_HOLDS_MS = HOUR_MS
+const NEWS_FOR_MS = DAY_MS
+/** While this many webhooks wait, a stranger's transfers add no more. */
+const MAX_WEBHOOKS_WAITING = 500
+const MAX_DUST_LINES = 100
+const MAX_INCOMING_LINES = 20_000
+/** A line and its indexes take under a kilobyte, so incoming lines can take at most a twentieth of the account. */
+const ACCOUNT_BYTES_PER_LINE = 20_000
+
+export interface Lane {
+  readonly id: string
+  readonly network: Network<NetworkId>
+  readonly owner: string
+}
+
+/** Makes the history agree with a reading: each transfer is recorded once, and what a reorg undid is taken out. */
+export function recordIncoming(context: Context, lane: Lane, reading: IncomingReading, prices: Prices): void {
+  const { activity } = context.store
+  const groups = Map.groupBy(reading.transfers, ({ hash, height, symbol, from }) =>
+    lineId([lane.id, hash ?? height, symbol, from]),
+  )
+  for (const { id } of activity.incomingBetween(lane.id, reading.afterHeight, reading.upToHeight)) {
+    if (!groups.has(id)) activity.delete(id)
+  }
+  for (const [id, transfers] of groups) {
+    const amount = sum(transfers.map((transfer) => transfer.amount))
+    const line = lineOf(context, lane, id, { ...(transfers[0] as IncomingTransfer), amount }, prices)
+    const known = activity.get(id)
+    activity.save(known ? { ...line, cents: known.cents } : line)
+    if (!known && isNews(context, line)) {
+      const { symbol: asset, decimals } = line.amount
+      const facts = { status: 'confirmed', kind: 'transfer', amount: formatAmount(amount, decimals), asset }
+      notify(context, 'payment.received', id, { ...facts, network: line.network })
+    }
+  }
+}
+
+/** Keeps strangers from filling the account: beyond a quota, the smallest final lines become one sum a month. */
+export function foldSmallest({ store: { activity, watches }, config }: Context): void {
+  const quota = Math.min(MAX_INCOMING_LINES, Math.floor(config.maxAccountBytes / ACCOUNT_BYTES_PER_LINE))
+  for (const [kept, maxCents] of [
+    [MAX_DUST_LINES, 0],
+    [quota, Number.MAX_SAFE_INTEGER],
+  ] as const) {
+    for (const line of activity.incomingBeyond(kept, maxCents)) {
+      // One that could be read again would then count twice.
+      if (line.height > (watches.get(line.laneId)?.finalHeight ?? 0)) continue
+      const id = lineId([line.laneId, isoTime(line.atMs).slice(0, 'YYYY-MM'.length), line.amount.symbol])
+      const total = activity.get(id) as IncomingRecord | undefined
+      activity.delete(line.id)
+      activity.save({
+        ...line,
+        id,
+        hash: null,
+        counterparty: null,
+        height: 0,
+        atMs: Math.max(line.atMs, total?.atMs ?? 0),
+        amount: { ...line.amount, units: line.amount.units + (total?.amount.units ?? 0n) },
+        cents: line.cents === null || total?.cents === null ? null : cents(line.cents + (total?.cents ?? 0n)),
+        sizeCents: line.sizeCents + (total?.sizeCents ?? 0),
+        count: (total?.count ?? 0) + 1,
+      })
+    }
+  }
+}
+
+function lineId(parts: readonly (string | number | null)[]): string {
+  return `rx_${digestOf(parts).slice(0, 24)}`
+}
+
+function lineOf(context: Context, lane: Lane, id: string, transfer: IncomingTransfer, prices: Prices): IncomingRecord {
+  const { hash, from, symbol, amount, height, atMs } = transfer
+  const asset = requireAsset(lane.network, symbol)
+  const isRecent = context.now() - atMs <= PRICE_HOLDS_MS
+  const faceValue = asset.isDollar ? 10n ** BigInt(PRICE_DECIMALS) : undefined
+  const price = isRecent ? (prices[asset.priceId] ?? faceValue) : (faceValue ?? prices[asset.priceId])
+  const value = price ? marketCents(asset, amount, { [asset.priceId]: price }) : null
+  return {
+    id,
+    direction: 'in',
+    network: lane.network.id,
+    laneId: lane.id,
+    height,
+    atMs,
+    hash,
+    amount: { symbol, decimals: asset.decimals, units: amount },
+    cents: isRecent || asset.isDollar ? value : null,
+    // Without a price, it is not called dust.
+    sizeCents: Number(min(value ?? 1n, BigInt(Number.MAX_SAFE_INTEGER))),
+    counterparty: from ? senderAt(context, from) : null,
+  }
+}
+
+function isNews(context: Context, { sizeCents, atMs, counterparty }: IncomingRecord): boolean {
+  const isBait = sizeCents === 0 || (counterparty !== null && isLookalike(context, counterparty))
+  return !isBait && context.now() - atMs <= NEWS_FOR_MS && !context.store.webhooks.holds(MAX_WEBHOOKS_WAITING)
+}

@@ -1,0 +1,40 @@
+import type { OwnLanding, OwnLandings } from '../../../chains/incoming.ts'
+import { movementOf } from '../../../intents/kinds/index.ts'
+import { sendersShare } from '../../../intents/movement.ts'
+import type { Context } from '../common/context.ts'
+import { isReleased, landingsOf, laneIdOf, type ReleasedIntent } from '../store/intent-record.ts'
+import { figuresOf } from './figures.ts'
+
+const MAX_INTENTS_READ = 1000
+
+/** The landings of a lane's intents from this height on, as far as one read of the store gets. */
+export function ownLandingsAfter({ store }: Context, laneId: string, coin: string, height: number): OwnLandings {
+  const settled = store.intents
+    .where('lane = ? AND settled_height > ? ORDER BY settled_height LIMIT ?', laneId, height, MAX_INTENTS_READ)
+    .filter(isReleased)
+  const live = store.intents
+    .live()
+    .filter(isReleased)
+    .filter(({ terms }) => laneIdOf(terms) === laneId)
+  const last = settled[MAX_INTENTS_READ - 1]
+  return {
+    landings: [...settled, ...live].flatMap((intent) => landingsIn(intent, coin)),
+    upToHeight: last ? Math.max(...landingsOf(last.release).map((landing) => landing.height)) - 1 : Infinity,
+  }
+}
+
+function landingsIn(intent: ReleasedIntent, coin: string): OwnLanding[] {
+  const figures = figuresOf(intent)
+  if (!figures) return []
+  const movement = movementOf(intent.terms)
+  const { leaves, exchange } = movement
+  return landingsOf(intent.release).map((landing) => {
+    const fee = sendersShare(movement, landing.fee)
+    const changes: Record<string, bigint> = { [coin]: -fee }
+    if (landing === figures.landing) {
+      changes[leaves.symbol] = (changes[leaves.symbol] ?? 0n) - figures.sold
+      if (exchange) changes[exchange.symbol] = (changes[exchange.symbol] ?? 0n) + (figures.received ?? 0n)
+    }
+    return { hash: landing.hash, height: landing.height, changes, isSelfPaid: fee > 0n }
+  })
+}
