@@ -8,11 +8,11 @@ import type { Budget } from './budgets.ts'
 import type { KeyPolicy, Policy } from './policy.ts'
 import type { Reservation } from './reservations.ts'
 
-/** What approved an intent: the owner's one-time code, or the budget that may be spent without one. */
-export type ApprovedBy = 'code' | 'noCodeBudget'
+/** What approved an intent: the owner's one-time code or passkey, or the budget that may be spent without one. */
+export type ApprovedBy = 'code' | 'passkey' | 'noCodeBudget'
 
 export function isApprovedByOwner(by: ApprovedBy | null | undefined): boolean {
-  return by === 'code'
+  return by === 'code' || by === 'passkey'
 }
 
 /** An intent and the account as it is at this moment. Dollar figures are cents. */

@@ -5,6 +5,7 @@ import type { Realm } from '../intents/network.ts'
 import type { Policy, PolicyPatch } from '../policies/policy.ts'
 import { readCatalogue } from './config/catalogue.ts'
 import { readNodes, readPriceNodes } from './config/nodes.ts'
+import type { PasskeySettings } from './config/passkeys.ts'
 import { readPolicyDefaults } from './config/policy-defaults.ts'
 import { readSettings } from './config/read-settings.ts'
 import { optionalSecret, readSupportToken, readTotpKeys, readWebhookSecrets } from './config/secrets.ts'
@@ -34,6 +35,8 @@ export interface Config {
   readonly webhook: { readonly url: string; readonly secrets: readonly string[] } | null
   readonly supportToken: string | null
   readonly supportUrl: string | null
+  /** Null where the operator has not set them up. */
+  readonly passkeys: PasskeySettings | null
   /** Match with `isAllowedOrigin`. */
   readonly allowedOrigins: readonly string[]
   readonly requestsPerMinute: number
@@ -69,6 +72,7 @@ export function readConfig(env: object): Config {
       : null,
     supportToken: readSupportToken(env),
     supportUrl: supportUrl ? readPublicUrl('PROVISO.supportUrl', supportUrl) : null,
+    passkeys: settings.passkeys ?? null,
     allowedOrigins: settings.allowedOrigins,
     requestsPerMinute: settings.requestsPerMinute,
     maxAccountBytes: settings.maxAccountBytes,

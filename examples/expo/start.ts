@@ -6,9 +6,9 @@ export async function start(
   identityToken: string,
   ask: (uri: string) => Promise<string>,
 ): Promise<string[]> {
-  const { totp } = await proviso.api.startSession({ body: { identityToken } })
-  if (totp.enrolled) return []
-  const { uri } = await proviso.api.enrolTotp()
+  const { totp, passkeyCount } = await proviso.api.startSession({ body: { identityToken } })
+  if (totp.enrolled || passkeyCount > 0) return []
+  const { uri } = await proviso.enrolTotp()
   const { recoveryCodes } = await proviso.confirmTotp(await ask(uri))
   return recoveryCodes
 }

@@ -20,7 +20,7 @@ const tarball = resolve(process.argv[2] ?? '.', `${NAME}-${version}.tgz`)
 await packTo(tarball, async (stage) => {
   compile('tsconfig.client.json', stage)
   cpSync(packagePath('LICENSE'), join(stage, 'LICENSE'))
-  const parts = ['evm', 'links', 'solana', 'sui'].map((part) => [`./${part}`, `./src/client/${part}.js`])
+  const parts = ['evm', 'links', 'passkeys', 'solana', 'sui'].map((part) => [`./${part}`, `./src/client/${part}.js`])
   return {
     name: NAME,
     version,

@@ -1,7 +1,11 @@
 import { hintIncoming } from './activity/hints.ts'
 import { listActivity } from './activity/list.ts'
 import { approve, confirmTotp } from './approvals/approvals.ts'
-import { enrolTotp, replaceTotp } from './approvals/authenticator.ts'
+import { enrolTotp, removeTotp, replaceTotp } from './approvals/authenticator.ts'
+import { recallRecoveryCodes } from './approvals/enrolments.ts'
+import { createApprovalNonce } from './approvals/passkey-proofs.ts'
+import { addPasskey, createPasskeyOptions, listPasskeys, removePasskey } from './approvals/passkeys.ts'
+import { renewRecoveryCodes } from './approvals/recovery.ts'
 import { cancelChange, listChanges } from './changes/changes.ts'
 import { addContact, deleteContact, editContact, listContacts } from './changes/contacts.ts'
 import { deleteAccount, freeze, freezeUser, unfreeze } from './changes/freeze-and-delete.ts'
@@ -50,6 +54,14 @@ export const OPERATIONS = {
   enrolTotp,
   confirmTotp,
   replaceTotp,
+  removeTotp,
+  createPasskeyOptions,
+  addPasskey,
+  listPasskeys,
+  removePasskey,
+  createApprovalNonce,
+  renewRecoveryCodes,
+  recallRecoveryCodes,
   listContacts,
   addContact,
   editContact,

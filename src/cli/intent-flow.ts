@@ -11,7 +11,8 @@ import { watch } from './watch.ts'
 
 /** Accepts an intent's terms, and takes the payment as far as this caller can. */
 export async function finishIntent(session: Session, intent: Intent): Promise<Intent> {
-  const review = await session.proviso.review(intent)
+  // This review is not shown, so a contact whose name has changed is not paid on the strength of it.
+  const review = { ...(await session.proviso.review(intent)), pin: undefined }
   return carryOn(session, intent.next === 'approve' ? intent : await complete(session, review))
 }
 

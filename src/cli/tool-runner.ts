@@ -99,7 +99,8 @@ export class ToolRunner {
         const review = await this.#proviso.review(intent)
         // The SDK lets a retry differ only in its fee.
         if (BigInt(review.terms.maxFee) > BigInt(bounded.maxFee)) return intent
-        intent = await this.#proviso.complete(review, { ...this.#toTheEnd, onUpdate })
+        // Nobody reads this review, so a contact whose name has changed is not paid on the strength of it.
+        intent = await this.#proviso.complete({ ...review, pin: undefined }, { ...this.#toTheEnd, onUpdate })
       } while (intent.next !== 'none' && intent.status !== 'abandoned' && !acceptedIds.has(intent.id))
     } catch (error) {
       if (outlookOf(error) === false) await this.#callOff(intent)

@@ -8,7 +8,10 @@ type Contracts = typeof CONTRACTS
 type RouteCall<Name extends RouteName> = CallOptions &
   (Contracts[Name] extends { params: infer Params } ? { readonly params: z.output<Params> } : unknown) &
   (Contracts[Name] extends { query: infer Query } ? { readonly query?: Partial<z.output<Query>> } : unknown) &
-  (Contracts[Name] extends { body: unknown } ? { readonly body: RouteBody<Name> } : unknown)
+  (Contracts[Name] extends { body: unknown } ? BodyField<RouteBody<Name>> : unknown)
+
+/** A body whose every field is optional may be left out. */
+type BodyField<Body> = Record<never, never> extends Body ? { readonly body?: Body } : { readonly body: Body }
 
 /** One method for each route. Replies come from the host, and are not verified, but for the address that a proposal pays. */
 export type Api = {

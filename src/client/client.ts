@@ -1,20 +1,22 @@
 import { BUILT_IN_CATALOGUE, type Catalogue } from '../../intents/catalogue/index.ts'
 import type { IntentRequest } from '../../intents/request.ts'
-import type { ApprovalItem, Change } from '../protocol/changes.ts'
+import type { ApprovalItem, Authenticator, Change } from '../protocol/changes.ts'
 import type { RouteReply } from '../protocol/contracts.ts'
 import type { Intent } from '../protocol/intents.ts'
 import type { Message, MessageReply } from '../protocol/messages.ts'
+import type { PasskeyProof } from '../protocol/passkeys.ts'
 import { type Api, createApi } from './api.ts'
 import { type ChatOptions, chat } from './chat.ts'
 import { Contacts } from './contacts.ts'
 import { assertLiftedFrom } from './destinations.ts'
+import { enrolmentTokenOf } from './enrolment.ts'
 import { onDevice, ProvisoError } from './errors.ts'
 import { type ExecuteOptions, execute } from './execute.ts'
 import { callOptionsOf, type FlowOptions } from './flow.ts'
 import { Journal } from './journal.ts'
 import { Payments, type Resumed } from './payments.ts'
 import { Pins } from './pins.ts'
-import { decimalMarkOf, type Review, reviewOf } from './review.ts'
+import { assertDigest, decimalMarkOf, type Review, reviewWithPin } from './review.ts'
 import type { Signer } from './signer.ts'
 import type { Device } from './signing.ts'
 import { type Store, scopedStore } from './store.ts'
@@ -31,11 +33,18 @@ export interface ProvisoOptions extends Connection {
   readonly locale?: string
 }
 
+/** Signs approvals with a passkey, as `Passkeys` of `proviso/client/passkeys` does. */
+export interface PasskeySigner {
+  sign(items: readonly ApprovalItem[], options: CallOptions): Promise<PasskeyProof>
+}
+
 export interface CompleteOptions extends FlowOptions {
   /** The authenticator's code, for an intent that awaits approval. */
   readonly code?: string
-  /** The person has seen the recipient's whole address, and any memo. A `code` says so too. Never set it unattended. */
+  /** The person has seen the recipient's whole address, and any memo. A `code` or a passkey prompt says so too. Never set it unattended. */
   readonly wasAddressShown?: boolean
+  /** In place of a code. It prompts only if the intent awaits approval. */
+  readonly passkeys?: PasskeySigner
 }
 
 type Approved = RouteReply<'approve'>['items']
@@ -46,6 +55,9 @@ export class Proviso {
   readonly #connection: Connection
   readonly #device: Device
   readonly #payments: Payments
+  readonly #store: Store
+  /** Intents that `approve` has covered, though the reviews that the app holds still say that they await it. */
+  readonly #approvedIds = new Set<string>()
 
   constructor({
     store: shared,
@@ -71,6 +83,7 @@ export class Proviso {
     }
     this.contacts = new Contacts(api, pins)
     this.#connection = connection
+    this.#store = store
     this.#device = {
       api,
       catalogue,
@@ -88,19 +101,21 @@ export class Proviso {
     return reply
   }
 
-  /** Checks an intent's digest and words its terms, for showing. Whether its recipient is pinned is checked later. */
+  /** Checks an intent's digest, words its terms for showing, and says in `pin` whether its recipient is known here. */
   review(intent: Intent): Promise<Review> {
-    return onDevice(async () => reviewOf(this.#device, intent))
+    return onDevice(() => reviewWithPin(this.#device, intent))
   }
 
   /**
    * Accepts the terms that were shown, and takes the payment as far as it can go: to an end, or to a turn that is not
    * this device's. Read `status`: only `confirmed` means that it was paid. After a retry, the intent has another id.
    */
-  async complete(shown: Review, { code, wasAddressShown, ...options }: CompleteOptions = {}): Promise<Intent> {
-    if (code || wasAddressShown) await this.#noteShown([shown])
-    const approve = code
-      ? async (intent: Intent) => (await this.approve(code, [intent], callOptionsOf(options)))[0] as Intent
+  async complete(shown: Review, { code, passkeys, wasAddressShown, ...options }: CompleteOptions = {}): Promise<Intent> {
+    const factor = code || (this.#approvedIds.delete(shown.id) ? undefined : passkeys)
+    const willPrompt = factor !== undefined && shown.intent.next === 'approve'
+    if (code || willPrompt || wasAddressShown) await this.#noteShown([shown])
+    const approve = factor
+      ? async (intent: Intent) => (await this.#approve(factor, [intent], callOptionsOf(options)))[0] as Intent
       : undefined
     return this.#payments.pay(shown, { ...options, approve, mayReviveExpired: shown.intent.status === 'expired' })
   }
@@ -110,12 +125,26 @@ export class Proviso {
     return execute(this.#device, this.#payments, request, options)
   }
 
-  /** Approves intents and changes with one code. It signs nothing: `complete` each intent that this device pays. */
-  async approve(code: string, items: readonly ApprovalItem[], options: CallOptions = {}): Promise<Approved> {
+  /** Approves intents and changes with one code or one passkey prompt. Then `complete` each intent that this device pays. */
+  async approve(
+    factor: string | PasskeySigner,
+    items: readonly ApprovalItem[],
+    options: CallOptions = {},
+  ): Promise<Approved> {
     await this.#noteShown(items)
-    const reply = await this.api.approve({ ...options, body: { code, items: approvalItems(items) } })
-    await this.#pinApproved(items, reply.items)
-    return reply.items
+    const approved = await this.#approve(factor, items, options)
+    for (const item of approved) if ('terms' in item) this.#approvedIds.add(item.id)
+    return approved
+  }
+
+  /** Starts enrolling an authenticator. For ten minutes it gives the same secret again, even after a reload. */
+  async enrolTotp(options: CallOptions = {}): Promise<Authenticator> {
+    return this.api.enrolTotp({ ...options, body: { enrolmentToken: await this.enrolmentToken() } })
+  }
+
+  /** This device's `enrolmentToken`, for routes such as `recallRecoveryCodes`. */
+  enrolmentToken(): Promise<string | undefined> {
+    return enrolmentTokenOf(this.#store)
   }
 
   /** Finishes enrolling an authenticator, and approves changes, such as a first contact, with the same code. */
@@ -124,7 +153,8 @@ export class Proviso {
     changes: readonly Change[] = [],
     options: CallOptions = {},
   ): Promise<RouteReply<'confirmTotp'>> {
-    const reply = await this.api.confirmTotp({ ...options, body: { code, items: approvalItems(changes) } })
+    const body = { code, items: approvalItems(changes), enrolmentToken: await this.enrolmentToken() }
+    const reply = await this.api.confirmTotp({ ...options, body })
     await this.#pinApproved(changes, reply.items)
     return reply
   }
@@ -147,6 +177,20 @@ export class Proviso {
     for (const item of items) {
       if ('recipient' in item) await onDevice(() => this.#device.pins.destinations.noteShown(item.terms))
     }
+  }
+
+  async #approve(
+    factor: string | PasskeySigner,
+    shown: readonly ApprovalItem[],
+    options: CallOptions,
+  ): Promise<Approved> {
+    const items = approvalItems(shown)
+    // A passkey's signature is evidence against the owner, so it goes only on the digests of the terms at hand.
+    if (typeof factor === 'object') for (const item of shown) if ('terms' in item) assertDigest(item as Review)
+    const proof = typeof factor === 'object' ? { passkey: await factor.sign(items, options) } : { code: factor }
+    const reply = await this.api.approve({ ...options, body: { ...proof, items } })
+    await this.#pinApproved(items, reply.items)
+    return reply.items
   }
 
   /** The reply may also list a change that the person typed and then thought better of. */

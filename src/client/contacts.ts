@@ -3,6 +3,7 @@ import type { Contact, ContactPatch, NewContact } from '../protocol/contacts.ts'
 import type { Api } from './api.ts'
 import { onDevice } from './errors.ts'
 import type { Pin, Pins } from './pins.ts'
+import type { Review } from './review.ts'
 import type { CallOptions } from './transport.ts'
 
 /** The contact routes, with the device's pins kept in step. */
@@ -37,6 +38,14 @@ export class Contacts {
   /** For a contact that was added elsewhere, once the person has checked its addresses or a bot's author wrote them. */
   pin(contact: Pin): Promise<void> {
     return onDevice(() => this.#pins.pin(contact))
+  }
+
+  /**
+   * Pins the one address that a review showed, on the person's word that it is right. Where `review.pin.status` is
+   * `changed`, it also takes the pinned address that they have agreed to give up.
+   */
+  confirmAddress(review: Review, { replaces }: { readonly replaces?: string } = {}): Promise<void> {
+    return onDevice(() => this.#pins.confirm(review.terms, replaces))
   }
 
   isPinned(contact: Pin): Promise<boolean> {

@@ -11,6 +11,7 @@ export type ErrorCode =
   | 'contact_not_pinned'
   | 'address_not_shown'
   | 'no_signer'
+  | 'passkey_dismissed'
   | 'unreachable'
 
 interface ErrorFacts {

@@ -4,7 +4,7 @@ import { withDeadline } from './abort.ts'
 import { hasCode, onDevice, ProvisoError, withOutlook } from './errors.ts'
 import { callOptionsOf, Flow, type FlowOptions, type FlowPlan, readLeading, turnOf } from './flow.ts'
 import { coversFee, type Entry, isWanted } from './journal.ts'
-import { assertDigest, hasWarning, type Review, reviewOf } from './review.ts'
+import { assertDigest, hasWarning, type Review, reviewWithPin } from './review.ts'
 import { type Device, walletOf } from './signing.ts'
 import { Turns } from './turns.ts'
 
@@ -34,6 +34,7 @@ export class Payments {
   /** Records the acceptance of the terms that were shown, up to a fee of `maxFee`, and follows the payment. */
   async pay(shown: Review, plan: FlowPlan, maxFee?: string): Promise<Intent> {
     const entry = await this.#guarded(shown, async () => {
+      if (shown.pin) await this.#device.pins.acceptAs(shown.terms, shown.pin.name)
       await this.assertPayable(shown)
       return this.#device.journal.accept(shown, maxFee)
     })
@@ -95,12 +96,12 @@ export class Payments {
         return leading
       })
       return needsReview((await journal.find(id)) ?? entry, intent)
-        ? { id, intent, review: reviewOf(this.#device, intent) }
+        ? { id, intent, review: await reviewWithPin(this.#device, intent) }
         : { id, intent }
     } catch (error) {
       if (hasCode(error, ...HOPELESS_CODES)) await journal.close(id)
       return latest && hasCode(error, 'acceptance_expired')
-        ? { id, error, review: reviewOf(this.#device, latest) }
+        ? { id, error, review: await reviewWithPin(this.#device, latest) }
         : { id, error }
     }
   }

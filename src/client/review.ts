@@ -8,6 +8,7 @@ import { describeAmount, describeExchange, describeOutcome, spentAsset, summaris
 import type { Terms } from '../../intents/terms.ts'
 import type { Intent } from '../protocol/intents.ts'
 import { ProvisoError } from './errors.ts'
+import type { PinCheck, Pins } from './pins.ts'
 
 /** An intent's terms in the device's own words, from its own catalogue. Show these, not `summary` or `display`. */
 export interface Review {
@@ -22,6 +23,8 @@ export interface Review {
   readonly maxFee: string
   /** Null for a swap. A one-time recipient's `name` is its whole address: never shorten it. */
   readonly recipient: ({ readonly name: string; readonly isOneTime?: true } & Destination) | null
+  /** What this device knows of a contact's address. Look at it before asking for approval. */
+  readonly pin?: PinCheck
   /** Null for a transfer. */
   readonly minReceived: string | null
   /** Once it has landed: what was really received and paid in fees, on the host's word. */
@@ -35,10 +38,23 @@ export function decimalMarkOf(locale: string | undefined): string {
   return (1.5).toLocaleString(locale?.replace(/_/g, '-')).includes(',') ? ',' : '.'
 }
 
-export function reviewOf(
-  { catalogue, decimalMark }: { readonly catalogue: Catalogue; readonly decimalMark: string },
-  intent: Intent,
-): Review {
+interface Wording {
+  readonly catalogue: Catalogue
+  readonly decimalMark: string
+}
+
+/** A review for a person: it says what the pins know of the recipient, and calls a contact by this device's name for it. */
+export async function reviewWithPin(device: Wording & { readonly pins: Pins }, intent: Intent): Promise<Review> {
+  const review = reviewOf(device, intent)
+  const { terms } = review
+  const pin = await device.pins.check(terms)
+  if (!pin) return review
+  const shown = { ...terms, to: { ...movementOf(terms).recipient, name: pin.name } } as Terms
+  const { summary, recipient } = reviewOf(device, { ...intent, terms: shown, digest: termsDigest(intent.id, shown) })
+  return { ...review, summary, recipient, pin }
+}
+
+export function reviewOf({ catalogue, decimalMark }: Wording, intent: Intent): Review {
   // A copy, so that what is shown stays what is signed whatever becomes of the reply.
   const terms: Terms = JSON.parse(JSON.stringify(intent.terms))
   const { id, digest } = intent

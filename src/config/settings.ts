@@ -4,6 +4,7 @@ import { SymbolSchema } from '../../intents/request.ts'
 import { type PolicyPatch, PolicyPatchSchema } from '../../policies/policy.ts'
 import { VerificationKeysSchema } from './issuer-key.ts'
 import { OriginSchema } from './origins.ts'
+import { PasskeySettingsSchema } from './passkeys.ts'
 
 const TextSchema = z.string().trim().min(1, 'It is empty.')
 const NameSchema = TextSchema.max(64).regex(/^\P{Cc}*$/u, 'It holds a line break or another control character.')
@@ -90,6 +91,7 @@ export const SettingsSchema = z.strictObject({
   appName: NameSchema.default('Proviso'),
   supportUrl: UrlSchema.optional(),
   webhookUrl: UrlSchema.optional(),
+  passkeys: PasskeySettingsSchema.optional(),
   allowedOrigins: z.array(OriginSchema).default([]),
   requestsPerMinute: z.int().min(1).default(600),
   maxAccountBytes: z.int().min(1).default(10_000_000_000),

@@ -3,6 +3,7 @@ import type { Finding } from '../protocol/doctor.ts'
 import { checkJupiter } from './jupiter.ts'
 import { checkModel } from './model.ts'
 import { checkNetworks } from './networks.ts'
+import { checkPasskeys } from './passkeys.ts'
 import { checkPrices } from './prices.ts'
 import { checkWebhook } from './webhook.ts'
 
@@ -17,7 +18,7 @@ export interface Vantage {
  * is a test event to the webhook and one message to the model.
  */
 export async function diagnose(config: Config, { now = Date.now, modelFetch }: Vantage = {}): Promise<Finding[]> {
-  const { catalogue, model, webhook } = config
+  const { catalogue, model, passkeys, webhook } = config
   // In turns, since a Worker has six connections, and a call that waited for one would be blamed for the delay.
   const nodes = await checkNetworks(config)
   const prices = await checkPrices(config, now)
@@ -26,6 +27,7 @@ export async function diagnose(config: Config, { now = Date.now, modelFetch }: V
       network.family === 'solana' && network.venue === 'jupiter' ? checkJupiter(network, config.jupiter) : [],
     ),
     model ? checkModel({ ...model, fetch: modelFetch }, catalogue) : [],
+    passkeys ? checkPasskeys(passkeys) : [],
     webhook ? checkWebhook(webhook, now()) : [],
   ])
   return [...nodes, ...prices, ...services.flat()]

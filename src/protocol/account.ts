@@ -6,12 +6,14 @@ import { NetworkIdSchema } from '../../intents/request.ts'
 import { PolicySchema } from '../../policies/policy.ts'
 import { ApprovalItemsSchema, ApprovedSchema, ChangeSchema, CodeSchema } from './changes.ts'
 import { pageOf, RefusalSchema, TimeSchema } from './common.ts'
+import { EnrolmentSchema, RecoverySchema } from './passkeys.ts'
 
 export const AccountSchema = z
   .object({
     userId: z.string(),
     wallets: z.partialRecord(z.enum(FAMILIES), z.object({ address: z.string() })),
     totp: z.object({ enrolled: z.boolean(), lockedUntil: TimeSchema.nullable(), recoveryCodesLeft: z.int() }),
+    passkeyCount: z.int().describe('With none, and no authenticator, the account cannot approve yet.'),
     frozen: z.boolean(),
     suspended: z.boolean(),
   })
@@ -33,11 +35,15 @@ export const SessionSchema = AccountSchema.extend({
 })
 export type Session = z.infer<typeof SessionSchema>
 
-export const TotpConfirmationSchema = z.strictObject({ code: CodeSchema, items: ApprovalItemsSchema.default([]) })
-export const TotpConfirmedSchema = ApprovedSchema.extend({
-  recoveryCodes: z.array(z.string()).describe('In the first reply alone.'),
+export const TotpConfirmationSchema = EnrolmentSchema.extend({
+  code: CodeSchema,
+  items: ApprovalItemsSchema.default([]),
 })
-export const TotpReplacementSchema = z.strictObject({ recoveryCode: z.string().max(64).optional() })
+export const TotpConfirmedSchema = ApprovedSchema.extend({
+  recoveryCodes: z.array(z.string()).describe('For a first factor, in the first reply alone.'),
+  change: ChangeSchema.optional().describe('Set when the account has a passkey, which must approve the authenticator.'),
+})
+export const TotpReplacementSchema = EnrolmentSchema.extend(RecoverySchema.shape)
 
 const BudgetSchema = z.object({
   limitUsd: z.string(),

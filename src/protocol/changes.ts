@@ -4,6 +4,7 @@ import { IdSchema, TimeSchema } from './common.ts'
 import { ContactSchema } from './contacts.ts'
 import { IntentSchema } from './intents.ts'
 import { ApiKeySchema } from './keys.ts'
+import { EnrolledPasskeySchema, PasskeyProofSchema, RecoveryCodesSchema } from './passkeys.ts'
 
 const MAX_APPROVAL_ITEMS = 50
 
@@ -24,6 +25,11 @@ export function changeOf<Result extends z.ZodType>(result: Result) {
       'unfreeze',
       'wallet',
       'authenticator',
+      'authenticator_addition',
+      'authenticator_removal',
+      'passkey',
+      'passkey_removal',
+      'recovery_codes',
       'account_deletion',
       'write_off',
     ]),
@@ -32,6 +38,10 @@ export function changeOf<Result extends z.ZodType>(result: Result) {
     status: z.enum(['awaiting_approval', 'scheduled', 'applied', 'cancelled', 'expired']),
     effectiveAt: TimeSchema.nullable().describe('Null until it is approved.'),
     createdAt: TimeSchema,
+    wait: z
+      .object({ seconds: z.int(), reason: z.enum(['recovery_code', 'no_proof']), detail: z.string() })
+      .optional()
+      .describe('In the reply that starts a recovery: how long it takes, and why.'),
     result,
   })
 }
@@ -46,7 +56,14 @@ export const NewAuthenticatorSchema = AuthenticatorSchema.extend({ recoveryCodes
   .describe('In the first reply alone.')
 
 export const ChangeSchema = changeOf(
-  z.union([ContactSchema, ApiKeySchema, PolicyResultSchema, NewAuthenticatorSchema]),
+  z.union([
+    ContactSchema,
+    ApiKeySchema,
+    PolicyResultSchema,
+    NewAuthenticatorSchema,
+    EnrolledPasskeySchema,
+    RecoveryCodesSchema,
+  ]),
 ).meta({ id: 'Change' })
 export type Change = z.infer<typeof ChangeSchema>
 export type ChangeOf<Result> = Omit<Change, 'result'> & { result: Result }
@@ -58,5 +75,18 @@ export const ApprovalItemsSchema = z
   .max(MAX_APPROVAL_ITEMS)
 export type ApprovalItem = z.infer<typeof ApprovalItemsSchema>[number]
 
-export const ApprovalSchema = z.strictObject({ code: CodeSchema, items: ApprovalItemsSchema.min(1) })
+export const ApprovalSchema = z
+  .strictObject({
+    code: CodeSchema.optional(),
+    passkey: PasskeyProofSchema.optional(),
+    // Not tidied here, since a passkey signs them as they are.
+    items: z
+      .array(z.strictObject({ id: z.string().min(1).max(128), digest: z.string().max(128) }))
+      .min(1)
+      .max(MAX_APPROVAL_ITEMS),
+  })
+  .refine(({ code, passkey }) => (code === undefined) !== (passkey === undefined), {
+    path: ['code'],
+    error: 'Give either a code or a passkey.',
+  })
 export const ApprovedSchema = z.object({ items: z.array(z.union([IntentSchema, ChangeSchema])) })

@@ -13,6 +13,7 @@ import { DiagnosisSchema } from './doctor.ts'
 import * as intents from './intents.ts'
 import { ApiKeySchema, NewKeySchema } from './keys.ts'
 import * as messages from './messages.ts'
+import * as passkeys from './passkeys.ts'
 import type { RouteName } from './routes.ts'
 import * as support from './support.ts'
 
@@ -87,7 +88,7 @@ export const CONTRACTS = {
     reply: ChangeSchema,
   },
   approve: {
-    summary: 'Approve intents and changes with one code',
+    summary: 'Approve intents and changes with one code or one passkey prompt',
     body: changes.ApprovalSchema,
     reply: changes.ApprovedSchema,
   },
@@ -132,7 +133,11 @@ export const CONTRACTS = {
   getNetworks: { summary: 'Read the catalogue in force', reply: account.NetworksSchema },
   getLimits: { summary: 'Read the budgets as they bind this caller', reply: account.LimitsSchema },
 
-  enrolTotp: { summary: 'Start enrolling an authenticator', reply: changes.AuthenticatorSchema },
+  enrolTotp: {
+    summary: 'Start enrolling an authenticator',
+    body: passkeys.EnrolmentSchema,
+    reply: changes.AuthenticatorSchema,
+  },
   confirmTotp: {
     summary: 'Finish enrolling, and approve items with the same code',
     body: account.TotpConfirmationSchema,
@@ -142,6 +147,30 @@ export const CONTRACTS = {
     summary: 'Ask for a new authenticator',
     body: account.TotpReplacementSchema,
     reply: changeOf(changes.NewAuthenticatorSchema),
+  },
+  removeTotp: { summary: 'Ask to remove the authenticator', reply: ChangeSchema },
+  createPasskeyOptions: { summary: 'Start enrolling a passkey', reply: passkeys.CreationOptionsSchema },
+  addPasskey: {
+    summary: 'Enrol a passkey: at once as the first factor, and otherwise slowly',
+    body: passkeys.NewPasskeySchema,
+    reply: changeOf(passkeys.EnrolledPasskeySchema),
+  },
+  listPasskeys: { summary: 'List the passkeys in force', reply: pageOf(passkeys.PasskeySchema) },
+  removePasskey: {
+    summary: 'Ask to remove a passkey',
+    params: IdParamsSchema,
+    reply: changeOf(passkeys.PasskeySchema),
+  },
+  createApprovalNonce: { summary: 'Get a nonce for one passkey approval', reply: passkeys.ApprovalNonceSchema },
+  renewRecoveryCodes: {
+    summary: 'Ask for new recovery codes',
+    body: passkeys.EnrolmentSchema,
+    reply: changeOf(passkeys.RecoveryCodesSchema.nullable()),
+  },
+  recallRecoveryCodes: {
+    summary: 'Get the recovery codes of an enrolment again, for ten minutes',
+    body: passkeys.EnrolmentSchema.required(),
+    reply: passkeys.RecoveryCodesSchema,
   },
 
   listContacts: { summary: 'List contacts', query: PageQuerySchema, reply: pageOf(ContactSchema) },

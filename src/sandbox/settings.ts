@@ -35,6 +35,7 @@ export function ownConfiguration(
       ),
       prices: { arbitrumNodes: [proxy.urlOf('prices')], defiLlamaUrl: proxy.urlOf('prices') },
       jupiterUrl: proxy.urlOf('jupiter'),
+      passkeys: { rpId: 'localhost', origins: ['http://localhost:*'] },
       allowedOrigins: LOCAL_ORIGINS,
       requestsPerMinute: 1_000_000_000,
     },

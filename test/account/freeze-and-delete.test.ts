@@ -166,6 +166,7 @@ describe('deleting the account', () => {
     expect(await user.call('getAccount')).toEqual({
       userId: user.profile.userId,
       wallets: {},
+      passkeyCount: 0,
       totp: { enrolled: false, lockedUntil: null, recoveryCodesLeft: 0 },
       frozen: true,
     })

@@ -1,9 +1,8 @@
-import { execFileSync } from 'node:child_process'
 import path from 'node:path'
-import { chromium } from 'playwright-core'
 import { afterAll, afterEach, expect, it } from 'vitest'
 import { serveWallet } from '../../src/sandbox/wallet.ts'
 import { useSandbox } from '../support/index.ts'
+import { launchChromium } from './chromium.ts'
 
 // One person's visit, in order. SCREENSHOTS names a folder for pictures of it.
 
@@ -14,10 +13,7 @@ const CAROL = '0x71C7656EC7ab88b098defB751B7401B5f6d8976F'
 
 const sandbox = await useSandbox({ networks: ['base-sepolia', 'solana-devnet', 'sui-testnet'] })
 const wallet = await serveWallet(sandbox)
-const browser = await chromium.launch({
-  executablePath: process.env.CHROMIUM ?? execFileSync('which', ['chromium'], { encoding: 'utf8' }).trim(),
-  args: ['--disable-gpu', '--disable-quic'],
-})
+const browser = await launchChromium()
 const page = await browser.newPage({ viewport: DESKTOP, deviceScaleFactor: 1.5, locale: 'en-US' })
 const sheet = page.getByRole('dialog')
 const log = page.getByRole('log')

@@ -17,7 +17,7 @@ export function Enrolment({ wallet, onDone }: { wallet: Wallet; onDone(): void }
 
   useEffect(() => {
     async function start(): Promise<void> {
-      const { secret, uri } = await proviso.api.enrolTotp()
+      const { secret, uri } = await proviso.enrolTotp()
       keepAuthenticator(secret)
       setAuthenticator({ secret, image: await toDataURL(uri, { margin: 2, width: 400 }) })
     }

@@ -23,6 +23,8 @@ const NEVER_REFUSED: readonly OperationName[] = [
   'replaceTotp',
   'unsuspendUser',
   'deleteAccount',
+  'createApprovalNonce',
+  'removePasskey',
   'approve',
 ]
 

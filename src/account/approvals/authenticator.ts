@@ -1,63 +1,61 @@
-import { randomBytes } from '@noble/hashes/utils.js'
-import { base32crockford } from '@scure/base'
 import { generateSecret, generateURI } from 'otplib'
-import { sha256Hex } from '../../../intents/digest.ts'
 import { Problem } from '../../../intents/problem.ts'
-import { DAY_MS } from '../../../intents/time.ts'
-import type { Authenticator } from '../../protocol/changes.ts'
+import type { Authenticator, Change } from '../../protocol/changes.ts'
 import type { RouteInput, RouteReply } from '../../protocol/contracts.ts'
-import { changeView } from '../changes/change-view.ts'
-import { approveChange, cancelWaiting, newChange, schedule } from '../changes/changes.ts'
+import { askOnce, commitChange } from '../changes/changes.ts'
+import { assertLeavesFactor } from '../changes/factors.ts'
 import { audit } from '../common/audit.ts'
 import type { Context } from '../common/context.ts'
-import { commitOnce } from '../common/idempotency.ts'
-import type { StoredAuthenticator } from '../store/profile.ts'
+import { accountLabel, type StoredAuthenticator } from '../store/profile.ts'
+import { commitEnrolment, forgetEnrolments } from './enrolments.ts'
+import { newRecoveryCodes, startRecovery } from './recovery.ts'
 import { seal } from './sealing.ts'
 
-const RECOVERY_CODE_COUNT = 8
-/** 80 bits: too many to guess, or to find from a hash. */
-const RECOVERY_CODE_BYTES = 10
-const UNAIDED_RECOVERY_MS = 7 * DAY_MS
+export const PENDING_SECRET_STEP = 'enrolTotp'
 
-export function enrolTotp(context: Context): Authenticator {
+export function enrolTotp(context: Context, { body }: RouteInput<'enrolTotp'>): Authenticator {
   const { profile } = context.store
-  return commitOnce(
+  return commitEnrolment<Authenticator>(
     context,
+    { token: body.enrolmentToken, step: PENDING_SECRET_STEP, withoutSecrets: () => ({ secret: '', uri: '' }) },
     () => {
       if (profile.get().authenticator) throw alreadyEnrolled()
       const authenticator = newAuthenticator(context)
+      forgetEnrolments(context, PENDING_SECRET_STEP)
       profile.update({ enrollingSecret: seal(context, authenticator.secret) })
       audit(context, 'totp.enrolling', null, {})
       return authenticator
     },
-    { withoutSecrets: () => ({ secret: '', uri: '' }) },
   )
 }
 
-/** With a recovery code it takes the cooling-off. With nothing it takes seven days, unless a code approves it. */
 export function replaceTotp(context: Context, { body }: RouteInput<'replaceTotp'>): RouteReply<'replaceTotp'> {
-  return commitOnce<RouteReply<'replaceTotp'>>(
+  return commitEnrolment<RouteReply<'replaceTotp'>>(
     context,
-    () => {
-      const current = requireAuthenticator(context)
-      if (body.recoveryCode !== undefined && !useRecoveryCode(context, current, body.recoveryCode)) {
-        return new Problem('invalid_code', 'That recovery code is wrong or has been used.')
-      }
-      cancelWaiting(context, ({ kind }) => kind === 'authenticator')
-      const authenticator = newAuthenticator(context)
-      const { recoveryCodes, recoveryCodeHashes } = newRecoveryCodes()
-      const change = newChange(context, {
-        kind: 'authenticator',
-        authenticator: { sealedSecret: seal(context, authenticator.secret), recoveryCodeHashes },
-      })
-      const scheduled =
-        body.recoveryCode === undefined
-          ? schedule(context, change, context.now() + UNAIDED_RECOVERY_MS)
-          : approveChange(context, change)
-      return { ...changeView(context, scheduled), result: { ...authenticator, recoveryCodes } }
+    {
+      token: body.enrolmentToken,
+      step: `replaceTotp ${body.recoveryCode === undefined ? 'unaided' : 'with a recovery code'}`,
+      withoutSecrets: (change) => ({ ...change, result: null }),
+      recoveryCodesIn: ({ result }) => result?.recoveryCodes,
+      changeIn: ({ id }) => id,
     },
-    { withoutSecrets: (change) => ({ ...change, result: null }) },
+    () => {
+      const shown = newAuthenticator(context)
+      const { recoveryCodes, recoveryCodeHashes } = newRecoveryCodes()
+      const authenticator = { sealedSecret: seal(context, shown.secret), recoveryCodeHashes }
+      const change = startRecovery(context, { kind: 'authenticator', authenticator }, body.recoveryCode)
+      return change instanceof Problem ? change : { ...change, result: { ...shown, recoveryCodes } }
+    },
   )
+}
+
+export function removeTotp(context: Context): Change {
+  return commitChange(context, () => {
+    const action = { kind: 'authenticator_removal' } as const
+    requireAuthenticator(context)
+    assertLeavesFactor(context, action)
+    return askOnce(context, action)
+  })
 }
 
 export function requireAuthenticator({ store }: Context): StoredAuthenticator {
@@ -70,35 +68,7 @@ export function alreadyEnrolled(): Problem {
   return new Problem('totp_already_enrolled', 'The account has an authenticator. Ask to replace it instead.')
 }
 
-export function newRecoveryCodes(): { recoveryCodes: string[]; recoveryCodeHashes: string[] } {
-  const recoveryCodes = Array.from({ length: RECOVERY_CODE_COUNT }, () =>
-    base32crockford.encode(randomBytes(RECOVERY_CODE_BYTES)).replace(/.{4}(?!$)/g, '$&-'),
-  )
-  return { recoveryCodes, recoveryCodeHashes: recoveryCodes.map(recoveryCodeHash) }
-}
-
 function newAuthenticator({ config, store }: Context): Authenticator {
   const secret = generateSecret()
-  // A colon would end the issuer's part of the label.
-  const label = store.profile.get().userId?.split(':').at(-1) ?? 'wallet'
-  return { secret, uri: generateURI({ issuer: config.appName, label, secret }) }
-}
-
-function useRecoveryCode(context: Context, authenticator: StoredAuthenticator, typed: string): boolean {
-  const recoveryCodeHashes = authenticator.recoveryCodeHashes.filter((hash) => hash !== recoveryCodeHash(typed))
-  const isRight = recoveryCodeHashes.length < authenticator.recoveryCodeHashes.length
-  if (isRight) context.store.profile.update({ authenticator: { ...authenticator, recoveryCodeHashes } })
-  audit(context, isRight ? 'recovery_code.used' : 'recovery_code.refused', null, {})
-  return isRight
-}
-
-/** As copied from paper: any case or grouping, and O, I and L for the digits that they resemble. */
-function recoveryCodeHash(typed: string): string {
-  return sha256Hex(
-    typed
-      .toUpperCase()
-      .replace(/[^A-Z0-9]/g, '')
-      .replaceAll('O', '0')
-      .replace(/[IL]/g, '1'),
-  )
+  return { secret, uri: generateURI({ issuer: config.appName, label: accountLabel(store.profile.get()), secret }) }
 }

@@ -4,11 +4,13 @@ import type { KeyPolicy } from '../../../policies/policy.ts'
 import type { Change, ChangeOf } from '../../protocol/changes.ts'
 import type { Contact } from '../../protocol/contacts.ts'
 import type { ApiKey } from '../../protocol/keys.ts'
+import type { Passkey } from '../../protocol/passkeys.ts'
 import type { Context } from '../common/context.ts'
 import { coolingOffMs } from '../keys/limits-in-force.ts'
 import type { ChangeAction, ChangeRecord } from '../store/changes.ts'
 import type { ContactRecord } from '../store/contacts.ts'
 import { type KeyRecord, keyStatus } from '../store/keys.ts'
+import type { StoredPasskey } from '../store/profile.ts'
 
 /** `Result` is what the caller knows this kind of change to hold. */
 export function changeView<Result = Change['result']>(context: Context, change: ChangeRecord): ChangeOf<Result> {
@@ -46,6 +48,11 @@ export function keyView(key: KeyRecord, status: ApiKey['status']): ApiKey {
   return { id, name, realm, policy, status, createdAt: isoTime(key.createdAtMs), expiresAt: isoTime(key.expiresAtMs) }
 }
 
+export function passkeyView({ id, name, credentialId, canSync, createdAtMs, lastUsedAtMs }: StoredPasskey): Passkey {
+  const lastUsedAt = lastUsedAtMs === null ? null : isoTime(lastUsedAtMs)
+  return { id, name, credentialId, canSync, createdAt: isoTime(createdAtMs), lastUsedAt }
+}
+
 export function summariseAction(action: ChangeAction): string {
   switch (action.kind) {
     case 'contact': {
@@ -71,6 +78,18 @@ export function summariseAction(action: ChangeAction): string {
         .join(' and ')}.`
     case 'authenticator':
       return 'Replace the authenticator and the recovery codes.'
+    case 'authenticator_addition':
+      return 'Add an authenticator, whose codes will approve payments and changes.'
+    case 'authenticator_removal':
+      return 'Remove the authenticator.'
+    case 'passkey':
+      return action.isRecovery
+        ? `Replace every passkey, the authenticator and the recovery codes with the passkey ${action.passkey.name}.`
+        : `Add the passkey ${action.passkey.name}, which will approve payments and changes.`
+    case 'passkey_removal':
+      return `Remove the passkey ${action.passkey.name}.`
+    case 'recovery_codes':
+      return 'Replace the recovery codes.'
     case 'write_off':
       return `Write off the payment ${action.intentId}: count its $${action.usd} as spent, though it could still land.`
     case 'freeze':
@@ -91,6 +110,7 @@ function describeFields(fields: KeyPolicy): string {
 
 function resultOf(context: Context, { action, status }: ChangeRecord): Change['result'] {
   if ('contact' in action) return contactView(context, action.contact)
+  if ('passkey' in action) return passkeyView(action.passkey)
   if (action.kind === 'policy') {
     const { applied, waiting } = action
     return status === 'applied' ? { applied: { ...applied, ...waiting }, waiting: {} } : { applied, waiting }

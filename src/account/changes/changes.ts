@@ -16,6 +16,7 @@ import { wrongStatus } from '../store/intent-record.ts'
 import { filteredPage, mapPage } from '../store/record-table.ts'
 import { changeView, summariseAction } from './change-view.ts'
 import { delayMsOf, isMoot, takeEffect } from './effects.ts'
+import { type Factor, isFactorAction, removesLostPasskey, withoutSecrets } from './factors.ts'
 
 const MAX_WAITING_CHANGES = 100
 
@@ -101,10 +102,15 @@ export function isApprovable({ status, approvedAtMs }: ChangeRecord): boolean {
   return status === 'awaiting_approval' || (status === 'scheduled' && approvedAtMs === null)
 }
 
-export function approveChange(context: Context, change: ChangeRecord): ChangeRecord {
-  const approved = { ...change, approvedAtMs: context.now() }
-  audit(context, 'change.approved', change.id, { digest: change.digest })
-  const delayMs = delayMsOf(context, change.action)
+/** With no `factor`, a recovery code approved it. */
+export function approveChange(context: Context, change: ChangeRecord, factor?: Factor): ChangeRecord {
+  const approved = {
+    ...change,
+    approvedAtMs: context.now(),
+    passkeyId: factor?.type === 'passkey' ? factor.id : undefined,
+  }
+  audit(context, 'change.approved', change.id, { digest: change.digest, by: factor?.type ?? 'recovery_code' })
+  const delayMs = removesLostPasskey(change.action, factor) ? 0 : delayMsOf(context, change.action)
   return delayMs === 0
     ? apply(context, approved)
     : schedule(context, approved, Math.min(change.effectiveAtMs ?? Infinity, context.now() + delayMs))
@@ -136,8 +142,7 @@ export function record(context: Context, change: ChangeRecord): ChangeRecord {
 }
 
 function drop(context: Context, change: ChangeRecord, status: 'cancelled' | 'expired'): ChangeRecord {
-  const action = change.action.kind === 'authenticator' ? { ...change.action, authenticator: null } : change.action
-  return record(context, { ...change, action, status, effectiveAtMs: null })
+  return record(context, { ...change, action: withoutSecrets(change.action), status, effectiveAtMs: null })
 }
 
 function apply(context: Context, change: ChangeRecord): ChangeRecord {
@@ -146,9 +151,18 @@ function apply(context: Context, change: ChangeRecord): ChangeRecord {
   const action = takeEffect(context, change.action)
   const applied = record(context, { ...change, action, status: 'applied', effectiveAtMs: context.now() })
   if (action.kind === 'freeze' && !wasFrozen) notify(context, 'account.frozen', change.id)
+  // Whoever found a lost factor may have approved changes with it, such as a passkey of their own.
+  if (action.kind === 'passkey' && action.isRecovery) cancelWaiting(context, isFactorAction)
+  if (action.kind === 'passkey_removal') cancelApprovedBy(context, action.passkey.id)
   if (action.kind === 'policy') lengthenWaits(context)
   reviewOpenIntents(context, ({ status }) => action.kind !== 'freeze' || status === 'approved')
   return applied
+}
+
+function cancelApprovedBy(context: Context, passkeyId: string): void {
+  for (const change of context.store.changes.waiting()) {
+    if (change.passkeyId === passkeyId) drop(context, change, 'cancelled')
+  }
 }
 
 /** A longer cooling-off is a tightening, so it reaches changes that are waiting already. */

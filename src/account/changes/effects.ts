@@ -1,6 +1,5 @@
 import { digestOf } from '../../../intents/digest.ts'
 import { REALMS } from '../../../intents/network.ts'
-import { NO_LOCKOUT } from '../../../policies/lockout.ts'
 import { refuse } from '../../../policies/rule.ts'
 import { holdTo } from '../../../policies/tightening.ts'
 import { audit } from '../common/audit.ts'
@@ -15,17 +14,19 @@ import type { ChangeAction } from '../store/changes.ts'
 import type { ContactRecord } from '../store/contacts.ts'
 import { isStoppable } from '../store/intent-record.ts'
 import { EMPTY_PROFILE } from '../store/profile.ts'
+import { changeFactors, isFactorAction, leavesFactor, withoutSecrets } from './factors.ts'
 
 /** How long an approved action waits. One that belongs to no realm waits the longer cooling-off. */
 export function delayMsOf(context: Context, action: ChangeAction): number {
   if (action.kind === 'policy' || action.kind === 'write_off') return coolingOffMs(context, action.realm)
   if (action.kind === 'key') return coolingOffMs(context, action.key.realm)
-  const isSlow = action.kind === 'authenticator' || action.kind === 'account_deletion'
+  const isSlow = isFactorAction(action) || action.kind === 'account_deletion'
   return isSlow ? Math.max(...REALMS.map((realm) => coolingOffMs(context, realm))) : 0
 }
 
 /** Whether the change no longer applies, because its subject changed while it waited. */
 export function isMoot(context: Context, action: ChangeAction): boolean {
+  if (isFactorAction(action)) return !leavesFactor(context, action)
   if (action.kind !== 'write_off') return false
   const intent = context.store.intents.get(action.intentId)
   return !intent || !canWriteOff(context, intent)
@@ -34,6 +35,10 @@ export function isMoot(context: Context, action: ChangeAction): boolean {
 /** Does what a change says, and gives the action as it was done. */
 export function takeEffect(context: Context, action: ChangeAction): ChangeAction {
   const { profile, contacts, keys, intents } = context.store
+  if (isFactorAction(action)) {
+    changeFactors(context, action)
+    return withoutSecrets(action)
+  }
   switch (action.kind) {
     case 'contact':
       return { ...action, contact: saveContact(context, action.contact) }
@@ -59,9 +64,6 @@ export function takeEffect(context: Context, action: ChangeAction): ChangeAction
     case 'wallet':
       profile.update({ wallets: { ...profile.get().wallets, ...action.wallets } })
       break
-    case 'authenticator':
-      profile.update({ authenticator: action.authenticator, lockout: NO_LOCKOUT, lastTimeStep: 0 })
-      return { ...action, authenticator: null }
     case 'write_off':
       writeOff(context, found(intents.get(action.intentId), 'intent'))
       break

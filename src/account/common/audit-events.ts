@@ -2,8 +2,9 @@ import type { AuditHead } from '../../../intents/audit-chain.ts'
 import type { Status } from '../../../intents/lifecycle.ts'
 import type { ProblemCode } from '../../../intents/problem.ts'
 import type { Terms } from '../../../intents/terms.ts'
-import type { Change } from '../../protocol/changes.ts'
+import type { ApprovalItem, Change } from '../../protocol/changes.ts'
 import type { Intent } from '../../protocol/intents.ts'
+import type { PasskeyProof } from '../../protocol/passkeys.ts'
 import type { HandoffReason } from '../../protocol/plan.ts'
 
 type Nothing = Record<string, never>
@@ -34,12 +35,15 @@ export interface AuditEvents extends StatusEvents, ChangeEvents {
   'proposal.refused': Refused & { source: Intent['source'] }
   'request.refused': Refused & { route: string }
   'refusals.repeated': { code: ProblemCode; count: number }
-  'change.approved': { digest: string }
+  'change.approved': { digest: string; by: 'code' | 'passkey' | 'recovery_code' }
   'account.deleted': { lastHead: AuditHead }
   'totp.enrolling': Nothing
   'totp.enrolled': Nothing
   'totp.locked': { until: string }
   'code.refused': { isUsed: boolean; clockOffsetSeconds?: number }
+  'passkey.added': { name: string; credentialId: string; publicKey: string }
+  'passkey.removed': Nothing
+  'passkey.used': PasskeyProof & { rpId: string; items: readonly ApprovalItem[] }
   'recovery_code.used': Nothing
   'recovery_code.refused': Nothing
   'handoff.created': { reason: HandoffReason }

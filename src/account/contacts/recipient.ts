@@ -29,3 +29,10 @@ export function resolveRecipient(context: Context, idOrName: string): ContactRec
   const hint = candidates[0] ? `Did you mean ${candidates[0]}?` : 'Add one first, or pay an address once.'
   throw new Problem('unknown_recipient', `There is no such contact. ${hint}`, { candidates })
 }
+
+/** A new contact whose change awaits approval. Its owner may propose a first payment to it, and approve both at once. */
+export function awaitedContact({ store, actor }: Context, id: string): ContactRecord | undefined {
+  if (actor.type !== 'person' || store.contacts.get(id)) return undefined
+  const contacts = store.changes.waiting().flatMap(({ action }) => (action.kind === 'contact' ? [action.contact] : []))
+  return contacts.find((contact) => contact.id === id)
+}

@@ -7,6 +7,7 @@ import type { Network } from '../../../intents/network.ts'
 import { DAY_MS, MINUTE_MS, SECOND_MS } from '../../../intents/time.ts'
 import type { Warning } from '../../protocol/intents.ts'
 import type { Context } from '../common/context.ts'
+import { awaitedContact } from '../contacts/recipient.ts'
 import type { Cautions } from '../store/intent-record.ts'
 import type { Resolved } from './resolve.ts'
 
@@ -17,6 +18,10 @@ const MAX_INTENTS_SEARCHED = 1000
 const NEVER_MS = Number.MAX_SAFE_INTEGER
 
 const NO_CAUTIONS: Cautions = { doubts: [], warnings: [] }
+const CONTACT_AWAITED = {
+  code: 'contact_awaits_approval',
+  detail: 'This contact is not in the address book yet. Approve its change together with this payment.',
+}
 
 const LIKE_EARLIER: Warning = {
   code: 'lookalike_address',
@@ -52,7 +57,11 @@ function cautionsAbout(
 ): Promise<Cautions> {
   return byRecipient(recipient, {
     sender: async () => NO_CAUTIONS,
-    contact: (to) => sharedCautions(context, network, to),
+    async contact(to) {
+      const isAwaited = awaitedContact(context, to.contact) !== undefined
+      const { doubts, warnings } = await sharedCautions(context, network, to)
+      return { doubts: isAwaited ? [...doubts, CONTACT_AWAITED] : doubts, warnings }
+    },
     oneTime: ({ address }) => oneTimeCautions(context, network, address, hasChecksum),
   })
 }
@@ -73,7 +82,7 @@ async function readCautions(
   { contact, address }: ContactRecipient,
 ): Promise<Cautions> {
   const { contacts } = context.store
-  const saved = contacts.get(contact)?.addresses[networkId]
+  const saved = (contacts.get(contact) ?? awaitedContact(context, contact))?.addresses[networkId]
   if (context.now() < (saved?.recheckAtMs ?? 0)) return NO_CAUTIONS
 
   const mayBeTypo = !saved?.hasChecksum && saved?.recheckAtMs === undefined

@@ -17,6 +17,7 @@ import {
   withBlocker,
   withRelease,
 } from '../store/intent-record.ts'
+import { hasFactor } from '../store/profile.ts'
 import type { Outline } from './appraise.ts'
 import { appraise } from './appraise.ts'
 import { chainRuleInputOf, type Judged } from './rule-input.ts'
@@ -34,7 +35,10 @@ export interface GateResult {
   readonly decision: Decision
 }
 
-const NOT_ENROLLED = refuse('totp_not_enrolled', 'This needs a code, and the account has no authenticator yet.')
+const NOT_ENROLLED = refuse(
+  'totp_not_enrolled',
+  'This needs approval, and the account has no passkey or authenticator yet.',
+)
 
 /**
  * Every release passes through here: it takes the nonce or coins, encodes, decodes and compares, and runs every rule.
@@ -73,9 +77,7 @@ export function runGate(
   if (refusal) return result({ type: 'refuse', refusal })
   if ('failure' in candidate) return result({ type: 'refuse', refusal: candidate.failure })
   if (needsCode) {
-    return result(
-      context.store.profile.get().authenticator ? { type: 'ask' } : { type: 'refuse', refusal: NOT_ENROLLED },
-    )
+    return result(hasFactor(context.store.profile.get()) ? { type: 'ask' } : { type: 'refuse', refusal: NOT_ENROLLED })
   }
   if ('blockedBy' in candidate) return result({ type: 'wait', blockedBy: candidate.blockedBy })
   return result({

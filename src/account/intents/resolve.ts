@@ -18,7 +18,7 @@ import { convertAtMarket, type Prices, unitsForCents } from '../../../intents/us
 import { mostThatCanLand } from '../../../policies/reservations.ts'
 import { type Context, callersKey } from '../common/context.ts'
 import { recipientAt } from '../contacts/by-address.ts'
-import { resolveRecipient } from '../contacts/recipient.ts'
+import { awaitedContact, resolveRecipient } from '../contacts/recipient.ts'
 import { limitsInForce } from '../keys/limits-in-force.ts'
 import { commitments, type LaneView } from '../lifecycle/lane.ts'
 
@@ -147,7 +147,7 @@ export function orderUnder(network: Network, terms: Terms): Order {
 }
 
 function contactOn(context: Context, network: Network, idOrName: string): Recipient {
-  const { id, version, name, addresses } = resolveRecipient(context, idOrName)
+  const { id, version, name, addresses } = awaitedContact(context, idOrName) ?? resolveRecipient(context, idOrName)
   const address = addresses[network.id as NetworkId]?.address
   if (address) return { type: 'contact', contact: id, version, name, address }
   throw new Problem('no_address_on_network', `${name} has no address on ${network.name}.`, {

@@ -4,11 +4,11 @@ import { byRecipient, needsAnyAddress } from '../../../intents/movement.ts'
 import { type Asset, type Network, nativeAsset, requireAsset } from '../../../intents/network.ts'
 import type { Refusal } from '../../../intents/problem.ts'
 import { spentAsset } from '../../../intents/summary.ts'
-import type { Terms } from '../../../intents/terms.ts'
 import { convertAtMarket } from '../../../intents/usd.ts'
 import type { Balance, ChainRuleInput, Ledgers, RuleInput } from '../../../policies/rule.ts'
 import { isApprovedByOwner } from '../../../policies/rule.ts'
 import type { Context } from '../common/context.ts'
+import { awaitedContact } from '../contacts/recipient.ts'
 import { coolingOffMs, ledgersOf, limitsInForce } from '../keys/limits-in-force.ts'
 import { isRecipientDenied } from '../lifecycle/halts.ts'
 import { commitments, reservationOn } from '../lifecycle/lane.ts'
@@ -43,7 +43,7 @@ export function ruleInputOf(
   const nowMs = context.now()
   const profile = store.profile.get()
   const key = keyId ? store.keys.get(keyId) : undefined
-  const { contactVersion, newUntilMs } = recipientFacts(context, network, terms)
+  const { contactVersion, newUntilMs } = recipientFacts(context, network, intent)
   const isNewAddress = nowMs < newUntilMs
   const approvedBy = intent.approval?.by ?? null
   const { policy, budgets } = limitsInForce(context, network.realm, key)
@@ -80,13 +80,15 @@ export function ruleInputOf(
 function recipientFacts(
   context: Context,
   network: Network,
-  terms: Terms,
+  { terms, alwaysNeedsCode, approval }: Judged,
 ): Pick<RuleInput, 'contactVersion' | 'newUntilMs'> {
   return byRecipient(movementOf(terms).recipient, {
     sender: () => ({ contactVersion: null, newUntilMs: 0 }),
     oneTime: () => ({ contactVersion: null, newUntilMs: Infinity }),
     contact({ contact: id }) {
-      const contact = context.store.contacts.get(id)
+      // A contact that is not in the book yet will do only for asking the owner, never for a release.
+      const isOnlyAsking = alwaysNeedsCode && !approval
+      const contact = context.store.contacts.get(id) ?? (isOnlyAsking ? awaitedContact(context, id) : undefined)
       // An address that is not in the book is as new as one can be.
       const addedAtMs = contact?.addresses[terms.network]?.addedAtMs ?? context.now()
       const newUntilMs = addedAtMs + coolingOffMs(context, network.realm)

@@ -11,6 +11,7 @@ import type { RouteInput } from '../../protocol/contracts.ts'
 import { type Context, callersKey } from '../common/context.ts'
 import { accountPolicy, ledgersOf, limitsInForce } from '../keys/limits-in-force.ts'
 import { intentFilter, limitedKey } from '../keys/visibility.ts'
+import { passkeysOf, recoveryCodeHashesOf } from '../store/profile.ts'
 import { filteredPage } from '../store/record-table.ts'
 
 const NOTHING = formatBudgetUse({
@@ -28,8 +29,9 @@ export function getAccount({ store, now }: Context): Account {
     totp: {
       enrolled: authenticator !== null,
       lockedUntil: lockout.lockedUntilMs > now() ? isoTime(lockout.lockedUntilMs) : null,
-      recoveryCodesLeft: authenticator?.recoveryCodeHashes.length ?? 0,
+      recoveryCodesLeft: recoveryCodeHashesOf(store.profile.get()).length,
     },
+    passkeyCount: passkeysOf(store.profile.get()).length,
     frozen: isFrozen,
     suspended: isSuspended,
   }

@@ -4,16 +4,30 @@ import type { Change } from '../../protocol/changes.ts'
 import type { ContactRecord } from './contacts.ts'
 import { APPROVAL_WINDOW_MS } from './intent-record.ts'
 import type { KeyRecord } from './keys.ts'
-import type { StoredAuthenticator, Wallets } from './profile.ts'
+import type { StoredAuthenticator, StoredPasskey, Wallets } from './profile.ts'
 import { RecordTable } from './record-table.ts'
 import type { Sql } from './sql.ts'
+
+/** A change to how the owner approves. `authenticator` replaces the authenticator and the recovery codes. */
+export type FactorAction =
+  | { readonly kind: 'authenticator' | 'authenticator_addition'; readonly authenticator: StoredAuthenticator | null }
+  | { readonly kind: 'authenticator_removal' }
+  | {
+      readonly kind: 'passkey'
+      readonly passkey: StoredPasskey
+      /** It takes the place of every other factor. */
+      readonly isRecovery: boolean
+      readonly recoveryCodeHashes?: readonly string[]
+    }
+  | { readonly kind: 'passkey_removal'; readonly passkey: StoredPasskey }
+  | { readonly kind: 'recovery_codes'; readonly recoveryCodeHashes: readonly string[] }
 
 export type ChangeAction =
   | { readonly kind: 'contact' | 'contact_removal'; readonly contact: ContactRecord }
   | { readonly kind: 'policy'; readonly realm: Realm; readonly applied: PolicyPatch; readonly waiting: PolicyPatch }
   | { readonly kind: 'key' | 'key_revocation'; readonly key: KeyRecord }
   | { readonly kind: 'wallet'; readonly wallets: Wallets }
-  | { readonly kind: 'authenticator'; readonly authenticator: StoredAuthenticator | null }
+  | FactorAction
   | { readonly kind: 'write_off'; readonly intentId: string; readonly realm: Realm; readonly usd: string }
   | { readonly kind: 'freeze' | 'unfreeze' | 'account_deletion' }
 
@@ -24,6 +38,8 @@ export interface ChangeRecord {
   readonly status: Change['status']
   readonly createdAtMs: number
   readonly approvedAtMs: number | null
+  /** The passkey that approved it, if one did. */
+  readonly passkeyId?: string
   readonly effectiveAtMs: number | null
 }
 

@@ -1,13 +1,44 @@
 import type { Family, Realm } from '../../../intents/network.ts'
 import { type Lockout, NO_LOCKOUT } from '../../../policies/lockout.ts'
 import type { PolicyPatch } from '../../../policies/policy.ts'
+import type { CredentialDescriptor } from '../../protocol/passkeys.ts'
 import { fromJson, type Sql, toJson } from './sql.ts'
 
 export type Wallets = Readonly<Partial<Record<Family, string>>>
 
 export interface StoredAuthenticator {
   readonly sealedSecret: string
-  readonly recoveryCodeHashes: readonly string[]
+  /** Where format 1 kept them, and where a replacement carries its new ones while it waits. */
+  readonly recoveryCodeHashes?: readonly string[]
+}
+
+export interface StoredPasskey {
+  readonly id: string
+  readonly name: string
+  readonly credentialId: string
+  /** A COSE key, in base64url. */
+  readonly publicKey: string
+  readonly counter: number
+  readonly canSync: boolean
+  readonly transports: CredentialDescriptor['transports']
+  readonly createdAtMs: number
+  readonly lastUsedAtMs: number | null
+}
+
+/** A random value that one passkey prompt may sign. */
+export interface Nonce {
+  readonly value: string
+  readonly purpose: 'registration' | 'approval'
+  readonly expiresAtMs: number
+}
+
+/** An enrolment's reply, kept for whoever has the token that it was asked with. */
+export interface KeptEnrolment {
+  readonly tokenHash: string
+  readonly step: string
+  readonly changeId?: string
+  readonly sealed: string
+  readonly expiresAtMs: number
 }
 
 export interface Profile {
@@ -25,6 +56,11 @@ export interface Profile {
    */
   readonly ceilingsDigest?: string
   readonly authenticator: StoredAuthenticator | null
+  readonly passkeys?: readonly StoredPasskey[]
+  /** Read them with `recoveryCodeHashesOf`. */
+  readonly recoveryCodeHashes?: readonly string[]
+  readonly nonces?: readonly Nonce[]
+  readonly enrolments?: readonly KeptEnrolment[]
   /** An encrypted TOTP secret that waits for its first code. */
   readonly enrollingSecret: string | null
   readonly lastTimeStep: number
@@ -39,9 +75,31 @@ export const EMPTY_PROFILE: Profile = {
   isFrozen: false,
   policies: { testnet: {}, mainnet: {} },
   authenticator: null,
+  passkeys: [],
+  recoveryCodeHashes: [],
+  nonces: [],
+  enrolments: [],
   enrollingSecret: null,
   lastTimeStep: 0,
   lockout: NO_LOCKOUT,
+}
+
+export function passkeysOf({ passkeys = [] }: Profile): readonly StoredPasskey[] {
+  return passkeys
+}
+
+export function recoveryCodeHashesOf({ recoveryCodeHashes, authenticator }: Profile): readonly string[] {
+  return recoveryCodeHashes ?? authenticator?.recoveryCodeHashes ?? []
+}
+
+/** Whether the owner has any way to approve. */
+export function hasFactor(profile: Profile): boolean {
+  return profile.authenticator !== null || passkeysOf(profile).length > 0
+}
+
+/** The account's name in an authenticator or a list of passkeys. A colon would end an `otpauth` label's issuer. */
+export function accountLabel({ userId }: Profile): string {
+  return userId?.split(':').at(-1) ?? 'wallet'
 }
 
 export class ProfileStore {

@@ -1,4 +1,6 @@
 import type { AuditHead } from '../../../intents/audit-chain.ts'
+import type { AuditEntry } from '../../protocol/audit.ts'
+import { verifyPasskeyApprovals } from '../audit-passkeys.ts'
 import { formatHead, fromJsonLines, parseHead, toCsv, toJsonLines, verifyTrail } from '../audit-trail.ts'
 import { readText } from '../files.ts'
 import type { GlobalOptions } from '../options.ts'
@@ -8,22 +10,34 @@ import { field, paint, report } from '../terminal.ts'
 
 export async function verify(file: string | undefined, options: GlobalOptions & { head?: string }): Promise<void> {
   const given = options.head === undefined ? [] : [parseHead(options.head, '--head')]
-  const head = file ? verifyTrail(fromJsonLines(await readText(file), file), given) : await verifyHost(options, given)
-  report(options, { entries: head.sequence, head: formatHead(head) }, [
+  const { head, passkeyApprovals } = file
+    ? await verifyEntries(fromJsonLines(await readText(file), file), given)
+    : await verifyHost(options, given)
+  report(options, { entries: head.sequence, head: formatHead(head), passkeyApprovals }, [
     `${paint('green', 'intact')} Each of the ${head.sequence} entries follows the one before.`,
+    ...(passkeyApprovals > 0 ? [field('Passkeys', `All ${passkeyApprovals} signatures are valid.`)] : []),
     field('Head', formatHead(head)),
   ])
 }
 
+interface Verified {
+  readonly head: AuditHead
+  readonly passkeyApprovals: number
+}
+
+async function verifyEntries(entries: readonly AuditEntry[], earlierHeads: readonly AuditHead[]): Promise<Verified> {
+  return { head: verifyTrail(entries, earlierHeads), passkeyApprovals: await verifyPasskeyApprovals(entries) }
+}
+
 /** A host could rewrite its whole trail, so the last head is kept here, and the trail must still pass through it. */
-async function verifyHost(options: GlobalOptions, given: readonly AuditHead[]): Promise<AuditHead> {
+async function verifyHost(options: GlobalOptions, given: readonly AuditHead[]): Promise<Verified> {
   const { proviso, store } = await openSession(options)
   const storeKey = `audit-head.${(await proviso.api.getAccount()).userId}`
   const saved = await store.getItem(storeKey)
   const earlier = saved ? [...given, parseHead(saved, 'The saved head')] : given
-  const head = verifyTrail(await readAll(proviso.api.listAudit), earlier)
-  await store.setItem(storeKey, formatHead(head))
-  return head
+  const verified = await verifyEntries(await readAll(proviso.api.listAudit), earlier)
+  await store.setItem(storeKey, formatHead(verified.head))
+  return verified
 }
 
 export async function exportTrail(options: GlobalOptions & { format: 'jsonl' | 'csv' }): Promise<void> {

@@ -40,7 +40,7 @@ export class Person {
     const { clock, random } = this.#world
     const wallets = this.#chains.map(({ network, wallet }) => ({ family: network.family, address: wallet }))
     replyOf(await this.#host.call(PERSON, 'learnWallets', wallets))
-    this.#secret = replyOf(await this.#host.call(PERSON, 'enrolTotp', {})).secret
+    this.#secret = replyOf(await this.#host.call(PERSON, 'enrolTotp', { body: {} })).secret
     const keyLimits = { perDayUsd: random.pick([200, 500, 5000]), noCodePerDayUsd: random.pick([null, 150, 5000]) }
     const policy = {
       anyAddress: true,

@@ -1,0 +1,69 @@
+import { approvalChallenge } from '../../../intents/approval-challenge.ts'
+import { Problem } from '../../../intents/problem.ts'
+import type { PasskeySettings } from '../../config/passkeys.ts'
+import type { ApprovalItem } from '../../protocol/changes.ts'
+import type { RouteReply } from '../../protocol/contracts.ts'
+import type { CredentialDescriptor, PasskeyProof } from '../../protocol/passkeys.ts'
+import { audit } from '../common/audit.ts'
+import type { Context } from '../common/context.ts'
+import { passkeysOf, type StoredPasskey } from '../store/profile.ts'
+import { issueNonce, useNonce } from './nonces.ts'
+import { invalidPasskey, verifyAssertion } from './webauthn.ts'
+
+/** An assertion whose signature is right. Whether it is still fresh is for `usePasskey` to say. */
+interface VerifiedProof extends PasskeyProof {
+  readonly passkeyId: string
+  readonly items: readonly ApprovalItem[]
+  readonly counter: number
+}
+
+export function createApprovalNonce(context: Context): RouteReply<'createApprovalNonce'> {
+  const { rpId } = passkeySettings(context)
+  const allowCredentials = descriptorsOf(context)
+  if (allowCredentials.length === 0) throw new Problem('passkey_not_enrolled', 'The account has no passkey in force.')
+  return { nonce: issueNonce(context, 'approval'), rpId, allowCredentials }
+}
+
+/** WebCrypto is asynchronous and a commit is not, so this comes before the commit and changes nothing. */
+export async function verifyPasskey(
+  context: Context,
+  proof: PasskeyProof,
+  items: readonly ApprovalItem[],
+): Promise<VerifiedProof> {
+  const expected = { ...passkeySettings(context), challenge: approvalChallenge(proof.nonce, items) }
+  const { id, publicKey } = requirePasskey(context, ({ credentialId }) => credentialId === proof.assertion.id)
+  return { ...proof, passkeyId: id, items, counter: await verifyAssertion(proof.assertion, publicKey, expected) }
+}
+
+/** Inside the approval's commit: checks what may have changed during the verification, and uses the nonce up. */
+export function usePasskey(context: Context, { passkeyId, nonce, assertion, items, counter }: VerifiedProof): void {
+  const { profile } = context.store
+  const passkey = requirePasskey(context, ({ id }) => id === passkeyId)
+  useNonce(context, 'approval', nonce)
+  // Copies of a synced passkey share no counter, and an authenticator that keeps none always says zero.
+  if (!passkey.canSync && passkey.counter > 0 && counter <= passkey.counter) {
+    throw invalidPasskey("The passkey's counter did not rise, so it may have been copied.")
+  }
+  const used = { ...passkey, counter, lastUsedAtMs: context.now() }
+  profile.update({ passkeys: passkeysOf(profile.get()).map((other) => (other.id === passkeyId ? used : other)) })
+  audit(context, 'passkey.used', passkeyId, { rpId: passkeySettings(context).rpId, nonce, items, assertion })
+}
+
+export function passkeySettings({ config }: Context): PasskeySettings {
+  if (!config.passkeys) throw new Problem('not_allowed', 'The operator has not set passkeys up.', { field: 'passkeys' })
+  return config.passkeys
+}
+
+export function descriptorsOf({ store }: Context): CredentialDescriptor[] {
+  return passkeysOf(store.profile.get()).map(({ credentialId, transports }) => ({
+    type: 'public-key',
+    id: credentialId,
+    transports,
+  }))
+}
+
+function requirePasskey({ store }: Context, matches: (passkey: StoredPasskey) => boolean): StoredPasskey {
+  const passkey = passkeysOf(store.profile.get()).find(matches)
+  if (!passkey) throw invalidPasskey('That passkey is not in force on this account.')
+  return passkey
+}

@@ -1,0 +1,90 @@
+import { Problem } from '../../../intents/problem.ts'
+import { NO_LOCKOUT } from '../../../policies/lockout.ts'
+import { audit } from '../common/audit.ts'
+import type { Context } from '../common/context.ts'
+import type { ChangeAction, FactorAction } from '../store/changes.ts'
+import { hasFactor, type Profile, passkeysOf, recoveryCodeHashesOf } from '../store/profile.ts'
+
+/** What gave an approval. */
+export type Factor = { readonly type: 'code' } | { readonly type: 'passkey'; readonly id: string }
+
+const FACTOR_KINDS: Record<FactorAction['kind'], true> = {
+  authenticator: true,
+  authenticator_addition: true,
+  authenticator_removal: true,
+  passkey: true,
+  passkey_removal: true,
+  recovery_codes: true,
+}
+
+export function isFactorAction(action: ChangeAction): action is FactorAction {
+  return action.kind in FACTOR_KINDS
+}
+
+export function assertHasFactor({ store }: Context): void {
+  if (hasFactor(store.profile.get())) return
+  throw new Problem('totp_not_enrolled', 'The account has no passkey or authenticator yet. Enrol one first.')
+}
+
+/** With no factor left, any session could enrol a first one at once. */
+export function leavesFactor({ store }: Context, action: FactorAction): boolean {
+  return hasFactor(withAction(store.profile.get(), action))
+}
+
+export function assertLeavesFactor(context: Context, action: FactorAction): void {
+  if (leavesFactor(context, action)) return
+  throw new Problem('last_factor', "That is the account's only way to approve. Add another before removing it.")
+}
+
+/** A passkey on a lost device must go quickly, and approving with another factor shows that one is left. */
+export function removesLostPasskey(action: ChangeAction, factor: Factor | undefined): boolean {
+  if (action.kind !== 'passkey_removal' || !factor) return false
+  return factor.type === 'code' || factor.id !== action.passkey.id
+}
+
+export function changeFactors(context: Context, action: FactorAction): void {
+  const { profile } = context.store
+  const before = passkeysOf(profile.get())
+  profile.update(withAction(profile.get(), action))
+  const after = passkeysOf(profile.get())
+  for (const { id } of before.filter((passkey) => !after.includes(passkey))) audit(context, 'passkey.removed', id, {})
+  for (const { id, name, credentialId, publicKey } of after.filter((passkey) => !before.includes(passkey))) {
+    audit(context, 'passkey.added', id, { name, credentialId, publicKey })
+  }
+}
+
+/** The action as it is kept once its change has ended. */
+export function withoutSecrets(action: ChangeAction): ChangeAction {
+  if ('authenticator' in action) return { ...action, authenticator: null }
+  return 'recoveryCodeHashes' in action ? { ...action, recoveryCodeHashes: [] } : action
+}
+
+function withAction(before: Profile, action: FactorAction): Profile {
+  const profile = { ...before, recoveryCodeHashes: recoveryCodeHashesOf(before) }
+  switch (action.kind) {
+    case 'authenticator':
+    case 'authenticator_addition': {
+      const { authenticator } = action
+      return {
+        ...profile,
+        authenticator: authenticator && { sealedSecret: authenticator.sealedSecret },
+        recoveryCodeHashes: authenticator?.recoveryCodeHashes ?? profile.recoveryCodeHashes,
+        lockout: NO_LOCKOUT,
+        // An added authenticator has used a code already, to show that it was scanned.
+        lastTimeStep: action.kind === 'authenticator' ? 0 : profile.lastTimeStep,
+      }
+    }
+    case 'authenticator_removal':
+      return { ...profile, authenticator: null }
+    case 'passkey': {
+      const { passkey, isRecovery, recoveryCodeHashes = profile.recoveryCodeHashes } = action
+      return isRecovery
+        ? { ...profile, recoveryCodeHashes, passkeys: [passkey], authenticator: null }
+        : { ...profile, recoveryCodeHashes, passkeys: [...passkeysOf(profile), passkey] }
+    }
+    case 'passkey_removal':
+      return { ...profile, passkeys: passkeysOf(profile).filter(({ id }) => id !== action.passkey.id) }
+    case 'recovery_codes':
+      return { ...profile, recoveryCodeHashes: action.recoveryCodeHashes }
+  }
+}
