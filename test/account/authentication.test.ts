@@ -83,6 +83,7 @@ describe('every route in the OpenAPI document', async () => {
     contacts: owner.profile.contacts.Alice.id,
     keys: intent.key,
     changes: (await owner.call('unfreeze')).id,
+    passkeys: 'pk_unknown',
     tools: 'get_limits',
     policy: 'testnet',
     support: userId,
