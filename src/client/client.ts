@@ -110,7 +110,10 @@ export class Proviso {
    * Accepts the terms that were shown, and takes the payment as far as it can go: to an end, or to a turn that is not
    * this device's. Read `status`: only `confirmed` means that it was paid. After a retry, the intent has another id.
    */
-  async complete(shown: Review, { code, passkeys, wasAddressShown, ...options }: CompleteOptions = {}): Promise<Intent> {
+  async complete(
+    shown: Review,
+    { code, passkeys, wasAddressShown, ...options }: CompleteOptions = {},
+  ): Promise<Intent> {
     const factor = code || (this.#approvedIds.delete(shown.id) ? undefined : passkeys)
     const willPrompt = factor !== undefined && shown.intent.next === 'approve'
     if (code || willPrompt || wasAddressShown) await this.#noteShown([shown])

@@ -33,17 +33,17 @@ export class Destinations {
     const given = { ...asked, ...splitLink(asked.address).to }
     const isOnNetwork = terms.network === request.network.trim().toLowerCase()
     if (!isOnNetwork || !isSameDestination(given, recipient)) throw mismatch(OTHER_ADDRESS)
-    await this.#known.update(keyOf(terms), () => 'given')
+    await this.#known.update(paymentKey(terms), () => 'given')
   }
 
   /** This does not stand in for a contact's pin, since a person who is shown a name does not read the address. */
   async noteShown(terms: Terms): Promise<void> {
     if (needsAnyAddress(movementOf(terms).recipient))
-      await this.#known.update(keyOf(terms), (known) => known ?? 'shown')
+      await this.#known.update(paymentKey(terms), (known) => known ?? 'shown')
   }
 
   knowledgeOf(terms: Terms): Promise<Knowledge | undefined> {
-    return this.#known.get(keyOf(terms))
+    return this.#known.get(paymentKey(terms))
   }
 }
 
@@ -62,6 +62,6 @@ export function assertLiftedFrom({ text, conversation }: Message, { intents }: M
 }
 
 /** A retry may differ in its fee, and is the same payment. */
-function keyOf(terms: Terms): string {
+export function paymentKey(terms: Terms): string {
   return digestOf({ ...terms, maxFee: null })
 }

@@ -6,7 +6,7 @@ import { byRecipient, type ContactRecipient, needsAnyAddress } from '../../inten
 import type { Terms } from '../../intents/terms.ts'
 import type { Change } from '../protocol/changes.ts'
 import type { Addresses, ContactPatch } from '../protocol/contacts.ts'
-import { Destinations } from './destinations.ts'
+import { Destinations, paymentKey } from './destinations.ts'
 import { ProvisoError } from './errors.ts'
 import { type Store, Table } from './store.ts'
 
@@ -53,11 +53,6 @@ function fold(name: string): string {
 function contactPaidBy(terms: Terms): ContactRecipient | undefined {
   const { recipient } = movementOf(terms)
   return recipient.type === 'contact' ? recipient : undefined
-}
-
-/** The same for every attempt at a payment. */
-function paymentKey(terms: Terms): string {
-  return digestOf({ ...terms, maxFee: null })
 }
 
 function notPinned(contact: string, network: string, message: string): ProvisoError {
@@ -136,10 +131,11 @@ export class Pins {
     )
   }
 
-  /** Undefined for terms that pay no contact. */
+  /** Undefined for terms that pay no contact, or an address that was given on this device for this payment. */
   async check(terms: Terms): Promise<PinCheck | undefined> {
     const to = contactPaidBy(terms)
-    return to && this.#check(terms.network, to)
+    if (!to || (await this.destinations.knowledgeOf(terms)) === 'given') return undefined
+    return this.#check(terms.network, to)
   }
 
   /** Records a yes to a review that called the contact by its pinned name, where the host has another. */
