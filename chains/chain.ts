@@ -1,5 +1,6 @@
 import type { Tags } from '../intents/destination.ts'
 import type { LockedFunds } from '../intents/locked-funds.ts'
+import type { FeePayer } from '../intents/movement.ts'
 import type { Asset, Network } from '../intents/network.ts'
 import type { Refusal } from '../intents/problem.ts'
 import type { Terms } from '../intents/terms.ts'
@@ -17,6 +18,8 @@ interface OrderBasics {
   readonly feeComesOutOfAmount: boolean
   /** Set once terms exist: the bytes must cost no more. Null asks the chain for a figure with room for fees to rise. */
   readonly maxFee: BaseUnits | null
+  /** Who may pay the fee; by default, the sender alone. The sender pays if it may and can. Terms allow only one. */
+  readonly feePayers?: readonly FeePayer[]
   /**
    * The ids of earlier attempts at this payment that could still land. `build` then reuses their bytes if those are
    * still good, or builds bytes that cannot land together with them, or names the intent to wait for.
@@ -83,6 +86,8 @@ export interface Prepared<ChainData = unknown> {
   /** For all of its transactions, rent included. It exceeds the order's only if nothing cheaper could land. */
   readonly maxFee: BaseUnits
   readonly expectedFee: BaseUnits
+  /** Absent when the sender pays. */
+  readonly feePayer?: FeePayer
   readonly swap: SwapFigures | null
   /** Covers the native coin and the asset that leaves. */
   readonly funds: Funds<ChainData>

@@ -2,16 +2,19 @@ import { max } from '../intents/amount.ts'
 import type { Tags } from '../intents/destination.ts'
 import { feeCeiling } from '../intents/fee-ceiling.ts'
 import { movementOf } from '../intents/kinds/index.ts'
+import type { FeePayer } from '../intents/movement.ts'
 import type { Network } from '../intents/network.ts'
 import { Problem } from '../intents/problem.ts'
 import type { Terms } from '../intents/terms.ts'
 
 /** What transactions would do, read from their bytes. Assets are catalogue symbols; addresses are canonical. */
 export interface Effects {
-  /** The payer and only signer. Unsigned EVM bytes name none, so there it is the terms' sender. */
+  /** The sender and only signer. Unsigned EVM bytes name none, so there it is the terms' sender. */
   readonly from: string
   /** The most that the bytes let the chain charge, in base units of the native coin. */
   readonly maxFee: bigint
+  /** Absent when the sender pays. */
+  readonly feePayer?: FeePayer
   readonly action:
     | { readonly kind: 'transfer'; readonly asset: string; readonly amount: bigint; readonly to: string }
     | {
@@ -77,7 +80,8 @@ export function mismatch(cause: string): Problem {
 /** Throws unless the bytes do what the terms say and nothing else. */
 export function assertMatchesTerms(codec: Codec, network: Network, terms: Terms, unsigned: readonly string[]): void {
   const { leaves, recipient, exchange, fee } = movementOf(terms)
-  const { action } = decodeWithin(codec, network, terms, unsigned, fee.max)
+  const { action, feePayer = 'sender' } = decodeWithin(codec, network, terms, unsigned, fee.max)
+  if (feePayer !== fee.payer) throw mismatch('someone else pays its fee')
   if (action.kind === 'transfer' && !exchange) {
     if (action.asset !== leaves.symbol) throw mismatch('it sends another asset')
     if (action.to !== recipient.address) throw mismatch('it pays another recipient')

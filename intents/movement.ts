@@ -26,7 +26,8 @@ export type Recipient =
 
 export type ContactRecipient = Extract<Recipient, { type: 'contact' }>
 
-export type FeePayer = 'sender'
+/** `network`: nobody is charged, as in Sui's gasless stablecoin transfer. */
+export type FeePayer = 'sender' | 'network'
 
 /** What a request asks to move, before its names are looked up and its amounts are known. */
 export interface RequestedMovement {
@@ -66,7 +67,7 @@ export function needsAnyAddress(recipient: Recipient): boolean {
 
 /** The part of a transaction's fee that comes out of the sender's wallet, and so counts against its limits. */
 export function sendersShare({ fee: { payer } }: Movement, fee: BaseUnits): BaseUnits {
-  const shares: Record<FeePayer, BaseUnits> = { sender: fee }
+  const shares: Record<FeePayer, BaseUnits> = { sender: fee, network: 0n }
   return shares[payer]
 }
 

@@ -62,6 +62,8 @@ export interface SuiNetwork<Id extends string = string> extends NetworkBasics<Id
   readonly family: 'sui'
   readonly chainIdentifier: string
   readonly deepBookPackage: string
+  /** The assets that the protocol moves without gas, by symbol, each with the least that it moves, in base units. */
+  readonly gaslessMinimums: Readonly<Record<string, number>>
 }
 
 export type Network<Id extends string = string> = EvmNetwork<Id> | SolanaNetwork<Id> | SuiNetwork<Id>

@@ -36,6 +36,7 @@ export function summarise(network: Network, terms: Terms, prices?: Prices): stri
   const worth = dollars(asset, leaves.amount)
   const spent = describeAmount(asset, leaves.amount) + (worth ? ` (${worth})` : '')
   const action = kindOf(terms).headline(terms, spent, describeExchange(network, terms) ?? spent)
+  if (fee.payer === 'network') return `${action} on ${network.name}. The network pays the fee.`
   const native = nativeAsset(network)
   const maxFee = dollars(native, fee.max) ?? describeAmount(native, fee.max)
   return `${action} on ${network.name}. Fee at most ${maxFee}.`

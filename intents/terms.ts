@@ -13,6 +13,7 @@ const commonTerms = {
 const TransferTermsSchema = z.strictObject({
   kind: z.literal('transfer'),
   ...commonTerms,
+  feePayer: z.literal('network').optional().describe('Absent when the sender pays the fee.'),
   asset: z.string(),
   to: z.strictObject({
     contact: z.string().describe('Empty for a one-time recipient, whose `version` is 0.'),

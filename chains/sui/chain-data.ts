@@ -2,7 +2,7 @@ import { base64 } from '@scure/base'
 import type { SuiNetwork } from '../../intents/network.ts'
 import type { BuiltTransaction, LaneEntry } from '../transaction.ts'
 import { SUI_TYPE } from './coin-types.ts'
-import { encodeDraft, type SuiTransaction } from './draft.ts'
+import { encodeDraft, isGasless, type SuiTransaction } from './draft.ts'
 import { transactionDigest } from './signature.ts'
 
 export interface CoinVersion {
@@ -20,6 +20,10 @@ export interface SuiChainData {
   /** Its coins existed by this checkpoint and it did not, so a history that reaches back this far covers it. */
   readonly builtAtHeight: number
   readonly buyType: string | null
+  /** If it succeeds it deletes all of its coins, and its change goes to the address balance. */
+  readonly isGasless?: true
+  /** Its first coin is too small for a gasless void to move. */
+  readonly hasNoVoid?: true
 }
 
 export type SuiEntry = LaneEntry<SuiChainData>
@@ -47,12 +51,13 @@ export function buildTransaction(
       lastEpoch,
       builtAtHeight,
       buyType: action.kind === 'swap' ? action.buyType : null,
+      ...(isGasless(draft) && { isGasless: true }),
     },
   }
 }
 
 function withdrawalsOf({ action, gasCoins, gasBudget }: SuiTransaction): Record<string, bigint> {
-  const withdrawals: Record<string, bigint> = gasCoins.length === 0 ? { [SUI_TYPE]: gasBudget } : {}
+  const withdrawals: Record<string, bigint> = gasCoins.length === 0 && gasBudget > 0n ? { [SUI_TYPE]: gasBudget } : {}
   if (action.kind !== 'void' && action.sources.withdrawn > 0n) {
     withdrawals[action.coinType] = (withdrawals[action.coinType] ?? 0n) + action.sources.withdrawn
   }

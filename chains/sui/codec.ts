@@ -2,8 +2,8 @@ import { base64 } from '@scure/base'
 import type { SuiNetwork } from '../../intents/network.ts'
 import { type Codec, type Effects, mismatch } from '../codec.ts'
 import { parseAddress } from './address.ts'
-import { coinTypeOf } from './coin-types.ts'
-import type { SuiTransaction } from './draft.ts'
+import { coinTypeOf, gaslessMinimumOf } from './coin-types.ts'
+import { isGasless, type SuiTransaction } from './draft.ts'
 import { readDraft } from './read-draft.ts'
 import { isSignedBy, transactionDigest } from './signature.ts'
 
@@ -14,7 +14,10 @@ export const suiCodec: Codec<SuiNetwork> = {
     if (unsigned === undefined || others.length > 0) throw mismatch('on Sui it must be exactly one transaction')
     const draft = readDraft(network, unsigned)
     if (![0, 1].includes(draft.lastEpoch - draft.firstEpoch)) throw mismatch('it must expire within two epochs')
-    return { from: draft.sender, maxFee: draft.gasBudget, action: actionOf(network, draft) }
+    const effects = { from: draft.sender, maxFee: draft.gasBudget, action: actionOf(network, draft) }
+    if (!isGasless(draft)) return effects
+    if (gaslessMinimumOf(network, draft.action.coinType ?? '') === null) throw mismatch('its token needs gas')
+    return { ...effects, feePayer: 'network' }
   },
 
   async checkSigned(_network, from, unsigned, signed) {

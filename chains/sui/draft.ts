@@ -12,7 +12,7 @@ export type Payment = { readonly coinType: string; readonly amount: bigint } & (
 /** Everything about a transaction but its commands. */
 export interface Envelope {
   readonly sender: string
-  /** With none, gas comes from the sender's address balance. */
+  /** With none, gas comes from the sender's address balance, unless the transaction is gasless. */
   readonly gasCoins: readonly ObjectRef[]
   readonly gasPrice: bigint
   readonly gasBudget: bigint
@@ -33,17 +33,28 @@ export interface Sources {
 export type Action =
   | (Payment & { readonly sources: Sources })
   /** Hands a coin (or else the gas coin) to its own owner, which uses up its version. */
-  | { readonly kind: 'void'; readonly coin: ObjectRef | null }
+  | { readonly kind: 'void'; readonly coin: ObjectRef | null; readonly coinType?: undefined }
+  /** A gasless void may write no object, so it pays the coin into its owner's address balance. */
+  | { readonly kind: 'void'; readonly coin: ObjectRef; readonly coinType: string }
 
 /** One transaction. A draft has exactly one encoding, which is what lets the decoder refuse all else. */
 export interface SuiTransaction extends Envelope {
   readonly action: Action
 }
 
+/** How the protocol recognises a gasless stablecoin transfer. */
+export const NO_GAS = { gasCoins: [], gasPrice: 0n, gasBudget: 0n } as const
+
+export function isGasless({ gasCoins, gasPrice, gasBudget }: Envelope): boolean {
+  return gasCoins.length === 0 && gasPrice === 0n && gasBudget === 0n
+}
+
 export function encodeDraft(network: SuiNetwork, draft: SuiTransaction): Uint8Array {
   const { action } = draft
   const program = new Program()
-  if (action.kind === 'void') {
+  if (isGasless(draft)) {
+    addGasless(program, draft)
+  } else if (action.kind === 'void') {
     program.transfer(action.coin ? program.owned(action.coin) : GAS_COIN, program.address(draft.sender))
   } else {
     addPayment(program, network, action, action.sources)
@@ -93,6 +104,24 @@ function addPayment(program: Program, network: SuiNetwork, payment: Payment, sou
   program.call('0x2::pay::keep', [payment.buyType], [bought])
   program.merge(purse, [unsold])
   if (isPurseNew) program.call('0x2::pay::keep', types, [purse])
+}
+
+/**
+ * A gasless transaction must use up its coins and write no object, so the payment and the change both go to address
+ * balances. A coin's reference does not show its value, so the amount is split off even when no change is expected.
+ */
+function addGasless(program: Program, { action, sender }: SuiTransaction): void {
+  const { coinType } = action
+  if (coinType === undefined || action.kind === 'swap') throw new Error('Only a transfer or its void can be gasless.')
+  const send = (coin: Argument, to: string): void =>
+    void program.call('0x2::coin::send_funds', [coinType], [coin, program.address(to)])
+  if (action.kind === 'void') {
+    send(program.owned(action.coin), sender)
+    return
+  }
+  const purse = gather(program, coinType, action.sources)
+  send(program.split(purse, program.u64(action.amount)), action.to)
+  send(purse, sender)
 }
 
 function gather(program: Program, coinType: string, { drawsOnGas, coins, withdrawn }: Sources): Argument {

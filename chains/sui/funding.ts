@@ -18,11 +18,15 @@ import {
 export const MAX_COINS = 500
 /** The chain takes up to 256. */
 const MAX_GAS_COINS = 250
+/** A gasless transaction may be 16 KiB, and each coin takes 78 bytes. */
+export const MAX_GASLESS_COINS = 190
 
 export interface Need {
   readonly coinType: string
   readonly amount: bigint
   readonly gasBudget: bigint
+  /** Set for a gasless transfer: the least that it may deposit, or leave in the address balance. */
+  readonly gaslessMinimum?: bigint
 }
 
 export interface Funding {
@@ -58,7 +62,9 @@ export function allot(holdings: Holdings, lane: readonly SuiEntry[], need: Need)
 }
 
 /** Coins pay for gas where they can, since only a transaction that takes a coin can be voided. */
-export function chooseFunding(holdings: Holdings, { coinType, amount, gasBudget }: Need): Funding | null {
+export function chooseFunding(holdings: Holdings, need: Need): Funding | null {
+  const { coinType, amount, gasBudget, gaslessMinimum } = need
+  if (gaslessMinimum !== undefined) return gaslessFunding(holdingOf(holdings, coinType), amount, gaslessMinimum)
   const sui = holdingOf(holdings, SUI_TYPE)
   const gasCoins = fewestCovering(sui.coins, gasBudget).slice(0, MAX_GAS_COINS)
   const coinsPayGas = valueOfCoins(gasCoins) >= gasBudget
@@ -73,6 +79,28 @@ export function chooseFunding(holdings: Holdings, { coinType, amount, gasBudget 
   const suiAfterGas = { ...sui, addressBalance: sui.addressBalance - gasBudget }
   const sources = draw(coinType === SUI_TYPE ? suiAfterGas : holdingOf(holdings, coinType), amount)
   return sources && { gasCoins: coinsPayGas ? gasCoins : [], sources }
+}
+
+export function canPayGas(holdings: Holdings, gasBudget: bigint): boolean {
+  return chooseFunding(holdings, { coinType: SUI_TYPE, amount: 0n, gasBudget }) !== null
+}
+
+/**
+ * The change, and what a withdrawal leaves in the address balance, must each be nothing or at least the minimum. So if
+ * the fewest coins will not do, more coins are tried, and then fewer coins with a larger withdrawal.
+ */
+function gaslessFunding(holding: Holding, amount: bigint, minimum: bigint): Funding | null {
+  if (amount < minimum) return null
+  const usable = holding.coins.slice(0, MAX_GASLESS_COINS)
+  const fewest = fewestCovering(usable, amount)
+  const fewer = fewest.map((_, dropped) => fewest.slice(0, -dropped - 1))
+  for (const coins of [fewest, fewestCovering(usable, amount + minimum), ...fewer]) {
+    const change = valueOfCoins(coins) - amount
+    const withdrawn = max(0n, -change)
+    const left = withdrawn > 0n ? holding.addressBalance - withdrawn : change
+    if (left === 0n || left >= minimum) return { gasCoins: [], sources: { drawsOnGas: false, coins, withdrawn } }
+  }
+  return null
 }
 
 /**

@@ -23,6 +23,8 @@ export interface Holdings {
   /** The oldest checkpoint at which any part of it was read. */
   readonly height: number
   readonly byType: Readonly<Record<string, Holding>>
+  /** The digests of transactions that it is known to include, although no poll has found them final yet. */
+  readonly includes?: readonly string[]
 }
 
 const NOTHING: Holding = { coins: [], addressBalance: 0n, unlisted: 0n }
@@ -55,6 +57,7 @@ export function reflects(holdings: Holdings, entry: SuiEntry): boolean {
   const { untouched, changed } = coinsOf(holdings, entry)
   if (untouched.length > 0) return false
   if (changed.length > 0 && Object.keys(chainData.withdrawals).length === 0) return true
+  if (holdings.includes?.includes(chainData.digest)) return true
   // An address balance has no version, and a coin that is not listed may be spent or may be too new for the node.
   return observation?.state === 'landed' && observation.final && observation.height <= holdings.height
 }

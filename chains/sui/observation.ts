@@ -17,6 +17,11 @@ export type Obstacle =
 
 /** About ten seconds, by when whatever deleted a coin, and all that came before it, is in a checkpoint. */
 const SETTLING_CHECKPOINTS = 40
+/**
+ * A gasless transaction deletes its own coins, so there a deletion may be its landing. The wait also covers the minute
+ * by which the checkpoints of the server that showed the deletion may have been behind.
+ */
+const GASLESS_SETTLING_CHECKPOINTS = SETTLING_CHECKPOINTS + 300
 /** Of a transaction with more coins, the first and the last are followed. It still ends by a void or with its epoch. */
 const COINS_AT_EACH_END = 10
 /** A transaction that was sent lands within a second or two. */
@@ -110,9 +115,11 @@ export function observationOfAbsent(
       if (lookup.found.get(obstacle.by)?.checkpoint || seen.epoch > chainData.lastEpoch) return ended
       return { state: 'displaced', height }
     }
-    case 'deleted':
+    case 'deleted': {
       if (observation?.state !== 'displaced') return { state: 'displaced', height }
-      return height >= observation.height + SETTLING_CHECKPOINTS ? ended : observation
+      const settling = chainData.isGasless ? GASLESS_SETTLING_CHECKPOINTS : SETTLING_CHECKPOINTS
+      return height >= observation.height + settling ? ended : observation
+    }
   }
 }
 

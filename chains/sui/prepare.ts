@@ -6,11 +6,11 @@ import { Problem, type Refusal } from '../../intents/problem.ts'
 import type { Build, Order, Prepared } from '../chain.ts'
 import { amountAfterFee, assetSentBy } from '../order.ts'
 import { buildTransaction, type SuiChainData, type SuiEntry } from './chain-data.ts'
-import { coinTypeOf, SUI_TYPE } from './coin-types.ts'
-import { type Envelope, encodeDraft, type Payment } from './draft.ts'
-import { allot, chooseFunding, type Need, sourcesToSimulate } from './funding.ts'
-import { budgetFor, feeOf, type GasUsed, typicalGas } from './gas.ts'
-import { fundsOf, type Holdings, holdingOf, reachOf } from './holdings.ts'
+import { coinTypeOf, gaslessMinimumOf, SUI_TYPE } from './coin-types.ts'
+import { type Envelope, encodeDraft, isGasless, NO_GAS, type Payment, type SuiTransaction } from './draft.ts'
+import { allot, canPayGas, chooseFunding, MAX_GASLESS_COINS, type Need, sourcesToSimulate } from './funding.ts'
+import { budgetFor, feeOf, type GasUsed, MIN_COMPUTATION_UNITS, typicalGas } from './gas.ts'
+import { fundsOf, type Holdings, holdingOf, isUntouched, reachOf, reflects, valueOfCoins } from './holdings.ts'
 import { type Epoch, Rejection, type SuiNode } from './node.ts'
 import { type Epochs, envelopeFor, readWallet } from './reader.ts'
 import { buildReplacement } from './replacement.ts'
@@ -26,11 +26,22 @@ export interface Tools {
 interface Trial {
   readonly gas: GasUsed
   /** `unproven`: there was nothing to run it with, or its coins moved after they were listed. */
-  readonly verdict: 'passed' | 'unproven' | FailureReason
+  readonly verdict: 'passed' | 'unproven' | 'needs_gas' | FailureReason
+}
+
+/** One way of paying for an order, and how its simulation went. */
+interface Plan extends SizedOrder {
+  readonly envelope: Envelope
+  readonly need: Need
+  readonly expectedFee: bigint
+  readonly verdict: Trial['verdict']
+  readonly failure: Refusal | null
 }
 
 /** How a node words its refusal of a sender or a token that the token's issuer has blocked. */
 const DENY_LIST_REJECTION = /denied for coin|globally paused/i
+/** How a node words its refusal once a protocol version has ended gasless transfers, of one token or of all. */
+const NOT_GASLESS_REJECTION = /gasless transactions|under reference gas price/i
 
 /** Two round trips: the wallet (and a swap's quote), then the simulation. */
 export async function prepareOrder(
@@ -48,37 +59,87 @@ export async function prepareOrder(
     readingEpoch,
   ])
   const envelope = envelopeFor(order.from, await epochs.read(node, status.epoch), status.timeMs)
-  const { gas, verdict } = await tryOut(tools, envelope, holdings, whole.payment)
-  const gasBudget = budgetFor(gas, order.maxFee)
+  const wallet = { holdings, envelope, asset }
+  const { feePayers = ['sender'] } = order
+  const mayBeGasless = order.kind === 'transfer' && feePayers.includes('network')
+  const minimum = mayBeGasless ? gaslessMinimumOf(network, whole.payment.coinType) : null
+  // A wallet that cannot pay even the least fee is spared the simulation that would measure the real one.
+  const mightPay = feePayers.includes('sender') && canPayGas(holdings, MIN_COMPUTATION_UNITS * envelope.gasPrice)
 
-  // Only now is the fee known that comes out of "everything", so a swap of everything is quoted once more.
-  const { amount } = amountAfterFee(network, order, gasBudget)
-  const { payment, swap, warnings } =
-    amount === order.amount ? whole : await propose(tools, { ...order, amount }, readingEpoch)
-  const need = { coinType: payment.coinType, amount: payment.amount, gasBudget }
-  const failure = shortfall(holdings, asset, need) ?? refusalOf(verdict, order)
+  async function paidBySender(): Promise<Plan> {
+    const { gas, verdict } = await tryWithGas(tools, envelope, holdings, whole.payment)
+    const gasBudget = budgetFor(gas, order.maxFee)
+    // Only now is the fee known that comes out of "everything", so a swap of everything is quoted once more.
+    const { amount } = amountAfterFee(network, order, gasBudget)
+    const sized = amount === order.amount ? whole : await propose(tools, { ...order, amount }, readingEpoch)
+    const need = { coinType: sized.payment.coinType, amount: sized.payment.amount, gasBudget }
+    const failure = shortfall(holdings, asset, need) ?? refusalOf(verdict, order)
+    return { ...sized, envelope: { ...envelope, gasBudget }, need, expectedFee: feeOf(gas), verdict, failure }
+  }
 
+  async function choosePlan(): Promise<Plan> {
+    if (minimum === null) return paidBySender()
+    const paid = mightPay ? await paidBySender() : null
+    if (paid && canPayGas(holdings, paid.need.gasBudget)) return paid
+    return paidByNetwork(tools, wallet, order, whole, minimum)
+  }
+
+  const plan = await choosePlan()
+  const { payment, need, failure } = plan
   return {
     amount: payment.amount,
-    maxFee: gasBudget,
-    expectedFee: feeOf(gas),
-    swap,
+    maxFee: need.gasBudget,
+    expectedFee: plan.expectedFee,
+    ...(isGasless(plan.envelope) && { feePayer: 'network' }),
+    swap: plan.swap,
     funds: fundsOf(holdings, assets),
     failure,
-    warnings,
+    warnings: plan.warnings,
     build(laneNow): Build<SuiChainData> {
       if (failure) throw Problem.from(failure)
       const replacement = buildReplacement(order, holdings, status.epoch, laneNow)
       if (replacement) return replacement
       const allotment = allot(holdings, laneNow, need)
+      // The read may show their money gone while the lane still reserves it, which would look like a shortfall.
+      const unplaced = sentDuringRead(holdings, lane, laneNow)
+      if (unplaced.some((entry) => !('funding' in allotment && isUntouched(holdings, entry)))) return { stale: true }
       if (!('funding' in allotment)) return allotment
-      if (verdict !== 'passed') return { stale: true }
+      if (plan.verdict !== 'passed') return { stale: true }
       const { gasCoins, sources } = allotment.funding
       const [nonce = 0] = crypto.getRandomValues(new Uint32Array(1))
-      const draft = { ...envelope, gasCoins, gasBudget, nonce, action: { ...payment, sources } }
-      return { transactions: [buildTransaction(network, draft, latestHeight)] }
+      const draft = { ...plan.envelope, gasCoins, nonce, action: { ...payment, sources } }
+      const built = buildTransaction(network, draft, latestHeight)
+      const firstCoin = holdingOf(holdings, need.coinType).coins.find((coin) => coin === sources.coins[0])
+      const hasNoVoid = firstCoin !== undefined && firstCoin.balance < (need.gaslessMinimum ?? 0n)
+      return { transactions: [hasNoVoid ? { ...built, chainData: { ...built.chainData, hasNoVoid } } : built] }
     },
   }
+}
+
+/** The protocol's gasless stablecoin transfer. It is simulated as it will be sent, so the node applies its conditions. */
+async function paidByNetwork(
+  tools: Tools,
+  wallet: { readonly holdings: Holdings; readonly envelope: Envelope; readonly asset: Asset },
+  order: Order,
+  sized: SizedOrder,
+  gaslessMinimum: bigint,
+): Promise<Plan> {
+  const { holdings, asset } = wallet
+  const { payment } = sized
+  const envelope = { ...wallet.envelope, ...NO_GAS }
+  const need = { coinType: payment.coinType, amount: payment.amount, gasBudget: 0n, gaslessMinimum }
+  const plan = { ...sized, envelope, need, expectedFee: 0n }
+  const funding = chooseFunding(holdings, need)
+  if (!funding) return { ...plan, verdict: 'unproven', failure: gaslessShortfall(holdings, asset, need) }
+  const { verdict } = await tryOut(tools, { ...envelope, action: { ...payment, sources: funding.sources } })
+  return { ...plan, verdict, failure: refusalOf(verdict, order) }
+}
+
+/** The gasless payments that were both released and sent while the wallet was being read, and may be in the read. */
+function sentDuringRead(holdings: Holdings, laneAtRead: readonly SuiEntry[], laneNow: readonly SuiEntry[]): SuiEntry[] {
+  const known = new Set(laneAtRead.map(({ chainData }) => chainData.digest))
+  const sent = laneNow.filter(({ chainData, submission }) => chainData.isGasless && submission)
+  return sent.filter((entry) => !known.has(entry.chainData.digest) && !reflects(holdings, entry))
 }
 
 async function propose({ node, venue }: Tools, order: Order, epoch: Promise<Epoch>): Promise<SizedOrder> {
@@ -87,16 +148,20 @@ async function propose({ node, venue }: Tools, order: Order, epoch: Promise<Epoc
   return { payment: { kind: 'transfer', coinType: coinTypeOf(asset), amount, to }, swap: null, warnings: [] }
 }
 
-async function tryOut(tools: Tools, envelope: Envelope, holdings: Holdings, payment: Payment): Promise<Trial> {
-  const unmeasured = (verdict: Trial['verdict']): Trial => ({ gas: typicalGas(envelope.gasPrice), verdict })
+async function tryWithGas(tools: Tools, envelope: Envelope, holdings: Holdings, payment: Payment): Promise<Trial> {
   const drawn = sourcesToSimulate(holdings, payment.coinType, payment.amount)
-  if (!drawn) return unmeasured('unproven')
-  const bytes = encodeDraft(tools.network, { ...envelope, action: { ...payment, ...drawn } })
+  if (!drawn) return { gas: typicalGas(envelope.gasPrice), verdict: 'unproven' }
+  return tryOut(tools, { ...envelope, action: { ...payment, ...drawn } })
+}
+
+async function tryOut({ network, node }: Tools, draft: SuiTransaction): Promise<Trial> {
+  const unmeasured = (verdict: Trial['verdict']): Trial => ({ gas: typicalGas(draft.gasPrice), verdict })
   try {
-    const { gas, fault } = await tools.node.simulate(bytes)
+    const { gas, fault } = await node.simulate(encodeDraft(network, draft))
     return fault ? unmeasured(fault) : { gas, verdict: 'passed' }
   } catch (error) {
     if (!(error instanceof Rejection)) throw error
+    if (isGasless(draft) && NOT_GASLESS_REJECTION.test(error.message)) return unmeasured('needs_gas')
     return unmeasured(DENY_LIST_REJECTION.test(error.message) ? 'token_blocked' : 'unproven')
   }
 }
@@ -122,8 +187,26 @@ function shortfall(holdings: Holdings, asset: Asset, need: Need): Refusal | null
   return { code: 'would_fail', detail, params }
 }
 
+function gaslessShortfall(holdings: Holdings, asset: Asset, need: Required<Need>): Refusal | null {
+  const holding = holdingOf(holdings, need.coinType)
+  const [coins, others] = [holding.coins.slice(0, MAX_GASLESS_COINS), holding.coins.slice(MAX_GASLESS_COINS)]
+  const usable = { ...holding, coins, unlisted: holding.unlisted + valueOfCoins(others) }
+  if (need.amount > reachOf(usable)) return shortfall({ ...holdings, byType: { [need.coinType]: usable } }, asset, need)
+  const minimum = formatAmount(need.gaslessMinimum, asset.decimals)
+  const least = `${minimum} ${asset.symbol}`
+  const cause =
+    need.amount < need.gaslessMinimum
+      ? `the least that can be sent is ${least}`
+      : `a payment cannot leave change of less than ${least}. Send ${least} less, or everything`
+  return { code: 'needs_gas', detail: `Without SUI for the fee, ${cause}.`, params: { asset: 'SUI', minimum } }
+}
+
 function refusalOf(verdict: Trial['verdict'], order: Order): Refusal | null {
   if (verdict === 'passed' || verdict === 'unproven') return null
+  if (verdict === 'needs_gas') {
+    const detail = 'The network does not carry this payment for free, so the wallet needs SUI for the fee.'
+    return { code: 'needs_gas', detail, params: { asset: 'SUI' } }
+  }
   // A Move abort is blamed on the pool, except in a transfer, which calls no pool.
   const blamesPool = verdict === 'price_moved' || verdict === 'pool_rejected'
   return simulationRefusal(blamesPool && order.kind === 'transfer' ? 'unknown' : verdict)

@@ -56,6 +56,10 @@ export class Program {
     return (position) => ({ NestedResult: [command, position] })
   }
 
+  split(coin: Argument, amount: Argument): Argument {
+    return { NestedResult: [this.commands.push({ SplitCoins: { coin, amounts: [amount] } }) - 1, 0] }
+  }
+
   /** The chain refuses to merge coins of different types. */
   merge(destination: Argument, sources: readonly Argument[]): void {
     if (sources.length > 0) this.commands.push({ MergeCoins: { destination, sources } })

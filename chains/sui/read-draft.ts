@@ -46,13 +46,18 @@ function pickAction({ inputs, commands }: ParsedProgram): Action {
   if (calls.length === 0) return { kind: 'void', coin: coins[0] ?? null }
 
   const [first, second] = inputs.flatMap((input) => input.Pure?.bytes ?? [])
+  // The call that names the coin type: a split, or in a gasless transaction a deposit.
+  const typed = present(calls.find((call) => call.function.startsWith('split') || call.function === 'send_funds'))
+  const coinType = present(typed.typeArguments[0])
+  if (commands.length === 1 && typed.function === 'send_funds')
+    return { kind: 'void', coin: present(coins[0]), coinType }
+
   const [withdrawal] = inputs.flatMap((input) => input.FundsWithdrawal ?? [])
-  const split = present(calls.find((call) => call.function.startsWith('split')))
   const payment = {
-    coinType: present(split.typeArguments[0]),
+    coinType,
     amount: BigInt(bcs.U64.fromBase64(present(first))),
     sources: {
-      drawsOnGas: split.arguments[0]?.$kind === 'GasCoin',
+      drawsOnGas: typed.arguments[0]?.$kind === 'GasCoin',
       coins,
       withdrawn: BigInt(withdrawal?.reservation.MaxAmountU64 ?? 0),
     },

@@ -1,6 +1,7 @@
 import type { Asset } from '../../intents/network.ts'
 import { HOUR_MS } from '../../intents/time.ts'
 import { SharedValue } from '../shared-value.ts'
+import { isDormant, isTerminal } from '../transaction.ts'
 import type { SuiEntry } from './chain-data.ts'
 import { coinTypeOf } from './coin-types.ts'
 import type { Envelope } from './draft.ts'
@@ -20,6 +21,8 @@ const EPOCH_MAX_AGE_MS = HOUR_MS
 const LATE_IN_EPOCH_MS = 23 * HOUR_MS
 /** A healthy node lists a transaction's new coins a checkpoint or two after it has answered with its effects. */
 const CATCH_UP_PAUSES_MS = [150, 300, 600, 1200]
+/** The most that a node looks up at once. */
+const MAX_LOOKUP_DIGESTS = 200
 /** Only what is used is charged, and a simulation charges nobody. */
 const SIMULATION_BUDGET_MIST = 5_000_000_000n
 
@@ -38,11 +41,35 @@ export async function readWallet(
     ])
     const heights = byType.flatMap(([, holding]) => holding.heights)
     const holdings = { height: Math.min(...heights), byType: Object.fromEntries(byType) }
-    if (!lagsBehind(holdings, lane)) return { holdings, status, latestHeight: Math.max(status.height, ...heights) }
     const pauseMs = CATCH_UP_PAUSES_MS[attempt]
+    if (!lagsBehind(holdings, lane)) {
+      const { includes, isUnclear } = await placeGasless(node, lane, heights)
+      const latestHeight = Math.max(status.height, ...heights)
+      // A payment that stays unclear is counted as still to come, which can only understate what is free.
+      if (!isUnclear || pauseMs === undefined) return { holdings: { ...holdings, includes }, status, latestHeight }
+    }
     if (pauseMs === undefined) throw new Error("The node has not caught up with the wallet's payments.")
     await new Promise((resolve) => setTimeout(resolve, pauseMs))
   }
+}
+
+/**
+ * Finds out which of the gasless payments under way are in a read that was made at `heights`. They leave no coin whose
+ * version would tell, and a read from the moment of a landing may show neither the coin nor its change.
+ */
+async function placeGasless(
+  node: SuiNode,
+  lane: readonly SuiEntry[],
+  heights: readonly number[],
+): Promise<{ includes: string[]; isUnclear: boolean }> {
+  const underWay = lane.filter(
+    (entry) => entry.chainData.isGasless && !isTerminal(entry.observation) && !isDormant(entry),
+  )
+  const digests = [...new Set(underWay.map(({ chainData }) => chainData.digest))].slice(0, MAX_LOOKUP_DIGESTS)
+  const landed = digests.length > 0 ? [...(await node.lookUp(digests)).found.values()] : []
+  const included = landed.filter(({ checkpoint }) => checkpoint && checkpoint.height <= Math.min(...heights))
+  const later = landed.filter(({ checkpoint }) => checkpoint && checkpoint.height > Math.max(...heights))
+  return { includes: included.map(({ digest }) => digest), isUnclear: included.length + later.length < landed.length }
 }
 
 /** The present epoch, shared by all users. */

@@ -21,18 +21,19 @@ export const TRANSFER: Kind<TransferRequest, TransferTerms> = {
       from,
       amount: `${leaves.amount}`,
       maxFee: `${fee.max}`,
+      ...(fee.payer !== 'sender' && { feePayer: fee.payer }),
       asset: leaves.symbol,
       // SDK 0.1.0 needs all of a contact's fields in order to show a one-time recipient, and to refuse it as not pinned.
       to: { contact: '', version: 0, name: to.address, ...to },
     }
   },
 
-  movementOf: ({ from, asset, amount, to, maxFee }) => ({
+  movementOf: ({ from, asset, amount, to, maxFee, feePayer }) => ({
     from,
     leaves: { symbol: asset, amount: BigInt(amount) },
     recipient: recipientOf(to),
     exchange: null,
-    fee: { payer: 'sender', max: BigInt(maxFee) },
+    fee: { payer: feePayer ?? 'sender', max: BigInt(maxFee) },
   }),
 
   amountFields: ['amount', 'maxFee'],

@@ -1,5 +1,6 @@
 import { Problem, type Refusal } from '../../intents/problem.ts'
 import type { Config } from '../config.ts'
+import type { OptionalForm } from '../protocol/accept.ts'
 import type { Intent } from '../protocol/intents.ts'
 import { ROUTES, type Role, type RouteName } from '../protocol/routes.ts'
 import { keepListed } from './activity/neighbours.ts'
@@ -32,6 +33,7 @@ export interface AccountCall {
   readonly role: Role
   readonly requestId: string
   readonly idempotency: Idempotency | null
+  readonly accepts?: readonly OptionalForm[]
   /** A later call for the same request, which has paid its rate limit already. */
   readonly isFollowUp: boolean
 }
@@ -87,12 +89,12 @@ export class Account {
     }
     let context: Context | undefined
     try {
-      const { requestId, idempotency } = call
+      const { requestId, idempotency, accepts = [] } = call
       this.#catchUp(requestId)
       // Released bytes are shown only under controls that are up to date. The calls that stop money never wait.
       if (!BRAKES.includes(name) && this.#hasBytesOut()) await meetControls(this.#own)
       const actor = this.#identify(call.credential)
-      context = this.#context({ actor, requestId, idempotency, markReplayed }, worksWhenFull(name))
+      context = this.#context({ actor, requestId, idempotency, accepts, markReplayed }, worksWhenFull(name))
       context = this.#admit(context, name, call, input)
       const operation = OPERATIONS[name] as (context: Context, input: unknown) => OperationReply<Name>
       return { reply: await operation(context, input), isReplay }
@@ -187,6 +189,7 @@ export class Account {
       underWay: this.#underWay,
       requestId: null,
       idempotency: null,
+      accepts: [],
       markReplayed() {},
       ...fields,
       commit: (write) => {

@@ -3,6 +3,7 @@ import { IntentRefused } from '../account/intents/intent-view.ts'
 import type { OperationName, OperationReply } from '../account/operations.ts'
 import { configOf } from '../env.ts'
 import type { LogFields } from '../log.ts'
+import { formsAccepted } from '../protocol/accept.ts'
 import { CONTRACTS, type RouteReply } from '../protocol/contracts.ts'
 import { ROUTES, type RouteName } from '../protocol/routes.ts'
 import { AccountClient } from './account-client.ts'
@@ -53,6 +54,7 @@ export async function serveRoute(name: PrivateRouteName, http: Http): Promise<Re
       route: name,
       role,
       requestId: http.get('requestId'),
+      accepts: formsAccepted(http.req.header('Proviso-Accept')),
       idempotency: input && readIdempotency(http, CONTRACTS[name], input),
     })
   const input = await readInput(http, CONTRACTS[name]).catch(async (error: unknown) => {

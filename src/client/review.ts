@@ -2,7 +2,7 @@ import { type Catalogue, requireNetwork } from '../../intents/catalogue/index.ts
 import { type Destination, tagsOf } from '../../intents/destination.ts'
 import { digestOf, termsDigest } from '../../intents/digest.ts'
 import { KINDS, kindOf, movementOf } from '../../intents/kinds/index.ts'
-import { byRecipient } from '../../intents/movement.ts'
+import { byRecipient, type FeePayer } from '../../intents/movement.ts'
 import { nativeAsset } from '../../intents/network.ts'
 import { describeAmount, describeExchange, describeOutcome, spentAsset, summarise } from '../../intents/summary.ts'
 import type { Terms } from '../../intents/terms.ts'
@@ -21,6 +21,8 @@ export interface Review {
   /** Like "25 USDC". */
   readonly amount: string
   readonly maxFee: string
+  /** With `network`, the sender pays no fee. */
+  readonly feePayer: FeePayer
   /** Null for a swap. A one-time recipient's `name` is its whole address: never shorten it. */
   readonly recipient: ({ readonly name: string; readonly isOneTime?: true } & Destination) | null
   /** What this device knows of a contact's address. Look at it before asking for approval. */
@@ -72,6 +74,7 @@ export function reviewOf({ catalogue, decimalMark }: Wording, intent: Intent): R
     network: network.name,
     amount: local(describeAmount(spentAsset(network, terms), movementOf(terms).leaves.amount)),
     maxFee: local(describeAmount(nativeAsset(network), movementOf(terms).fee.max)),
+    feePayer: movementOf(terms).fee.payer,
     recipient: byRecipient(movementOf(terms).recipient, {
       sender: () => null,
       contact: (to) => ({ name: to.name, address: to.address, ...tagsOf(to) }),

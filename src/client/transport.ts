@@ -1,4 +1,5 @@
 import { SECOND_MS } from '../../intents/time.ts'
+import { OPTIONAL_FORMS } from '../protocol/accept.ts'
 import type { ProblemBody } from '../protocol/intents.ts'
 import { AUTOMATIC_KEY_PREFIX, ROUTES, type Route, type RouteName } from '../protocol/routes.ts'
 import { pause, throwIfAborted, withDeadline } from './abort.ts'
@@ -59,7 +60,7 @@ export async function send<Reply>(
   const route: Route = ROUTES[name]
   const url = urlOf(connection.baseUrl, route, call)
   const body = JSON.stringify(call.body)
-  const headers: Record<string, string> = { accept: reader.accept, 'proviso-accept': 'one-time' }
+  const headers: Record<string, string> = { accept: reader.accept, 'proviso-accept': OPTIONAL_FORMS.join(', ') }
   if (body) headers['content-type'] = 'application/json'
   if (route.method === 'POST') headers['idempotency-key'] = checkedKey(call.idempotencyKey ?? automaticKey())
 

@@ -1,6 +1,14 @@
 import type { NetworkId } from '../../intents/catalogue/index.ts'
 import { timeStepAt } from './codes.ts'
-import type { CurrentCode, Faults, Newcomer, PriceChanges, RecordedCall, SandboxUser } from './control-schemas.ts'
+import type {
+  CurrentCode,
+  Faults,
+  Newcomer,
+  NewUser,
+  PriceChanges,
+  RecordedCall,
+  SandboxUser,
+} from './control-schemas.ts'
 import { callJson } from './json-call.ts'
 
 /** The sandbox's control routes. Times are the sandbox's, in Unix milliseconds. */
@@ -12,14 +20,14 @@ export class ControlClient {
     this.url = url
   }
 
-  async createUser(): Promise<SandboxUser> {
-    const user = await this.#call<SandboxUser>('POST', '/users')
+  async createUser(options?: NewUser): Promise<SandboxUser> {
+    const user = await this.#call<SandboxUser>('POST', '/users', options)
     this.#usedTimeSteps.set(user.totpSecret, user.usedTimeStep)
     return user
   }
 
-  createNewcomer(): Promise<Newcomer> {
-    return this.#call('POST', '/newcomers')
+  createNewcomer(options?: NewUser): Promise<Newcomer> {
+    return this.#call('POST', '/newcomers', options)
   }
 
   currentCode(secret: string): Promise<CurrentCode> {

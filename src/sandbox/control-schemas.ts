@@ -6,6 +6,7 @@ import { looseEnum, NetworkIdSchema, SymbolSchema } from '../../intents/request.
 const TEN_YEARS_SECONDS = 3650 * 86_400
 
 export const ClockSchema = z.strictObject({ advanceSeconds: z.number().min(0).max(TEN_YEARS_SECONDS) })
+export const NewUserSchema = z.strictObject({ gas: z.boolean().optional() })
 export const PriceChangesSchema = z.record(SymbolSchema, z.string().trim().nullable())
 export const CodeRequestSchema = z.strictObject({
   secret: z
@@ -25,6 +26,8 @@ export const FaultsSchema = z.strictObject({
   loseBroadcastReplies: z.boolean().optional(),
 })
 
+/** With `gas: false`, the wallets hold USDC and no native coin. */
+export type NewUser = z.infer<typeof NewUserSchema>
 export type Faults = z.infer<typeof FaultsSchema>
 export type PriceChanges = z.infer<typeof PriceChangesSchema>
 

@@ -33,8 +33,10 @@ export function startControl(settings: ControlSettings): Promise<LoopbackServer>
     await next()
   }, cors())
 
-  app.post('/users', async (c) => c.json(await createUser(settings, world)))
-  app.post('/newcomers', async (c) => c.json(await createNewcomer(settings)))
+  const newUser = async (c: Context): Promise<schemas.NewUser> =>
+    (await c.req.text()).trim() ? readBody(c, schemas.NewUserSchema) : {}
+  app.post('/users', async (c) => c.json(await createUser(settings, world, await newUser(c))))
+  app.post('/newcomers', async (c) => c.json(await createNewcomer(settings, await newUser(c))))
   app.post('/code', async (c) => {
     const { secret } = await readBody(c, schemas.CodeRequestSchema)
     const nowMs = now()

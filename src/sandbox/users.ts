@@ -5,7 +5,7 @@ import type { RouteBody, RouteReply } from '../protocol/contracts.ts'
 import { ROUTES, type RouteName } from '../protocol/routes.ts'
 import { familyOf } from './chains.ts'
 import { codeAt, timeStepAt } from './codes.ts'
-import type { Newcomer, SandboxContact, SandboxUser, SandboxWallet } from './control-schemas.ts'
+import type { Newcomer, NewUser, SandboxContact, SandboxUser, SandboxWallet } from './control-schemas.ts'
 import { type Issuer, newUserId } from './issuer.ts'
 import { callJson } from './json-call.ts'
 import type { LocalChain } from './local-chain.ts'
@@ -27,9 +27,12 @@ export interface UserSettings {
   readonly now: () => number
 }
 
-export async function createNewcomer({ chains, issuer }: UserSettings): Promise<Newcomer> {
+export async function createNewcomer(
+  { chains, issuer }: UserSettings,
+  { gas = true }: NewUser = {},
+): Promise<Newcomer> {
   const wallets = newWallets(chains)
-  await Promise.all(chains.map((chain) => fund(chain, wallets[familyOf(chain.networkId)].address)))
+  await Promise.all(chains.map((chain) => fund(chain, wallets[familyOf(chain.networkId)].address, gas)))
   const userId = newUserId()
   const addresses = Object.fromEntries(Object.entries(wallets).map(([family, { address }]) => [family, address]))
   return {
@@ -41,9 +44,9 @@ export async function createNewcomer({ chains, issuer }: UserSettings): Promise<
 }
 
 /** Signs a newcomer in, enrols an authenticator and adds two contacts, all through the public API. */
-export async function createUser(settings: UserSettings, world: World): Promise<SandboxUser> {
+export async function createUser(settings: UserSettings, world: World, options: NewUser = {}): Promise<SandboxUser> {
   const { api, chains, now } = settings
-  const newcomer = await createNewcomer(settings)
+  const newcomer = await createNewcomer(settings, options)
 
   function call<Name extends RouteName>(name: Name, body?: RouteBody<Name>): Promise<RouteReply<Name>> {
     return callJson(api + ROUTES[name].path, { method: ROUTES[name].method, token: newcomer.token, body })
@@ -82,10 +85,10 @@ function newWallets(chains: readonly LocalChain[]): Record<Family, SandboxWallet
   return Object.fromEntries(entries)
 }
 
-async function fund(chain: LocalChain, address: string): Promise<void> {
+async function fund(chain: LocalChain, address: string, hasGas: boolean): Promise<void> {
   const network = requireNetwork(BUILT_IN_CATALOGUE, chain.networkId)
   await Promise.all(
-    [nativeAsset(network), requireAsset(network, 'USDC')].map(({ symbol, decimals }) =>
+    [...(hasGas ? [nativeAsset(network)] : []), requireAsset(network, 'USDC')].map(({ symbol, decimals }) =>
       chain.fund(address, symbol, (STARTING_COINS[symbol] ?? 0n) * 10n ** BigInt(decimals)),
     ),
   )

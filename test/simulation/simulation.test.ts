@@ -62,6 +62,7 @@ const DEPTH = {
   'paid again': 18,
   'paid on another network': 2,
   declined: 60,
+  'gasless payment': 15,
   'retry: same bytes': 15,
   'retry: same terms': 12,
   'retry: higher fee': 4,

@@ -1,6 +1,7 @@
 import { afterAll, afterEach } from 'vitest'
 import type { NetworkId } from '../../intents/catalogue/index.ts'
 import { ControlClient } from '../../src/sandbox/control-client.ts'
+import type { NewUser } from '../../src/sandbox/control-schemas.ts'
 import { type Sandbox, type SandboxOptions, startSandbox } from '../../src/sandbox/sandbox.ts'
 import { sharedBundle } from './bundle.ts'
 import { Caller } from './caller.ts'
@@ -11,7 +12,7 @@ export interface TestSandbox<Id extends NetworkId> extends Sandbox<Id> {
   readonly controls: ControlClient
   /** Every line that the Worker has logged. */
   readonly logs: string[]
-  user(): Promise<TestUser>
+  user(options?: NewUser): Promise<TestUser>
   /** A caller with this token, or with none. */
   caller(token?: string): Caller
 }
@@ -44,7 +45,7 @@ export async function useSandbox<const Id extends NetworkId = 'base-sepolia'>(
   return Object.assign(sandbox, {
     controls,
     logs,
-    user: async () => new TestUser(sandbox.api, controls, await controls.createUser()),
+    user: async (wanted?: NewUser) => new TestUser(sandbox.api, controls, await controls.createUser(wanted)),
     caller: (token?: string) => new Caller(sandbox.api, token ?? null),
   })
 }

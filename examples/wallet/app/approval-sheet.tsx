@@ -92,10 +92,14 @@ function Terms({ review }: { review: Review }): VNode {
         )}
         <dt>Network</dt>
         <dd>{review.network}</dd>
-        <dt>Fee at most</dt>
-        <dd>
-          {review.maxFee} <small>about {dollars(intent.display.maxFeeUsd)}</small>
-        </dd>
+        <dt>{review.feePayer === 'sender' ? 'Fee at most' : 'Fee'}</dt>
+        {review.feePayer === 'sender' ? (
+          <dd>
+            {review.maxFee} <small>about {dollars(intent.display.maxFeeUsd)}</small>
+          </dd>
+        ) : (
+          <dd>Paid by the network</dd>
+        )}
       </dl>
       {intent.warnings.map(({ code, detail }) => (
         <p key={code} class="warning">

@@ -5,6 +5,7 @@ import type { Config } from '../../config.ts'
 import type { LogFields } from '../../log.ts'
 import type { AttentionReport } from '../../operator/attention.ts'
 import type { ControlsCache } from '../../operator/controls-cache.ts'
+import type { OptionalForm } from '../../protocol/accept.ts'
 import type { KeyRecord } from '../store/keys.ts'
 import type { Store } from '../store/store.ts'
 import type { UnderWay } from './under-way.ts'
@@ -48,6 +49,8 @@ export interface Context extends Services {
   readonly actor: Actor
   readonly requestId: string | null
   readonly idempotency: Idempotency | null
+  /** What the caller says it can check before signing. */
+  readonly accepts: readonly OptionalForm[]
   /** Records that the reply is an earlier call's. */
   markReplayed(): void
   /** Every write goes through this: one synchronous transaction, with the alarm set to match. It may nest. */

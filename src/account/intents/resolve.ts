@@ -6,7 +6,7 @@ import { requireNetwork } from '../../../intents/catalogue/index.ts'
 import { hasTags, tagsOf } from '../../../intents/destination.ts'
 import { kindOf, movementOf, requestedBy } from '../../../intents/kinds/index.ts'
 import { explainLocked } from '../../../intents/locked-funds.ts'
-import type { Recipient, RequestedMovement } from '../../../intents/movement.ts'
+import type { FeePayer, Recipient, RequestedMovement } from '../../../intents/movement.ts'
 import { byRecipient } from '../../../intents/movement.ts'
 import { type Asset, type Network, nativeAsset, requireAsset } from '../../../intents/network.ts'
 import { Problem } from '../../../intents/problem.ts'
@@ -45,6 +45,8 @@ export interface Resolved {
   /** In base units, cents, or parts of `HUNDRED_PERCENT`, by the request's unit. */
   readonly quantity: bigint
   readonly bounds: ParsedBounds
+  /** Those whose transactions the caller can check before signing. */
+  readonly feePayers: readonly FeePayer[]
 }
 
 export async function resolve(context: Context, typed: IntentRequest): Promise<Resolved> {
@@ -90,6 +92,7 @@ export async function resolve(context: Context, typed: IntentRequest): Promise<R
     exchange,
     quantity,
     bounds: parseBounds(network, typed),
+    feePayers: context.accepts.includes('address-balance') ? ['sender', 'network'] : ['sender'],
   }
 }
 
@@ -100,7 +103,7 @@ export async function orderFor(
   lane: LaneView,
   prices: Promise<Prices>,
 ): Promise<Order> {
-  const { request, network, from, spent, recipient, exchange, quantity } = resolved
+  const { request, network, from, spent, recipient, exchange, quantity, feePayers } = resolved
   const { unit } = request.amount
   const measured = exchange?.fixesReturn ? exchange.buy : spent
   let amount = quantity
@@ -111,7 +114,7 @@ export async function orderFor(
   }
 
   const feeComesOutOfAmount = unit === 'percent' && quantity === HUNDRED_PERCENT && spent === nativeAsset(network)
-  const basics = { from, amount: withinRange(network, measured, amount), feeComesOutOfAmount, maxFee: null }
+  const basics = { from, amount: withinRange(network, measured, amount), feeComesOutOfAmount, maxFee: null, feePayers }
   if (!exchange) return { kind: 'transfer', ...basics, asset: spent, to: recipient.address, ...tagsOf(recipient) }
   const { buy, slippageBps } = exchange
   const swap = { kind: 'swap', ...basics, sell: spent, buy } as const
@@ -132,14 +135,14 @@ export function termsFor({ request, from, spent, recipient, exchange }: Resolved
     leaves: { symbol: spent.symbol, amount: prepared.amount },
     recipient,
     exchange: exchange && prepared.swap && { symbol: exchange.buy.symbol, minAmount: prepared.swap.minReceived },
-    fee: { payer: 'sender', max: prepared.maxFee },
+    fee: { payer: prepared.feePayer ?? 'sender', max: prepared.maxFee },
   })
 }
 
 /** The order that carries out terms already fixed. */
 export function orderUnder(network: Network, terms: Terms): Order {
   const { from, leaves, recipient, exchange, fee } = movementOf(terms)
-  const basics = { from, amount: leaves.amount, feeComesOutOfAmount: false, maxFee: fee.max }
+  const basics = { from, amount: leaves.amount, feeComesOutOfAmount: false, maxFee: fee.max, feePayers: [fee.payer] }
   const spent = requireAsset(network, leaves.symbol)
   if (!exchange) return { kind: 'transfer', ...basics, asset: spent, to: recipient.address, ...tagsOf(recipient) }
   const goal = { type: 'terms', minReceived: exchange.minAmount } as const

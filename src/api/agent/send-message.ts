@@ -2,6 +2,7 @@ import { streamSSE } from 'hono/streaming'
 import type { ModelAccess } from '../../agent/agent.ts'
 import { type HeardWithLinks, hearWithLinks, planWithOneTime } from '../../agent/one-time.ts'
 import { log as logLine } from '../../log.ts'
+import { formsAccepted } from '../../protocol/accept.ts'
 import type { MessageReply, Progress } from '../../protocol/messages.ts'
 import type { Briefing } from '../../protocol/plan.ts'
 import type { HandledRequest, Handler } from '../handler.ts'
@@ -62,8 +63,8 @@ async function planAndRun(
 
 /** Only a person pays an address from chat, and only in an app that says it can check such terms. */
 function mayPayOnce({ account, http }: Request): boolean {
-  const accepted = http.req.header('Proviso-Accept')?.split(',') ?? []
-  return account.credential.type === 'person' && accepted.some((form) => form.trim().toLowerCase() === 'one-time')
+  const accepted = formsAccepted(http.req.header('Proviso-Accept'))
+  return account.credential.type === 'person' && accepted.includes('one-time')
 }
 
 function modelFor({ account, config, http, log }: Request): ModelAccess | null {

@@ -16,6 +16,8 @@ export interface CheckedTransaction {
   readonly program: ProgramData
   readonly gasCoins: readonly CoinObject[]
   readonly inputCoins: readonly CoinObject[]
+  readonly withdrawals: readonly { readonly coinType: string; readonly amount: bigint }[]
+  readonly isGasless: boolean
 }
 
 const MAX_GAS_COINS = 256
@@ -47,9 +49,11 @@ export function checkTransaction(world: World, data: TransactionData, lendsGas: 
     }
   }
 
-  checkGas(world, data, gasCoins)
+  const isGasless = payment.length === 0 && BigInt(data.gasData.price) === 0n
+  if (!isGasless) checkGas(world, data, gasCoins)
   const withdrawals = withdrawalsOf(program)
-  if (payment.length === 0 && !lendsGas) withdrawals.push({ coinType: SUI_TYPE, amount: BigInt(data.gasData.budget) })
+  if (payment.length === 0 && !lendsGas && !isGasless)
+    withdrawals.push({ coinType: SUI_TYPE, amount: BigInt(data.gasData.budget) })
   for (const [coinType, ofType] of Map.groupBy(withdrawals, (withdrawal) => withdrawal.coinType)) {
     if (sum(ofType.map(({ amount }) => amount)) > addressBalanceOf(world.ledger, data.sender, coinType)) {
       throw rejected('Invalid withdraw reservation: the available amount is less than requested')
@@ -59,7 +63,7 @@ export function checkTransaction(world: World, data: TransactionData, lendsGas: 
   if (token && world.denied.has(data.sender)) {
     throw rejected(`Address ${data.sender} is denied for coin ${token.coinType}`)
   }
-  return { data, program, gasCoins, inputCoins }
+  return { data, program, gasCoins, inputCoins, withdrawals, isGasless }
 }
 
 function checkExpiration(world: World, { expiration, gasData }: TransactionData): void {

@@ -37,7 +37,8 @@ export function runCommands(world: World, machine: Machine, program: ProgramData
   if (machine.coins.some((coin) => coin.state === 'held' && coin.owner === null)) {
     throw new ExecutionFault('UNUSED_VALUE_WITHOUT_DROP')
   }
-  const tokens = machine.coins.filter((coin) => coin.state === 'transferred' && coin.coinType !== SUI_TYPE)
+  const transferred = machine.coins.filter((coin) => coin.state === 'transferred')
+  const tokens = [...transferred, ...machine.addressBalanceChanges].filter(({ coinType }) => coinType !== SUI_TYPE)
   if (tokens.some((coin) => world.denied.has(coin.owner ?? ''))) throw new ExecutionFault('ADDRESS_DENIED_FOR_COIN')
   return results
 }

@@ -5,6 +5,7 @@ import { max, min, sum } from '../../../intents/amount.ts'
 import type { CheckedTransaction } from './checks.ts'
 import { runCommands } from './commands.ts'
 import { ExecutionFault } from './faults.ts'
+import { checkGasless, checkGaslessEffects } from './gasless.ts'
 import {
   addToAddressBalance,
   balanceKey,
@@ -31,6 +32,7 @@ const REFUNDED_PERCENT = 99n
 
 /** A transaction that fails still merges its gas coins, pays for gas and moves every input to a new version. */
 export function execute(world: World, checked: CheckedTransaction, digest: string, lendsGas: boolean): Outcome {
+  if (checked.isGasless) checkGasless(world, checked)
   let machine = loadMachine(checked, digest, lendsGas)
   let results: Value[][] = []
   let error: GrpcTypes.ExecutionError | undefined
@@ -38,7 +40,8 @@ export function execute(world: World, checked: CheckedTransaction, digest: strin
   try {
     results = runCommands(world, machine, checked.program)
     const gas = gasCostOf(checked, machine)
-    if (max(gas.computationCost, netOf(gas)) > budget) throw new ExecutionFault('INSUFFICIENT_GAS')
+    if (checked.isGasless) checkGaslessEffects(world, checked, machine)
+    else if (max(gas.computationCost, netOf(gas)) > budget) throw new ExecutionFault('INSUFFICIENT_GAS')
   } catch (fault) {
     if (!(fault instanceof ExecutionFault)) throw fault
     machine = loadMachine(checked, digest, lendsGas)
@@ -84,18 +87,22 @@ export function execute(world: World, checked: CheckedTransaction, digest: strin
 }
 
 /** Merges the gas coins into the first, and sets the budget aside. */
-function loadMachine({ data, gasCoins, inputCoins }: CheckedTransaction, digest: string, lendsGas: boolean): Machine {
+function loadMachine(checked: CheckedTransaction, digest: string, lendsGas: boolean): Machine {
+  const { data, gasCoins, inputCoins, isGasless } = checked
   const machine = new Machine(data.sender, digest)
-  const payment = gasCoins.length === 0 && lendsGas ? [{ ...LENT_COIN, owner: data.gasData.owner }] : gasCoins
+  const payment =
+    gasCoins.length === 0 && lendsGas && !isGasless ? [{ ...LENT_COIN, owner: data.gasData.owner }] : gasCoins
   const balance = sum(payment.map((coin) => coin.balance)) - BigInt(data.gasData.budget)
   machine.gasCoin = payment[0] && machine.load({ ...payment[0], balance })
   for (const coin of inputCoins) machine.load(coin)
   return machine
 }
 
-function gasCostOf({ data, gasCoins, inputCoins }: CheckedTransaction, machine: Machine): GasCost {
+function gasCostOf({ data, gasCoins, inputCoins, isGasless }: CheckedTransaction, machine: Machine): GasCost {
   const written = machine.coins.filter((coin) => coin.state !== 'deleted').map((coin) => storageCostOf(coin.coinType))
   const deposits = sum([...gasCoins, ...inputCoins].map((coin) => coin.storageRebate)) + machine.rewrittenStorageMist
+  // The network keeps the deposits of the coins that a gasless transaction deletes.
+  if (isGasless) return { computationCost: 0n, storageCost: 0n, storageRebate: 0n, nonRefundableStorageFee: 0n }
   const storageRebate = (deposits * REFUNDED_PERCENT) / 100n
   return {
     computationCost: (MIN_COMPUTATION_UNITS + machine.extraComputationUnits) * BigInt(data.gasData.price),

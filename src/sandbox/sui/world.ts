@@ -1,4 +1,5 @@
-import type { SuiNetwork } from '../../../intents/network.ts'
+import { coinTypeOf } from '../../../chains/sui/coin-types.ts'
+import { requireAsset, type SuiNetwork } from '../../../intents/network.ts'
 import { DAY_MS } from '../../../intents/time.ts'
 import { deepBookFunctions, type OrderBook } from './deepbook.ts'
 import { FRAMEWORK_FUNCTIONS } from './framework.ts'
@@ -31,6 +32,8 @@ export class World {
   /** Addresses that the issuers of all tokens have blocked. */
   readonly denied = new Set<string>()
   gasPrice = 1000n
+  /** The protocol's list of coin types that move without gas, each with the least that it moves. */
+  readonly gaslessMinimums = new Map<string, bigint>()
   /** A node prunes checkpoints and old object versions on separate schedules, and needs both to show a transaction. */
   readonly lowestHeights = { checkpoints: 0n, objects: 0n }
   readonly #startMs = Date.now()
@@ -39,6 +42,9 @@ export class World {
 
   constructor(network: SuiNetwork) {
     this.network = network
+    for (const [symbol, minimum] of Object.entries(network.gaslessMinimums)) {
+      this.gaslessMinimums.set(coinTypeOf(requireAsset(network, symbol)), BigInt(minimum))
+    }
     this.functions = { ...FRAMEWORK_FUNCTIONS, ...deepBookFunctions(network, this.books) }
   }
 

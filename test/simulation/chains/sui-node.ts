@@ -21,7 +21,7 @@ export function suiStandIn(chain: SimulatedSui, node: SimulatedNode): StandIn {
   const executionOf = (landed: Landed<SuiTransaction>): Execution => ({
     digest: landed.transaction.hash,
     succeeded: landed.succeeded,
-    gas: GAS,
+    gas: landed.transaction.isGasless ? { computation: 0n, storage: 0n, rebate: 0n } : GAS,
     checkpoint: landed.height <= height() ? { height: landed.height, timeMs: chain.timeOf(landed.height) } : null,
     inputs: landed.transaction.coins,
     balanceChanges: [],
@@ -42,7 +42,7 @@ export function suiStandIn(chain: SimulatedSui, node: SimulatedNode): StandIn {
             digest: OBJECT_DIGEST,
             balance,
           })),
-        addressBalance: chain.addressBalance,
+        addressBalance: chain.addressBalanceAt(height(), type),
         unlisted: 0n,
         heights: [height()],
       })),

@@ -3,6 +3,7 @@ import type { Chain } from '../../../chains/chain.ts'
 import { createSuiChain } from '../../../chains/sui/chain.ts'
 import type { CoinVersion } from '../../../chains/sui/chain-data.ts'
 import { coinTypeOf, SUI_TYPE } from '../../../chains/sui/coin-types.ts'
+import { isGasless } from '../../../chains/sui/draft.ts'
 import { readDraft } from '../../../chains/sui/read-draft.ts'
 import { transactionDigest } from '../../../chains/sui/signature.ts'
 import { BUILT_IN_CATALOGUE, requireNetwork } from '../../../intents/catalogue/index.ts'
@@ -17,6 +18,7 @@ export interface SuiTransaction extends Transaction {
   readonly coins: readonly CoinVersion[]
   readonly gasCoinCount: number
   readonly lastEpoch: number
+  readonly isGasless: boolean
 }
 
 export interface SuiCoin extends CoinVersion {
@@ -39,7 +41,11 @@ export class SimulatedSui extends SimulatedChain<SuiTransaction, SuiNetwork> {
   readonly symbols = ['SUI', 'USDC']
   readonly scarce = null
   /** Of each coin type. With one, a payment can do without coins, and then nothing can void it. */
-  readonly addressBalance: bigint
+  readonly #addressBalance: bigint
+  /** Without any SUI, the wallet pays by gasless transfers. */
+  readonly #hasSui: boolean
+  /** What gasless transactions have paid into the address balance of USDC. */
+  readonly #deposits: { readonly height: number; readonly amount: bigint }[] = []
   readonly firstEpochStartMs: number
   /** The wallet's coins from each height on. */
   readonly #states: { readonly height: number; readonly coins: readonly SuiCoin[] }[]
@@ -60,14 +66,15 @@ export class SimulatedSui extends SimulatedChain<SuiTransaction, SuiNetwork> {
         }
       }).sort((a, b) => Number(b.balance - a.balance))
     // The USDC has only just arrived, so a stale server has never seen those coins.
-    const gasCoins = coinsOf('SUI')
+    this.#hasSui = random.chance(0.7)
+    const gasCoins = this.#hasSui ? coinsOf('SUI') : []
     this.#states = [
       { height: 0, coins: gasCoins },
       { height: this.head, coins: [...gasCoins, ...coinsOf('USDC')] },
     ]
     // As the public full node does, for hours on end.
     if (random.chance(0.3)) nodes[0]?.frontStaleServer(random.between(SECOND_MS, random.pick([MINUTE_MS, 2 * DAY_MS])))
-    this.addressBalance = random.chance(0.25) ? 10n ** 15n : 0n
+    this.#addressBalance = random.chance(0.25) ? 10n ** 15n : 0n
     this.firstEpochStartMs = START_MS - DAY_MS - random.pick([1000, DAY_MS / 2, DAY_MS - 120_000])
   }
 
@@ -90,6 +97,12 @@ export class SimulatedSui extends SimulatedChain<SuiTransaction, SuiNetwork> {
     return this.#states.findLast((state) => state.height <= height)?.coins ?? []
   }
 
+  addressBalanceAt(height: number, coinType: string): bigint {
+    if (coinType === SUI_TYPE) return this.#hasSui ? this.#addressBalance : 0n
+    const deposits = this.#deposits.filter((deposit) => deposit.height <= height)
+    return deposits.reduce((total, { amount }) => total + amount, this.#addressBalance)
+  }
+
   /** Its effects are final before its checkpoint is made. */
   override isFinal(): boolean {
     return true
@@ -108,22 +121,29 @@ export class SimulatedSui extends SimulatedChain<SuiTransaction, SuiNetwork> {
     if (!this.canLand(transaction) || this.world.mishap(0.1)) throw new RpcFault('The validators turned it away.')
     const succeeded = transaction.outflow === null || !this.world.mishap(0.08)
     const height = this.head + CHECKPOINT_DELAY
-    this.#states.push({ height: height - 1, coins: this.#coinsAfter(transaction, succeeded) })
-    this.land({ transaction, height, succeeded, fee: SUI_FEE_MIST })
+    const coins = this.#coinsAfter(transaction, succeeded)
+    const isUsedUp = (coin: SuiCoin): boolean =>
+      transaction.isGasless && succeeded && coin.lastTransaction === transaction.hash
+    this.#states.push({ height: height - 1, coins: coins.filter((coin) => !isUsedUp(coin)) })
+    for (const { balance } of coins.filter(isUsedUp)) this.#deposits.push({ height, amount: balance })
+    if (transaction.isGasless) this.world.note(transaction.outflow ? 'gasless payment' : 'gasless void')
+    this.land({ transaction, height, succeeded, fee: transaction.isGasless ? 0n : SUI_FEE_MIST })
   }
 
   /** It uses one or two of its coins, and two of a type are merged. */
   sendWalletsOwn(): void {
     const { random } = this.world
     const held = this.coinsAt(Infinity)
+    if (held.length === 0) return
     const coins = [...new Set([random.pick(held), random.pick(held)])]
     const hash = random.bytes(16).toString('hex')
     const own = { identity: hash, hash, signed: '', outflow: null, maxFee: SUI_FEE_MIST }
-    this.offer({ ...own, coins, gasCoinCount: 0, lastEpoch: Infinity })
+    this.offer({ ...own, coins, gasCoinCount: 0, lastEpoch: Infinity, isGasless: false })
   }
 
   protected parse(unsigned: string): SuiTransaction {
-    const { action, gasCoins, gasBudget, lastEpoch } = readDraft(this.network, unsigned)
+    const draft = readDraft(this.network, unsigned)
+    const { action, gasCoins, gasBudget, lastEpoch } = draft
     const others = action.kind === 'void' ? [action.coin ?? []].flat() : action.sources.coins
     return {
       identity: transactionDigest(base64.decode(unsigned)),
@@ -135,6 +155,7 @@ export class SimulatedSui extends SimulatedChain<SuiTransaction, SuiNetwork> {
       coins: [...gasCoins, ...others].map(({ objectId, version }) => ({ objectId, version: BigInt(version) })),
       gasCoinCount: gasCoins.length,
       lastEpoch,
+      isGasless: isGasless(draft),
     }
   }
 

@@ -8,6 +8,7 @@ import { Account, type AccountCall, type Answer, type Credential } from '../../.
 import type { Services } from '../../../src/account/common/context.ts'
 import type { OperationInput, OperationName, OperationReply } from '../../../src/account/operations.ts'
 import type { Config } from '../../../src/config.ts'
+import { OPTIONAL_FORMS } from '../../../src/protocol/accept.ts'
 import { NO_OPERATOR } from '../../support/no-operator.ts'
 import type { SimulatedChain } from '../chains/chain.ts'
 import type { Timer } from './clock.ts'
@@ -87,7 +88,7 @@ export class Host {
     const answer = await new Promise<Answer<OperationReply<Name>> | null>((resolve, reject) => {
       this.#callsUnderWay.add(resolve)
       this.#awake()
-        .run(name, { ...call, requestId: 'request', isFollowUp: false }, input)
+        .run(name, { ...call, accepts: OPTIONAL_FORMS, requestId: 'request', isFollowUp: false }, input)
         .then(resolve, reject)
         .finally(() => this.#callsUnderWay.delete(resolve))
     })
