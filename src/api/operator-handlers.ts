@@ -3,7 +3,9 @@ import { isoTime, SECOND_MS } from '../../intents/time.ts'
 import { type OperatorClient, operatorOf } from '../operator/client.ts'
 import type { ControlsEdit } from '../operator/controls.ts'
 import type { Page, PageQuery } from '../protocol/common.ts'
+import { diagnosisOf } from '../protocol/doctor.ts'
 import type { RouteName } from '../protocol/routes.ts'
+import { modelFetch } from './agent/model-fetch.ts'
 import type { HandledRequest, Handler } from './handler.ts'
 
 /** These routes concern no account. Anyone but support is sent to their own, which refuses them and records it. */
@@ -69,6 +71,13 @@ const listAttention: Handler<'listAttention'> = async (request) => {
   return { ...pageAtOffset(oldestFirst, query, total), total, networks }
 }
 
+/** The doctor's checks, made with the deployed secrets and from Cloudflare's own addresses. */
+const runDoctor: Handler<'runDoctor'> = async (request) => {
+  await admit(request)
+  const { diagnose } = await import('../doctor/diagnose.ts')
+  return diagnosisOf(await diagnose(request.config, { modelFetch: modelFetch(request.http.env.ACCOUNTS) }))
+}
+
 function pageAtOffset<Item>(items: readonly Item[], { cursor, limit }: PageQuery, total: number): Page<Item> {
   const end = Number(cursor ?? 0) + limit
   return { items: items.slice(end - limit, end), next: end < total ? String(end) : null }
@@ -82,4 +91,5 @@ export const OPERATOR_HANDLERS = {
   denyAddresses: editDenyList('add'),
   undenyAddresses: editDenyList('remove'),
   listAttention,
+  runDoctor,
 } satisfies { [Name in RouteName]?: Handler<Name> }

@@ -13,7 +13,6 @@ import type { HandledRequest, Handler, Http } from './handler.ts'
 import { type Input, readIdempotency, readInput } from './input.ts'
 import { intentsNamedIn } from './logged-intents.ts'
 import { OPERATOR_HANDLERS } from './operator-handlers.ts'
-import { runDoctor } from './run-doctor.ts'
 
 export type PrivateRouteName = Exclude<RouteName, 'getHealth'>
 
@@ -36,7 +35,6 @@ const startSession: Handler<'startSession'> = async ({ input, account, config })
 /** Every other route needs work in the Worker, and the type makes sure that none is left out. */
 const HANDLERS: { [Name in Exclude<PrivateRouteName, AccountRouteName>]: Handler<Name> } = {
   startSession,
-  runDoctor,
   ...AGENT_HANDLERS,
   ...OPERATOR_HANDLERS,
 }

@@ -18,7 +18,7 @@ export async function openSupportApi(options: SupportOptions): Promise<Api> {
   const baseUrl = options.url ?? ownUrl
   if (!baseUrl) throw usageFailure('Name the Worker with --url or PROVISO_URL.')
   const { error } = HostUrlSchema.safeParse(baseUrl)
-  if (error) throw usageFailure(`--url: ${error.issues[0]?.message}`)
+  if (error) throw usageFailure(`The Worker's URL: ${error.issues[0]?.message}`)
 
   const isSandbox = profile === SANDBOX_PROFILE && baseUrl === ownUrl
   const saved = await readEnvFile(join(isSandbox ? configFolder(profile) : '.', SECRETS_FILE))
