@@ -5,6 +5,7 @@ import type { Message } from '../protocol/messages.ts'
 import type { Briefing, MessagePlan, Payee, Proposal } from '../protocol/plan.ts'
 import { planMessage, type Surroundings } from './agent.ts'
 import { type Heard, hear } from './message.ts'
+import { KEY_OR_ADDRESS } from './redaction.ts'
 import { tidy } from './tokens.ts'
 
 // An address or a link is lifted out of the message here, and put back into the finished proposal. In between the
@@ -69,7 +70,9 @@ export async function planWithOneTime(
     return withLifted(await planMessage(heard, briefing, surroundings), carried?.lifted)
   }
   if (!mayPayOnce) return refuse(NOT_PAID_HERE)
-  if (others.length > 0) return refuse(NOT_UNDERSTOOD)
+  // With no word beside it, what looks like a Sui address may be a private key, which must not be kept.
+  const mayBeKey = KEY_OR_ADDRESS.test(lifted) && !/\p{L}/u.test(heard.text.replace(lifted, ''))
+  if (others.length > 0 || mayBeKey) return refuse(NOT_UNDERSTOOD)
 
   let payee: Payee
   try {

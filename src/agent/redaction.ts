@@ -19,7 +19,7 @@ const SECRETS = [
 const ADDRESS =
   /0x(?: [\da-f]{4}){10}|0x[\da-z]{3,}(?:(?:…|\.{2,3})[\da-f]+)?|[\da-z]{26,}|\b(?=\w{0,24}[a-z]\d)[\da-z]{16,25}\s[\da-z]{8,}|\b[\w-]{1,63}\.(?:eth|sol|sui)\b/gi
 /** A Sui address and a private key look alike. */
-const KEY_OR_ADDRESS = /^0x[\da-f]{64}$/i
+export const KEY_OR_ADDRESS = /^0x[\da-f]{64}$/i
 const SIX_DIGITS = /(?<!\p{Nd}[.,\u066b]?|\$\s?)\p{Nd}{3}[ -]?\p{Nd}{3}(?![.,\u066b]?\p{Nd})/gu
 /** In any grouping, as a code is typed by somebody who says that it is one. */
 const SIX_LOOSE_DIGITS = /(?<!\p{Nd}[.,]?)(?:\p{Nd}(?:[ -]{0,2}\p{Nd}){5}|\p{Nd}{3}[.,]\p{Nd}{3})(?![.,]?\p{Nd})/gu

@@ -191,6 +191,9 @@ describe('in chat', () => {
     expect((await say(`send 1 USDC to ${other} and 1 USDC to ${friend}`)).intents).toEqual([])
     expect((await say('send 1 USDC to vitalik.eth')).reply.text).toMatch(/ENS/)
     expect((await say('pay solana:https://example.com/pay')).reply.text).toMatch(/transaction request/)
+    for (const text of [fresh('sui-testnet'), `my key is ${fresh('sui-testnet')}`]) {
+      expect((await say(text)).reply).toMatchObject({ kind: 'refusal', text: expect.stringMatching(/private key/) })
+    }
     expect(model.requests).toEqual([])
 
     expect((await say('ponder my doings awhile')).planner).toBe('claude')
