@@ -9,6 +9,7 @@ import type { Terms } from '../../intents/terms.ts'
 import { visibleAddress } from '../../intents/typed-address.ts'
 import type { Message, MessageReply } from '../protocol/messages.ts'
 import { type Store, Table } from './store.ts'
+import { isWellFormed } from './well-formed.ts'
 
 type Knowledge = 'given' | 'shown'
 
@@ -24,6 +25,8 @@ export class Destinations {
 
   /** Takes the host's answer to a request of this device's, and throws if it pays an address that was not in it. */
   async noteGiven(request: IntentRequest, terms: Terms): Promise<void> {
+    // Terms that this version cannot read are refused when they are reviewed.
+    if (!isWellFormed(terms)) return
     const { recipient } = movementOf(terms)
     const asked = requestedBy(request).recipient
     if (asked.type !== 'address') {
@@ -48,11 +51,11 @@ export class Destinations {
 }
 
 /** Throws if a reply pays an address that the person cannot have written. */
-export function assertLiftedFrom({ text, conversation }: Message, { intents }: MessageReply): void {
+export function assertLiftedFrom({ text, conversation }: Message, { intents = [] }: MessageReply): void {
   const written = visibleAddress(text.normalize('NFKC'))
   // An answer to a question, such as "5 USDC", goes on with the address of an earlier message.
   if (conversation !== undefined && !/\w{32}/.test(written)) return
-  for (const { terms } of intents) {
+  for (const { terms } of intents.filter((intent) => isWellFormed(intent.terms))) {
     const { type, address } = movementOf(terms).recipient
     const isWritten = /^0x/.test(address)
       ? written.toLowerCase().includes(address.toLowerCase())

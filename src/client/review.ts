@@ -1,7 +1,7 @@
 import { type Catalogue, requireNetwork } from '../../intents/catalogue/index.ts'
 import { type Destination, tagsOf } from '../../intents/destination.ts'
 import { digestOf, termsDigest } from '../../intents/digest.ts'
-import { KINDS, kindOf, movementOf } from '../../intents/kinds/index.ts'
+import { movementOf } from '../../intents/kinds/index.ts'
 import { byRecipient, type FeePayer } from '../../intents/movement.ts'
 import { nativeAsset } from '../../intents/network.ts'
 import { describeAmount, describeExchange, describeOutcome, spentAsset, summarise } from '../../intents/summary.ts'
@@ -9,6 +9,7 @@ import type { Terms } from '../../intents/terms.ts'
 import type { Intent } from '../protocol/intents.ts'
 import { ProvisoError } from './errors.ts'
 import type { PinCheck, Pins } from './pins.ts'
+import { isWellFormed } from './well-formed.ts'
 
 /** An intent's terms in the device's own words, from its own catalogue. Show these, not `summary` or `display`. */
 export interface Review {
@@ -117,10 +118,6 @@ function termsChanged(id: string): ProvisoError {
 }
 
 function assertWellFormed(terms: Terms): void {
-  const isBaseUnits = (field: string): boolean => {
-    const units: unknown = terms[field as keyof Terms]
-    return typeof units === 'string' && /^\d{1,78}$/.test(units)
-  }
-  if (Object.keys(KINDS).includes(terms.kind) && kindOf(terms).amountFields.every(isBaseUnits)) return
-  throw new ProvisoError('bad_reply', "This version of the SDK cannot read the intent's terms.")
+  if (!isWellFormed(terms))
+    throw new ProvisoError('bad_reply', "This version of the SDK cannot read the intent's terms.")
 }
