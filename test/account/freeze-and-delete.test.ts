@@ -169,6 +169,7 @@ describe('deleting the account', () => {
       passkeyCount: 0,
       totp: { enrolled: false, lockedUntil: null, recoveryCodesLeft: 0 },
       frozen: true,
+      suspended: false,
     })
     expect((await user.call('listContacts')).items).toEqual([])
     expect((await bot.refused('getAccount')).status).toBe(401)

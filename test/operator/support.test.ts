@@ -7,6 +7,7 @@ import { createIssuer, generateIssuerKeys } from '../../src/sandbox/issuer.ts'
 import { serve } from '../../src/sandbox/loopback.ts'
 import { auditOf, DAY, HOUR, NETWORK, newAddress, newContact, pay } from '../account/helpers.ts'
 import { cliIn, scratchFolder } from '../cli/harness.ts'
+import { carefreeUser, deviceOf } from '../client/device.ts'
 import { type TestUser, transfer, useSandbox } from '../support/index.ts'
 
 const sandbox = await useSandbox({ networks: [NETWORK, 'solana-devnet'] })
@@ -144,6 +145,17 @@ test('a pause stops one network for everyone, and the same request works after i
   await support.call('unpause', { body: { networks: [NETWORK] } })
   expect((await user.finish(await user.get(released))).status).toBe('confirmed')
   expect((await user.finish(await user.call('proposeIntent', request))).status).toBe('confirmed')
+})
+
+test('a payment through the SDK waits out a short pause, and is made once', async () => {
+  const user = await carefreeUser(sandbox)
+  const { proviso } = await deviceOf(user)
+  await support.call('pause', { body: {} })
+  const payment = proviso.execute(pay('5'), { idempotencyKey: 'rent' })
+  await expect.poll(() => sandbox.logs.slice(-3).join()).toContain('"code":"paused"')
+  await support.call('unpause', { body: {} })
+  expect((await payment).status).toBe('confirmed')
+  expect(await user.balance(NETWORK, 'USDC', 'Alice')).toBe(5_000_000n)
 })
 
 test('a denied address is refused as a contact and as a recipient, in flight too', async () => {
