@@ -10,7 +10,7 @@ import { cliIn, scratchFolder } from '../cli/harness.ts'
 import { carefreeUser, deviceOf } from '../client/device.ts'
 import { type TestUser, transfer, useSandbox } from '../support/index.ts'
 
-const sandbox = await useSandbox({ networks: [NETWORK, 'solana-devnet'] })
+const sandbox = await useSandbox({ networks: [NETWORK, 'solana-devnet', 'sui-testnet'] })
 const { controls } = sandbox
 const support = sandbox.caller(sandbox.supportToken)
 const about = ({ profile }: TestUser) => ({ params: { user: profile.userId } })
@@ -173,6 +173,8 @@ test('a denied address is refused as a contact and as a recipient, in flight too
   expect(await user.get(waiting)).toMatchObject({ status: 'cancelled', refusal })
   expect(await user.refused('proposeIntent', { body: pay('7') })).toMatchObject(refusal)
   expect(await user.refused('addContact', newContact('Carol', stranger.toLowerCase()))).toMatchObject(refusal)
+  const once = { body: { ...pay('7'), to: { address: stranger } }, headers: { 'proviso-accept': 'one-time' } }
+  expect(await user.refused('proposeIntent', once)).toMatchObject(refusal)
   await user.finish(await user.call('cancelIntent', { id: sent.id }))
   expect(await user.balance(NETWORK, 'USDC', 'Alice')).toBe(0n)
 
