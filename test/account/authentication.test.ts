@@ -70,7 +70,7 @@ describe('every route in the OpenAPI document', async () => {
   /** Listed here, apart from the product's table, so that a new route is closed to bots until someone decides. */
   const FOR_BOTS = `proposeIntent listIntents getIntent releaseIntent submitIntent cancelIntent sendMessage
     declineIntent retryIntent getConversation listTools runTool getAccount getBalances getPrices getNetworks getLimits listContacts getPolicy
-    listChanges listAudit getRefusals freeze`.split(/\s+/)
+    listActivity listChanges listAudit getRefusals freeze`.split(/\s+/)
   const FOR_SUPPORT = `readHandoff freezeUser getUser listUserIntents getUserIntent listUserActivity
     suspendUser unsuspendUser getPause runDoctor
     pause unpause listDeniedAddresses denyAddresses undenyAddresses listAttention`.split(/\s+/)

@@ -3,7 +3,7 @@ import { auditOf, pay, policyPatch } from '../account/helpers.ts'
 import { HOUR } from '../lifecycle/harness.ts'
 import { type TestUser, transfer, useSandbox } from '../support/index.ts'
 
-const MAX_ACCOUNT_BYTES = 1_000_000
+const MAX_ACCOUNT_BYTES = 1_400_000
 const sandbox = await useSandbox({
   settings: { maxAccountBytes: MAX_ACCOUNT_BYTES, policy: { defaults: { mainnet: { coolingOffSeconds: 0 } } } },
 })
