@@ -72,7 +72,7 @@ describe('every route in the OpenAPI document', async () => {
     declineIntent retryIntent getConversation listTools runTool getAccount getBalances getPrices getNetworks getLimits listContacts getPolicy
     listActivity listChanges listAudit getRefusals freeze`.split(/\s+/)
   const FOR_SUPPORT = `readHandoff freezeUser getUser listUserIntents getUserIntent listUserActivity
-    suspendUser unsuspendUser getPause runDoctor
+    suspendUser hintIncoming unsuspendUser getPause runDoctor
     pause unpause listDeniedAddresses denyAddresses undenyAddresses listAttention`.split(/\s+/)
 
   const intent = await bot.propose(pay('1'))
