@@ -3,7 +3,9 @@ import { Webhook } from 'standardwebhooks'
 interface ProvisoEvent {
   readonly type: string
   readonly timestamp: string
-  readonly data: { readonly user: string; readonly id: string }
+  /** An event about a payment also has the rest, which is enough to word a push. */
+  readonly data: Record<'user' | 'id', string> &
+    Partial<Record<'status' | 'kind' | 'amount' | 'asset' | 'network', string>>
 }
 
 /** Throws unless it was signed lately with `WEBHOOK_SECRET`. */

@@ -1,8 +1,11 @@
 import { randomBytes } from 'node:crypto'
-import { toHex } from 'viem'
+import { type Address, erc20Abi, toHex } from 'viem'
 import { afterAll, expect, test } from 'vitest'
 import { createEvmChain } from '../../chains/evm/chain.ts'
+import { approveCall } from '../../chains/evm/tokens.ts'
 import type { Blank, IncomingTransfer } from '../../chains/incoming.ts'
+import { requireAsset } from '../../intents/network.ts'
+import { OPERATOR } from '../../src/sandbox/evm/anvil.ts'
 import { startEvm } from '../../src/sandbox/evm/start.ts'
 import { proxy, rpcError } from '../evm/proxy.ts'
 
@@ -81,4 +84,17 @@ test('without it, logs are read in parts, and the coin is known by its amount al
     { symbol: 'ETH', amount: 5n, hash: null },
     { symbol: 'USDC', amount: 7n },
   ])
+})
+
+test('a token that is taken under an allowance leaves a blank', async () => {
+  const { owner, readOn } = await watched(Infinity)
+  const token = requireAsset(evm.network, 'USDC').address as Address
+  await evm.fund(owner, 'USDC', 7n)
+  await evm.fund(owner, 'ETH', 10n ** 18n)
+  await node.call('anvil_impersonateAccount', owner)
+  await node.call('eth_sendTransaction', { from: owner, to: token, data: approveCall(token, OPERATOR, 3n).data })
+  await node.call('anvil_mine', 1)
+  await readOn()
+  await evm.anvil.write(token, erc20Abi, 'transferFrom', [owner, OPERATOR, 3n])
+  expect(await readOn()).toMatchObject({ transfers: [], blanks: [{ reason: 'sent_elsewhere' }] })
 })

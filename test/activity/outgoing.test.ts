@@ -44,3 +44,14 @@ test('it filters and pages, and a key that is limited to some contacts sees only
   expect((await user.refused('listActivity', { query: { contact: 'Nobody' } })).code).toBe('not_found')
   expect((await user.refused('listActivity', { query: { since: 'last week' } })).code).toBe('invalid_request')
 })
+
+test("a payment to the user's own wallet moves only its fee", async () => {
+  const user = await userWithoutCodes(sandbox)
+  const { outcome } = await pay(user, { ...transfer(EVM, '0.01', 'ETH'), to: { address: user.address(EVM) } })
+  expect(outcome?.sold).toBe('0')
+  const { items, gaps } = await user.call('listActivity')
+  expect({ gaps, amounts: items.map(({ amount }) => amount).sort() }).toEqual({
+    gaps: [],
+    amounts: ['0', '10', '100000'],
+  })
+})

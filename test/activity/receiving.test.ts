@@ -126,6 +126,7 @@ describe.each(CHAINS)('on $network', ({ network, coin, one, priceUsd, starting }
     await pay(user, transfer(network, '12.345678', 'USDC'))
     await pay(payer, transfer(network, '0.25', coin, 'Payee'))
     await pay(user, transfer(network, '0.123456789', coin, 'Bob'))
+    await pay(user, { ...transfer(network, '1.5', 'USDC'), to: { address: (await sandbox.user()).address(network) } })
     await pay(user, swap(network, '33.333333', 'USDC', coin))
     await pay(user, swap(network, '0.777777777', coin, 'USDC'))
     const doomed = await user.release(swap(network, '50', 'USDC', coin))
@@ -229,4 +230,13 @@ test('a flood of dust takes few lines, which still add up', async () => {
   const dust = (await list()).items.filter((item) => item.dust)
   expect(dust).toHaveLength(101)
   expect(dust.filter(({ count }) => count > 1)).toMatchObject([{ count: 30, amount: '0.00003' }])
+})
+
+test('the CLI shows a note, and a spreadsheet cannot take it for a formula', async () => {
+  const user = await userWithoutCodes(sandbox)
+  const env = { PROVISO_URL: sandbox.api, PROVISO_TOKEN: user.profile.token }
+  await pay(user, { ...transfer(EVM, '4', 'USDC'), note: '=1+1' })
+  const { stdout } = await cliIn(scratchFolder())(`activity -n ${EVM} --direction out`, { env })
+  expect(stdout).toMatch(/base-sepolia +Sent 4 USDC to Alice +\$4\.00 +\$[\d.]+ +=1\+1/)
+  expect((await exportedTotals(user, EVM, { ETH: 18, USDC: 6 })).rows.at(-1)?.note).toBe("'=1+1")
 })

@@ -1,8 +1,8 @@
-import { type Address, encodeFunctionData, type Hex, toHex } from 'viem'
+import { type Address, encodeFunctionData, type Hex, size, toHex } from 'viem'
 import type { EvmNetwork } from '../../../intents/network.ts'
 import { MINUTE_MS, SECOND_MS } from '../../../intents/time.ts'
 import type { RpcBatcher } from '../../nodes/rpc-batcher.ts'
-import { ask, mapQuery, orNull, type Query, read, together } from '../query.ts'
+import { ask, askQuantity, mapQuery, orNull, type Query, read, together } from '../query.ts'
 import { TOKEN_ABI } from '../tokens.ts'
 import { readCount } from '../wallet.ts'
 
@@ -37,11 +37,13 @@ export function readMark({ assets }: EvmNetwork, owner: string, height: number):
   const block = toHex(height)
   const data = encodeFunctionData({ abi: TOKEN_ABI, functionName: 'balanceOf', args: [owner as Address] })
   const balances = assets.map(({ address, symbol }) => {
+    // Before a token was deployed, its address does not answer with a word.
     const balance = address
-      ? ask<Hex>('eth_call', { to: address, data }, block)
-      : ask<Hex>('eth_getBalance', owner, block)
-    // A token that was not yet deployed answers with nothing.
-    return mapQuery(balance, (word) => [symbol, word === '0x' ? 0n : BigInt(word)] as const)
+      ? mapQuery(ask<Hex>('eth_call', { to: address, data }, block), (output) =>
+          size(output) === 32 ? BigInt(output) : 0n,
+        )
+      : askQuantity('eth_getBalance', owner, block)
+    return mapQuery(balance, (units) => [symbol, units] as const)
   })
   const state = orNull(together([readCount(owner, block), together(balances)]), ({ message }) =>
     IS_DISCARDED.test(message),

@@ -5,6 +5,7 @@ import { read, together } from '../query.ts'
 import { CoinSearch } from './coin.ts'
 import { isRealTransfer, readLogs, transfersIn } from './logs.ts'
 import { heightBefore, type Mark, readHeader, readMark } from './marks.ts'
+import { mismatchesIn } from './own.ts'
 
 const LOGS_PER_READING = 50
 const RECENT_MARKS_KEPT = 4
@@ -64,11 +65,16 @@ export async function readIncoming(
     owner,
     logs.filter(({ blockNumber }) => Number(blockNumber) <= end.height),
   )
-  const unlogged: Blank[] = []
-  if (range.afterHeight > start.height) {
-    const { timeMs } = await read(node, readHeader(range.afterHeight))
-    unlogged.push({ reason: 'no_history', sinceMs: start.timeMs, untilMs: timeMs })
-  }
+  const unlogged: Blank[] =
+    range.afterHeight > start.height
+      ? [
+          {
+            reason: 'no_history',
+            sinceMs: start.timeMs,
+            untilMs: (await read(node, readHeader(range.afterHeight))).timeMs,
+          },
+        ]
+      : mismatchesIn(network, start, end, own.landings, tokens)
 
   const marks = end.height <= start.height ? surviving : [...surviving, end]
   const base = marks.findLast(({ height }) => height <= finalized.height) ?? (marks[0] as Mark)

@@ -29,12 +29,13 @@ export function figuresOf({ release, terms, appraisal, statusAtMs }: ReleasedInt
   if (!landing) return null
   const movement = movementOf(terms)
   const isPaid = landing === observation && landing.succeeded
+  const isToSelf = !movement.exchange && movement.recipient.address === movement.from
   const fee = sum(landings.map((each) => each.fee))
   return {
     landing,
     isPayment: landing === observation,
     atMs: landing.blockTimeMs ?? statusAtMs,
-    sold: isPaid ? (landing.sold ?? movement.leaves.amount) : 0n,
+    sold: isPaid && !isToSelf ? (landing.sold ?? movement.leaves.amount) : 0n,
     received: isPaid ? landing.received : null,
     fee,
     netFee: sendersShare(movement, fee - sum(landings.map(({ refund = 0n }) => refund))),

@@ -6,7 +6,7 @@ const DETAILS: Record<Gap['reason'], string> = {
   catching_up: 'This part is still being read. Ask again for more.',
   unreachable: 'No node could be asked what has arrived. Ask again later.',
   no_history: 'The node does not serve the history of this time, so money may have arrived that is not listed.',
-  sent_elsewhere: 'The wallet made a transaction that this host cannot account for, and what it moved is not listed.',
+  sent_elsewhere: 'The wallet spent in a way that this host cannot account for, and what that moved is not listed.',
 }
 
 export function gapOf(
