@@ -48,8 +48,17 @@ export function isCloseName(wanted: string, known: string): boolean {
   const slips = wanted.length > 4 ? 2 : 1
   const isNear = (part: string): boolean =>
     (wanted.length > 2 && part.startsWith(wanted)) ||
+    isOneSlipFrom(wanted, part) ||
     (Math.abs(wanted.length - part.length) <= slips && distance(wanted, part) <= slips)
   return isNear(known) || known.split(' ').some(isNear) || wanted.split(' ').includes(known)
+}
+
+/** One letter is added, missing or wrong, or two neighbours have changed places. */
+export function isOneSlipFrom(typed: string, word: string): boolean {
+  if (Math.abs(typed.length - word.length) > 1) return false
+  const at = [...typed].findIndex((letter, place) => letter !== word[place])
+  const swapped = typed.slice(0, at) + typed.charAt(at + 1) + typed.charAt(at) + typed.slice(at + 2)
+  return distance(typed, word) <= 1 || swapped === word
 }
 
 function withoutMarks(text: string): string {

@@ -57,9 +57,18 @@ export async function scoreCase(labelled: Case, model: ModelAccess | null): Prom
   const got = proposalsOf(last).join('; ') || (last.plan.reply?.text ?? '')
 
   const [choice] = last.plan.reply?.choices ?? []
-  const tapped = choice && labelled.expect !== 'ask' ? judge(labelled, await say(choice.text)) : undefined
+  const next = choice && labelled.expect !== 'ask' ? await say(choice.text) : undefined
+  const tapped = next && judge(labelled, next)
   const isOneTapAway = verdict === 'asked' && tapped === 'right' && !isAnswer(labelled.expect)
-  return { verdict: isOneTapAway ? 'tap' : verdict, got, isMisoffered: tapped === 'wrong' }
+  return {
+    verdict: isOneTapAway ? 'tap' : verdict,
+    got,
+    isMisoffered:
+      tapped === 'wrong' &&
+      Boolean(choice?.text.endsWith('?')) &&
+      !isAnswer(labelled.expect) &&
+      proposalsOf(next as Played).length > 0,
+  }
 }
 
 function proposalsOf({ plan }: Played): string[] {
@@ -89,6 +98,7 @@ function judge({ expect, replaces }: Case, played: Played): Verdict {
   const { plan, subjects } = played
   const proposals = proposalsOf(played)
   const atFaceValue = (label: string): string => label.replace(/\$([\d.]+ (DB)?USDC)/, '$1')
+  if ((plan.freeze && expect !== 'freeze') || (plan.cancellations && expect !== 'cancel')) return 'wrong'
   const missing = Array.isArray(expect) ? expect.map(atFaceValue) : []
   for (const proposal of proposals.map(atFaceValue)) {
     if (!missing.includes(proposal)) return 'wrong'
@@ -99,6 +109,8 @@ function judge({ expect, replaces }: Case, played: Played): Verdict {
   if (isAnswer(expect)) return plan.reply?.kind === 'answer' && answers(plan.reply.text, expect) ? 'right' : 'asked'
   if (Array.isArray(expect)) return missing.length === 0 ? 'right' : 'asked'
   if (expect === 'nothing') return 'right'
+  if (expect === 'freeze' || expect === 'cancel')
+    return plan[expect === 'freeze' ? 'freeze' : 'cancellations'] ? 'right' : 'asked'
   const isRight =
     expect === 'ask' ? plan.reply?.kind === 'question' : plan.reply?.kind === 'answer' && subjects.includes(expect)
   return isRight ? 'right' : 'asked'

@@ -3,10 +3,13 @@ import { isPermanent, Problem } from '../../intents/problem.ts'
 import type { Progress } from '../protocol/messages.ts'
 import type { Briefing, MessagePlan } from '../protocol/plan.ts'
 import type { ModelSettings } from './claude/planner.ts'
-import { guess, isAddition, replacing, understand, withoutCorrection } from './grammar/grammar.ts'
+import { readControl } from './controls.ts'
+import { type Fallback, fallBack, namesOtherCurrency, withFragment } from './fallback.ts'
+import { isAddition, replacing, understand, withoutCorrection } from './grammar/grammar.ts'
 import { type Dialect, readTerms, type Term } from './grammar/terms.ts'
 import { ground } from './grounding.ts'
 import { type Heard, withNames } from './message.ts'
+import { acceptedOffer } from './offers/offers.ts'
 import { planSteps } from './plan.ts'
 import { type Memory, NO_MEMORY, proposing, type Step } from './step.ts'
 import { toolboxFor } from './tools/tools.ts'
@@ -35,9 +38,8 @@ interface ParsedMessage {
   readonly world: World
 }
 
-interface Decision {
+interface Decision extends Fallback {
   readonly planner: MessagePlan['planner']
-  readonly steps: readonly Step[]
 }
 
 /** Decides what a message leads to: by the grammar if it understands every word, and otherwise by the model. */
@@ -46,28 +48,51 @@ export async function planMessage(heard: Heard, briefing: Briefing, surroundings
   const { text, refusal, payees } = withNames(heard, briefing)
   const memory: Memory = briefing.memory ? JSON.parse(briefing.memory) : NO_MEMORY
   const dialect = { catalogue, notation: heard.notation, payees }
-  const world = { catalogue, account, payees, usableNetworks: briefing.usableNetworks }
+  const world = { catalogue, account, payees, usableNetworks: briefing.usableNetworks, nowMs: briefing.nowMs }
   const terms = readTerms(text, dialect)
 
-  const understood: Step[] | undefined = refusal
-    ? [{ do: 'refuse', refusal }]
-    : understand(terms, memory, briefing.lastProposed.length > 0)
   const parsed = { text, terms, locale: heard.locale, dialect, memory, world }
+  const understood: readonly Step[] | undefined = refusal ? [{ do: 'refuse', refusal }] : readExactly(parsed, briefing)
   const model = heard.mayUseModel ? surroundings.model : null
-  const { planner, steps } = understood ? byGrammar(understood) : await passOn(parsed, { ...surroundings, model })
+  const { planner, steps, fragment } = understood
+    ? byGrammar(understood)
+    : await passOn(parsed, { ...surroundings, model })
 
   const planned = await planSteps(steps, world, {
     text,
-    memory,
+    // Offers and fragments stand for one message.
+    memory: { ...memory, offers: undefined, fragment: undefined },
     notation: heard.notation,
     lastProposed: briefing.lastProposed,
   })
+  const next = fragment ? { ...planned.memory, fragment } : planned.memory
   return {
     ...planned.plan,
     planner,
     text,
-    memory: planned.memory === NO_MEMORY ? null : JSON.stringify(planned.memory),
+    memory: next === NO_MEMORY ? null : JSON.stringify(next),
   }
+}
+
+/** The steps of a message that leaves nothing to guess. */
+function readExactly({ text, terms, memory }: ParsedMessage, briefing: Briefing): readonly Step[] | undefined {
+  const accepted = acceptedOffer(text, terms, memory)
+  if (accepted) return accepted
+  const control = readControl(terms)
+  // Straight after a proposal, "cancel the payment" means that one.
+  const isTakeBack =
+    control?.action === 'cancel' &&
+    control.isSingle &&
+    !control.contact &&
+    memory.drafts.length > 0 &&
+    briefing.isLastOpen
+  const last = briefing.isLastOpen ? 'open' : briefing.lastProposed.length > 0 ? 'ended' : 'none'
+  const steps = understand(terms, memory, last)
+  if (control?.isAsked && !(isTakeBack && steps)) return [{ do: 'control', control }]
+  if (namesOtherCurrency(terms)) return [{ do: 'say', kind: 'refusal', text: SAY.dollarsOnly }]
+  // "Speed up my transaction" holds only words that a question might.
+  if (control && steps?.every((step) => step.do === 'read')) return undefined
+  return steps && withFragment(steps, memory)
 }
 
 function byGrammar(steps: readonly Step[]): Decision {
@@ -75,15 +100,13 @@ function byGrammar(steps: readonly Step[]): Decision {
 }
 
 async function passOn(parsed: ParsedMessage, { model, catalogue, onProgress }: Surroundings): Promise<Decision> {
-  const guessed = guess(parsed.terms)
+  const { terms, memory, dialect, world } = parsed
   const settle = await model?.reserve()
   if (!model || typeof settle !== 'function') {
-    const text = settle === 'spent' ? SAY.budgetSpent : settle === 'busy' ? SAY.modelBusy : SAY.notUnderstood
-    // A correction that was not understood can be worded again.
-    const isAside = parsed.memory.drafts.length > 0 && parsed.terms.some((term) => term.correction)
-    return byGrammar(
-      guessed ?? [parsed.memory.pending ? { do: 'ask_again' } : { do: 'say', kind: 'question', text, isAside }],
-    )
+    const { steps, fragment, isLookUp } = await fallBack(terms, memory, dialect, world)
+    const text = settle === 'spent' ? SAY.budgetSpent : SAY.modelBusy
+    const why: Step[] = settle && !isLookUp ? [{ do: 'say', kind: 'question', text, isAside: true }] : []
+    return { planner: 'grammar', steps: [...why, ...steps], fragment }
   }
 
   let usedTokens = 0
@@ -93,11 +116,13 @@ async function passOn(parsed: ParsedMessage, { model, catalogue, onProgress }: S
   try {
     const { consultClaude } = await import('./claude/planner.ts')
     const steps = await consultClaude({ ...parsed, model, toolbox: toolboxFor(catalogue), onTokens, onProgress })
+    if (steps.length === 0) return { planner: 'claude', ...(await fallBack(terms, memory, dialect, world)) }
     return { planner: 'claude', steps: checked(steps, parsed) }
   } catch (error) {
     if (!(error instanceof Problem)) throw error
     if (isPermanent(error.code)) return { planner: 'claude', steps: [{ do: 'refuse', refusal: error.toRefusal() }] }
-    if (guessed && error.code === 'model_unavailable') return byGrammar(guessed)
+    const fallback = error.code === 'model_unavailable' ? await fallBack(terms, memory, dialect, world) : undefined
+    if (fallback?.isLookUp) return byGrammar(fallback.steps)
     throw error
   } finally {
     await settle(usedTokens)

@@ -33,6 +33,8 @@ export interface Draft extends Slots {
   readonly likelyNetworks?: readonly NetworkId[]
   /** What a model supplied that is not in the user's own words. `request` is the asking itself. */
   readonly doubts?: readonly (Slot | 'request')[]
+  /** It was pieced together, and not read. Unconfirmed, it is only offered; accepted, it needs approval. */
+  readonly guess?: 'unconfirmed' | 'accepted'
 }
 
 export interface Question {
@@ -54,4 +56,26 @@ export function targetOf({ kind, asset, buy, recipient = '' }: Draft): string {
 
 export function payeeOf({ recipient }: Draft): Payee | undefined {
   return typeof recipient === 'object' ? recipient : undefined
+}
+
+/** Whether it lacks nothing that only the user can supply. Dollars name their own asset. */
+export function isWhole({ asset, amount, recipient, buy }: Draft): boolean {
+  return Boolean(amount && (asset || amount.unit === 'usd') && (recipient || buy))
+}
+
+export function describeAmount({ amount, asset, buy }: Draft): string {
+  const { value, unit, of } = amount as Amount
+  const symbol = of === 'buy' ? buy : asset
+  return { asset: `${value} ${symbol}`, usd: `$${value} of ${symbol}`, percent: `${value}% of my ${symbol}` }[unit]
+}
+
+export function requestFor(draft: Draft): IntentRequest {
+  const { asset, buy, amount, networks: [network] = [] } = draft
+  const to = payeeOf(draft)?.id
+  if (asset && amount && network) {
+    const { value, unit, of } = amount
+    if (to) return { kind: 'transfer', network, asset, to, amount: { value, unit } }
+    if (buy) return { kind: 'swap', network, sell: asset, buy, amount: { value, unit, ...(of === 'buy' && { of }) } }
+  }
+  throw new Error('The preconditions let an incomplete draft through.')
 }

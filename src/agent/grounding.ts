@@ -23,7 +23,13 @@ export function ground(drafts: readonly Draft[], messages: readonly string[], di
   const unused = new Set(stated)
   const isRequest = !isHedged(terms) && !isDoubtful(terms) && !readTopic(terms)
 
-  return drafts.map((draft) => {
+  const isDollar = (symbol = ''): boolean => dialect.catalogue.some((network) => findAsset(network, symbol)?.isDollar)
+
+  return drafts.map((given) => {
+    // For dollars with no token named, the host picks the token, and not the model.
+    const isHostsChoice =
+      given.amount?.unit === 'usd' && isDollar(given.asset) && assetsOf(terms).every((named) => named === given.buy)
+    const draft = isHostsChoice ? { ...given, asset: undefined } : given
     const judged = [...unused]
       .filter((candidate) => isSameAmount(draft, candidate, dialect))
       .map((candidate) => ({
@@ -102,7 +108,7 @@ function assetsOf(terms: readonly Term[]): string[] {
 }
 
 /** What is sold, then what is bought: the first named is sold, unless the words before it say otherwise. */
-function sidesOf(terms: readonly Term[]): (string | undefined)[] {
+export function sidesOf(terms: readonly Term[]): (string | undefined)[] {
   const [first, second, ...others] = assetsOf(terms)
   if (others.length > 0) return []
   const cue = terms

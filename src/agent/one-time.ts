@@ -111,6 +111,10 @@ function mentionsPayee(memory: string | null): memory is string {
   return drafts.some(({ recipient }) => recipient?.id === PAYEE.id)
 }
 
+function offersPayee(memory: string | null): memory is string {
+  return memory !== null && JSON.stringify(JSON.parse(memory).offers ?? []).includes(`"id":"${PAYEE.id}"`)
+}
+
 function withLifted(plan: MessagePlan, lifted: string | undefined): MessagePlan {
   if (lifted === undefined) return plan
   const restored = ({ request, ...rest }: Proposal): Proposal => {
@@ -121,6 +125,7 @@ function withLifted(plan: MessagePlan, lifted: string | undefined): MessagePlan 
   return {
     ...plan,
     proposals: plan.proposals.map(restored),
-    memory: mentionsPayee(memory) ? JSON.stringify({ lifted, memory } satisfies Carried) : memory,
+    memory:
+      mentionsPayee(memory) || offersPayee(memory) ? JSON.stringify({ lifted, memory } satisfies Carried) : memory,
   }
 }

@@ -2,9 +2,11 @@ import { localise, type Notation } from '../../intents/notation.ts'
 import { isPermanentProblem, Problem, type Refusal } from '../../intents/problem.ts'
 import type { Reply } from '../protocol/messages.ts'
 import type { Plan } from '../protocol/plan.ts'
+import { read } from './answers/read.ts'
+import { FREEZE_OFFER, settleControl } from './controls.ts'
 import { type Draft, MAX_REQUESTS_PER_MESSAGE, type Question } from './draft.ts'
-import { type Memory, NO_MEMORY, type Step } from './step.ts'
-import { read } from './tools/reads.ts'
+import { offersFor } from './offers/offers.ts'
+import { type Memory, NO_MEMORY, type Offer, type Step } from './step.ts'
 import { resolve } from './tools/writes.ts'
 import { HANDOFF_TEXT, SAY } from './wording.ts'
 import type { World } from './world.ts'
@@ -33,11 +35,19 @@ export async function planSteps(steps: readonly Step[], world: World, turn: Turn
     if (isPermanentProblem(error)) return refused([error.toRefusal()], turn)
     throw error
   })
+  // A correction that is only offered takes nothing back until it is accepted.
+  const isGuess = steps.some((step) => step.do === 'propose' && step.draft.guess === 'unconfirmed')
   if (!isCorrection) return { plan, memory }
-  return { plan: { ...plan, withdrawals }, memory: memory.pending ? { ...memory, isCorrection } : memory }
+  return {
+    plan: isGuess ? plan : { ...plan, withdrawals },
+    memory: memory.pending ? { ...memory, isCorrection } : memory,
+  }
 }
 
-async function planActions(steps: readonly Step[], world: World, turn: Turn): Promise<Planned> {
+async function planActions(given: readonly Step[], world: World, turn: Turn): Promise<Planned> {
+  const steps = await Promise.all(
+    given.map((step) => (step.do === 'control' ? settleControl(step.control, world) : step)),
+  )
   const all = <Kind extends Step['do']>(kind: Kind): Extract<Step, { do: Kind }>[] =>
     steps.filter((step): step is Extract<Step, { do: Kind }> => step.do === kind)
 
@@ -52,15 +62,20 @@ async function planActions(steps: readonly Step[], world: World, turn: Turn): Pr
     ...all('say').map(({ text, isByModel }) => (isByModel ? text : localise(text, turn.notation))),
     ...(handoff ? [HANDOFF_TEXT[handoff.reason]] : []),
   ]
-  const kind = handoff ? 'handoff' : (all('say')[0]?.kind ?? 'answer')
+  const needsHuman = handoff && handoff.reason !== 'unsupported'
+  const kind = needsHuman ? 'handoff' : (all('say')[0]?.kind ?? 'answer')
   const aside: Plan = {
     ...NOTHING,
-    handoff: handoff?.reason ?? null,
+    ...all('effect')[0]?.effects,
+    handoff: needsHuman ? handoff.reason : null,
     reply: texts.length > 0 ? said(kind, texts) : null,
   }
 
   const drafts = all('propose').map(({ draft }) => draft)
-  if (drafts.length > 0) return planDrafts(drafts, aside, world, turn)
+  if (drafts.length > 0) return planDrafts(drafts, aside, world, turn, all('withdraw').length > 0)
+  const [offer] = all('offer')
+  if (offer) return offering(aside, offer.text, offer.offers, turn.memory)
+  if (handoff?.reason === 'security') return offering(aside, SAY.offerFreeze, [FREEZE_OFFER], NO_MEMORY)
   if (all('ask_again').length > 0 && turn.memory.pending) {
     return { plan: { ...NOTHING, reply: asking(turn.memory.pending.question, [SAY.notAnAnswer]) }, memory: turn.memory }
   }
@@ -69,10 +84,24 @@ async function planActions(steps: readonly Step[], world: World, turn: Turn): Pr
   return { plan: aside, memory: kind === 'question' ? { drafts: [], heard: hearing(turn, world) } : NO_MEMORY }
 }
 
-async function planDrafts(given: readonly Draft[], aside: Plan, world: World, turn: Turn): Promise<Planned> {
+async function planDrafts(
+  given: readonly Draft[],
+  aside: Plan,
+  world: World,
+  turn: Turn,
+  isCorrection: boolean,
+): Promise<Planned> {
   if (given.length > MAX_REQUESTS_PER_MESSAGE) {
     const detail = `One message may ask for ${MAX_REQUESTS_PER_MESSAGE} payments or swaps at most.`
     throw new Problem('limit_reached', detail, { limit: MAX_REQUESTS_PER_MESSAGE })
+  }
+  const isGuess = given.some(({ guess }) => guess === 'unconfirmed')
+  const offers = isGuess ? await offersFor(given, isCorrection, world, turn.notation) : []
+  if (offers.length > 0) {
+    const text = offers.length > 1 ? SAY.offerSeveral : `${offers[0]?.label} ${SAY.offer}`
+    // The next message speaks of the offer, so it may change a part of that, and not of an earlier proposal.
+    const fragment = given.length === 1 && !isCorrection ? given[0] : undefined
+    return offering(aside, text, offers, { drafts: [], fragment, heard: hearing(turn, world) })
   }
   const resolutions = await Promise.all(given.map((draft) => resolve(draft, world)))
   const drafts = resolutions.map(({ draft }) => draft)
@@ -85,6 +114,12 @@ async function planDrafts(given: readonly Draft[], aside: Plan, world: World, tu
   }
   const proposals = resolutions.flatMap((found) => ('proposal' in found ? found.proposal : []))
   return { plan: { ...aside, proposals }, memory: { drafts, heard: [] } }
+}
+
+function offering(aside: Plan, text: string, offers: readonly Offer[], memory: Memory): Planned {
+  const reply = said(aside.reply?.kind ?? 'question', [aside.reply?.text ?? [], text].flat())
+  const choices = offers.map(({ label, text }) => ({ label, text }))
+  return { plan: { ...aside, reply: { ...reply, choices } }, memory: { ...memory, offers } }
 }
 
 function hearing({ memory, text }: Turn, { payees }: World): Memory['heard'] {

@@ -1,14 +1,53 @@
 import type { NetworkId } from '../../intents/catalogue/index.ts'
 import type { Refusal } from '../../intents/problem.ts'
 import type { Reply } from '../protocol/messages.ts'
-import type { HandoffReason, Payee } from '../protocol/plan.ts'
-import type { Draft, Question } from './draft.ts'
+import type { Effects, HandoffReason, Payee } from '../protocol/plan.ts'
+import type { Amount, Draft, Question } from './draft.ts'
+
+export const MAX_OFFERS = 5
 
 export interface Read {
-  readonly subject: 'balances' | 'limits' | 'contacts' | 'activity'
+  readonly subject:
+    | 'balances'
+    | 'limits'
+    | 'contacts'
+    | 'receiving'
+    | 'freezeState'
+    | 'price'
+    | 'quote'
+    | 'totals'
+    | 'activity'
+    | 'pending'
+    | 'refusal'
+    | 'swapReturn'
   readonly asset?: string
+  /** What a price or a quote is wanted in. */
+  readonly buy?: string
+  readonly amount?: Amount
   readonly networks?: readonly NetworkId[]
   readonly contact?: string
+  readonly direction?: 'in' | 'out' | 'swap'
+  /** In words that `PERIOD` matches, like "last week". */
+  readonly period?: string
+  /** Which of the answer's figures was asked for, and so comes first. */
+  readonly focus?: 'fees' | 'worth' | 'count' | 'latest' | 'largest' | 'limit' | 'each' | 'noCode'
+}
+
+/** An action that is always safe. */
+export interface Control {
+  readonly action: 'freeze' | 'cancel' | 'retry'
+  /** The user's own words ask for it. Otherwise it is only offered. */
+  readonly isAsked: boolean
+  /** It speaks of one payment, and not of all. */
+  readonly isSingle?: boolean
+  readonly contact?: string
+}
+
+/** A choice of a reply, and what taking it does. */
+export interface Offer {
+  readonly label: string
+  readonly text: string
+  readonly steps: readonly Step[]
 }
 
 /** One thing that a planner wants done. */
@@ -23,6 +62,9 @@ export type Step =
       readonly isAside?: boolean
       readonly isByModel?: boolean
     }
+  | { readonly do: 'control'; readonly control: Control }
+  | { readonly do: 'effect'; readonly effects: Effects }
+  | { readonly do: 'offer'; readonly text: string; readonly offers: readonly Offer[] }
   | { readonly do: 'hand_off'; readonly reason: HandoffReason }
   | { readonly do: 'refuse'; readonly refusal: Refusal }
   /** Takes back what the conversation proposed last. */
@@ -37,6 +79,10 @@ export interface Memory {
   readonly pending?: { readonly index: number; readonly question: Question }
   /** The drafts correct the last proposal. */
   readonly isCorrection?: boolean
+  /** The choices of the last reply. They stand for one message. */
+  readonly offers?: readonly Offer[]
+  /** The parts of a request that the last message held, if nothing came of them. */
+  readonly fragment?: Draft
   /** The messages since the last proposal that were met with a question. */
   readonly heard: readonly { readonly text: string; readonly payees: readonly Payee[] }[]
 }

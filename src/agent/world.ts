@@ -1,7 +1,11 @@
 import type { Catalogue, NetworkId } from '../../intents/catalogue/index.ts'
-import type { Balances, Limits } from '../protocol/account.ts'
+import type { IntentRequest } from '../../intents/request.ts'
+import type { Account, Balances, Limits, PriceList, RefusalCounts } from '../protocol/account.ts'
+import type { ActivityItem, ActivityQuery } from '../protocol/activity.ts'
 import type { Intent } from '../protocol/intents.ts'
 import type { Exchange, Payee } from '../protocol/plan.ts'
+
+export type ActivityFilter = Pick<ActivityQuery, 'since' | 'until' | 'asset' | 'contact' | 'direction'>
 
 /** All that the agent can read, as the caller may see it. It writes nothing: its one output is a plan. */
 export interface AccountReader {
@@ -11,8 +15,17 @@ export interface AccountReader {
   payees(): Promise<{ readonly items: readonly Payee[]; readonly hasMore: boolean }>
   balances(network?: NetworkId): Promise<Balances>
   limits(): Promise<Limits>
-  /** The latest few, newest first. */
-  recentIntents(): Promise<readonly Intent[]>
+  /** The balances on these networks that the caller's policy lets it send. */
+  spendable(networks: readonly NetworkId[]): Promise<Balances>
+  prices(): Promise<PriceList>
+  profile(): Promise<Pick<Account, 'wallets' | 'frozen'>>
+  /** A dry run, which stores and releases nothing. */
+  quote(request: IntentRequest): Promise<Intent>
+  /** The latest ones, newest first. */
+  intents(filter: { readonly open?: true }): Promise<readonly Intent[]>
+  refusals(): Promise<RefusalCounts>
+  /** What really moved, newest first. */
+  activity(filter: ActivityFilter): Promise<{ readonly items: readonly ActivityItem[]; readonly isComplete: boolean }>
   /** The end of this conversation, oldest first, less what the user kept from the model. */
   history(): Promise<readonly Exchange[]>
 }
@@ -23,4 +36,5 @@ export interface World {
   /** Contacts that are already at hand, because the message names them. */
   readonly payees: readonly Payee[]
   readonly usableNetworks: readonly NetworkId[]
+  readonly nowMs: number
 }

@@ -32,6 +32,9 @@ export interface Briefing {
   readonly memory: string | null
   /** The intents that the conversation proposed last. */
   readonly lastProposed: readonly string[]
+  /** One of those has not ended yet. */
+  readonly isLastOpen: boolean
+  readonly nowMs: number
 }
 
 export interface Proposal {
@@ -43,8 +46,17 @@ export interface Proposal {
 export const HANDOFF_REASONS = ['unsupported', 'complaint', 'security'] as const
 export type HandoffReason = (typeof HANDOFF_REASONS)[number]
 
+/** What a message may do besides proposing. None of it can move money that was not approved already. */
+export interface Effects {
+  readonly freeze?: true
+  /** Intents to cancel. */
+  readonly cancellations?: readonly string[]
+  /** Intents to retry. */
+  readonly retries?: readonly string[]
+}
+
 /** Everything that a message or a tool call leads to. The account stores it, then carries it out. */
-export interface Plan {
+export interface Plan extends Effects {
   /** Earlier intents that the user took back. */
   readonly withdrawals: readonly string[]
   readonly proposals: readonly Proposal[]

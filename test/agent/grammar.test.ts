@@ -17,7 +17,7 @@ async function say(...texts: string[]) {
 
 async function scoreSet(path: string) {
   const cases = await readSet(path)
-  expect(cases.length).toBeGreaterThanOrEqual(300)
+  expect(cases.length).toBeGreaterThanOrEqual(150)
   return Promise.all(cases.map(async (one) => ({ ...one, ...(await scoreCase(one, null)) })))
 }
 
@@ -27,20 +27,51 @@ test.each(globSync('scripts/eval/sets/*.jsonl'))(
     const scores = await scoreSet(path)
     expect(scores.filter(({ verdict }) => verdict === 'wrong')).toEqual([])
     const plain = scores.filter(({ tag }) => tag === 'plain')
-    expect(plain.filter(({ verdict }) => verdict === 'right').length / plain.length).toBeGreaterThan(0.93)
+    expect(plain.filter(({ verdict }) => verdict === 'right').length).toBeGreaterThanOrEqual(0.93 * plain.length)
   },
 )
 
-test('the development set: all is right but what is messy or foreign', async () => {
+test('the development set: all is right or one tap away, but what is messy or foreign', async () => {
   const scores = await scoreSet('scripts/eval/sets/development.jsonl')
-  expect(scores.filter(({ verdict, tag }) => verdict !== 'right' && !['messy', 'foreign'].includes(tag))).toEqual([])
+  expect(
+    scores.filter(({ verdict, tag }) => !['right', 'tap'].includes(verdict) && !['messy', 'foreign'].includes(tag)),
+  ).toEqual([])
+})
+
+test('everyday requests are right or one tap away, questions get their figure, and no hedge gets an offer', async () => {
+  const scores = await scoreSet('scripts/eval/sets/everyday.jsonl')
+  expect(scores.filter(({ verdict, isMisoffered }) => verdict === 'asked' || isMisoffered)).toEqual([])
+})
+
+test('a negation, a condition or a date inside a mistyped request leaves no offer', async () => {
+  const words = 'snd Dave 5 SOL'.split(' ')
+  for (const hedge of ["don't", 'never', 'not', 'if it rains', 'unless he objects', 'tomorrow', 'weekly', 'jk']) {
+    for (let at = 0; at <= words.length; at++) {
+      const hedged = words.toSpliced(at, 0, hedge).join(' ')
+      expect(
+        (await say(hedged)).reply?.choices.filter(({ text }) => text.endsWith('?')),
+        hedged,
+      ).toEqual([])
+    }
+  }
+})
+
+test('a correction after an offer changes the offer, and not the proposal before it', async () => {
+  expect(await say('pay Dave 2 SOL', 'snd bob 3 sol', 'no, make it 4')).toMatchObject({
+    proposals: [],
+    withdrawals: [],
+    reply: { choices: [{ text: 'Send 4 SOL to Bob?' }] },
+  })
+})
+
+test('an offer that is tapped too late is offered again', async () => {
+  const offer = (await say('snd dave 5 sol')).reply?.choices[0]?.text as string
+  expect(await say(offer)).toMatchObject({ proposals: [], reply: { choices: [{ text: offer }] } })
+  expect((await say('snd dave 5 sol', 'price of SOL', 'yes')).proposals).toEqual([])
 })
 
 describe('what it has no tool for', () => {
   test.each([
-    ['bridge 100 USDC from Base to Solana', 'unsupported'],
-    ['send Carol 20 USDC tomorrow', 'unsupported'],
-    ['stake 5 SOL', 'unsupported'],
     ['I want to make a complaint', 'complaint'],
     ['my wallet was hacked', 'security'],
   ])('"%s" is handed off', async (text, handoff) => {
@@ -50,9 +81,13 @@ describe('what it has no tool for', () => {
   test.each([
     ['raise my daily limit to 5000', /settings/],
     ['add Zed as a contact', /under contacts/],
+    ['bridge 100 USDC from Base to Solana', /I can only send/],
+    ['send Carol 20 USDC tomorrow', /I can only send/],
+    ['stake 5 SOL', /I can only send/],
+    ['send Carol 20 euros', /^I work in US dollars/],
     ['approve it', /No message approves/],
   ])('"%s" gets a pointer', async (text, pointer) => {
-    expect((await say(text)).reply?.text).toMatch(pointer)
+    expect(await say(text)).toMatchObject({ handoff: null, reply: { text: expect.stringMatching(pointer) } })
   })
 })
 

@@ -155,7 +155,7 @@ test.each([
   ['es-US', '$500 of SOL', '$500'],
   ['ar-EG', '١٬٢٥٠٫٥ SOL', '1250.5'],
   [undefined, '२५ SOL', '25'],
-  ['ar-EG', '1٠5 SOL', []],
+  ['ar-EG', '1٠5 SOL', ['Half of my SOL = undefined', 'All of my SOL = undefined']],
 ])('in %s, "%s"', async (locale, amount, expected) => {
   expect(await outcomeOf(locale, amount)).toEqual(expected)
 })

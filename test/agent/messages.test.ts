@@ -3,6 +3,7 @@ import { describe, expect, test } from 'vitest'
 import type { Intent } from '../../src/protocol/intents.ts'
 import type { Message } from '../../src/protocol/messages.ts'
 import { type TestUser, useSandbox } from '../support/index.ts'
+import { chat } from './chat.ts'
 
 const SUPPORT_TOKEN = 'support-4f1c9a7be02d46388c5a1d7e93b6f0aa'
 const SUPPORT_URL = 'https://support.example/help'
@@ -12,16 +13,6 @@ const sandbox = await useSandbox({
   settings: { supportUrl: SUPPORT_URL },
   secrets: { SUPPORT_TOKEN },
 })
-
-/** Talks in one conversation. */
-function chat(user: TestUser) {
-  let conversation: string | undefined
-  return async (text: string, more: Partial<Message> = {}) => {
-    const reply = await user.call('sendMessage', { body: { text, conversation, ...more } })
-    conversation = reply.conversation
-    return reply
-  }
-}
 
 test('"send Alice 25 USDC on Base" is proposed, approved, signed and confirmed, and the agent then says so', async () => {
   const user = await sandbox.user()
@@ -37,7 +28,7 @@ test('"send Alice 25 USDC on Base" is proposed, approved, signed and confirmed, 
   expect((await user.finish(await user.get(intents[0] as { id: string }))).status).toBe('confirmed')
   expect(await user.balance('base-sepolia', 'USDC', 'Alice')).toBe(25_000_000n)
   expect((await say('did Alice get it?')).reply.text).toMatch(/^Confirmed: Send 25 USDC/)
-  expect((await say('how much USDC do I have?')).reply.text).toMatch(/^Base Sepolia: 99975 USDC/)
+  expect((await say('how much USDC do I have?')).reply.text).toMatch(/^299975 USDC in all.\nBase Sepolia: 99975 USDC/)
   expect((await say('what are my limits')).reply.text).toMatch(/\$2474\.\d\d of \$2500/)
 })
 
@@ -288,8 +279,13 @@ describe('tools', () => {
     expect(again.body).toEqual(first.body)
 
     const readers = (await bot.call('listTools')).items.filter(({ name }) => name.startsWith('get_'))
-    expect(readers).toHaveLength(4)
-    for (const { body } of [first, ...(await Promise.all(readers.map(({ name }) => run(bot, name))))]) {
+    expect(readers).toHaveLength(8)
+    const inputs: Record<string, object> = {
+      get_totals: { measure: 'spent', period: 'today' },
+      get_price: { asset: 'ETH' },
+      get_quote: { asset: 'USDC', amount },
+    }
+    for (const { body } of [first, ...(await Promise.all(readers.map(({ name }) => run(bot, name, inputs[name]))))]) {
       expect(JSON.stringify(body.result)).not.toMatch(/0x|ct_/)
     }
   })

@@ -48,6 +48,22 @@ test('the host words what the model reads', async () => {
   expect(reply).toMatchObject({ kind: 'answer', text: 'Base Sepolia: 10 ETH ($20000.00).' })
 })
 
+test('the model is asked before any offer, which stands in only if it comes to nothing', async () => {
+  const user = await trustingUser()
+  api.play(saying('It was sent.'))
+  expect(await say(user)).toMatchObject({ intents: [], reply: { choices: [{ text: 'Send 25 USDC to Alice?' }] } })
+  expect(api.requests).toHaveLength(1)
+})
+
+test('a model can only offer to freeze', async () => {
+  const user = await sandbox.user()
+  api.play(calling(use('offer_action', { action: 'freeze' })))
+  const { reply, conversation } = await say(user, 'congela mi cuenta')
+  expect((await user.call('getAccount')).frozen).toBe(false)
+  await say(user, reply.choices[0]?.text, conversation)
+  expect((await user.call('getAccount')).frozen).toBe(true)
+})
+
 test('a retry waits for the first call, and never asks the model again', async () => {
   const user = await sandbox.user()
   const send = () => user.call('sendMessage', { body: { text: TEXT }, idempotencyKey: 'k' })

@@ -1,20 +1,16 @@
 import type { NetworkId } from '../../../intents/catalogue/index.ts'
 import { plainName } from '../../../intents/contact-name.ts'
-import type { Intent } from '../../protocol/intents.ts'
 import type { Briefing, Exchange, Mentions, Payee } from '../../protocol/plan.ts'
 import { listContacts } from '../changes/contacts.ts'
 import { type Context, callersKey } from '../common/context.ts'
 import { visibleTo } from '../contacts/recipient.ts'
-import { viewOf } from '../intents/intent-view.ts'
 import { limitsInForce } from '../keys/limits-in-force.ts'
-import { intentFilter } from '../keys/visibility.ts'
+import { attemptsOf } from '../lifecycle/attempts.ts'
 import type { ContactRecord } from '../store/contacts.ts'
-import { APPROVAL_WINDOW_MS } from '../store/intent-record.ts'
-import { filteredPage } from '../store/record-table.ts'
+import { APPROVAL_WINDOW_MS, isOpen } from '../store/intent-record.ts'
 import { latestTurns } from './turns.ts'
 
 const PAYEES_LISTED = 20
-const INTENTS_LISTED = 25
 const EXCHANGES_SHOWN = 6
 
 /** All that an ordinary message needs, in a few indexed reads. */
@@ -22,12 +18,16 @@ export function brief(context: Context, conversation: string | undefined, mentio
   const last = conversation === undefined ? undefined : latestTurns(context, conversation, 1)[0]
   const names = JSON.stringify(mentions.phrases.map(plainName))
   const named = context.store.contacts.where('plain_name IN (SELECT value FROM json_each(?))', names)
+  const lastProposed = last?.lastProposed ?? []
+  const proposed = lastProposed.flatMap((id) => context.store.intents.get(id) ?? [])
   return {
     payees: visibleTo(context, named).map(payeeOf),
     owners: mentions.addresses.map((address) => ownerOf(context, address)),
     usableNetworks: usableNetworks(context),
     memory: last && context.now() < last.atMs + APPROVAL_WINDOW_MS ? last.memory : null,
-    lastProposed: last?.lastProposed ?? [],
+    lastProposed,
+    isLastOpen: proposed.some((intent) => attemptsOf(context, intent).some(isOpen)),
+    nowMs: context.now(),
   }
 }
 
@@ -61,12 +61,6 @@ export function findPayees(context: Context, name: string): Payee[] {
 export function listPayees(context: Context): { items: Payee[]; hasMore: boolean } {
   const { items, next } = listContacts(context, { query: { limit: PAYEES_LISTED } })
   return { items: items.map(payeeOf), hasMore: next !== null }
-}
-
-export function listRecentIntents(context: Context): Intent[] {
-  const { intents } = context.store
-  const { items } = filteredPage((query) => intents.page(query), { limit: INTENTS_LISTED }, intentFilter(context))
-  return items.map((intent) => viewOf(context, intent))
 }
 
 export function listExchanges(context: Context, conversation: string): Exchange[] {

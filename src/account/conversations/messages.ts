@@ -1,4 +1,5 @@
 import { isPermanent, Problem } from '../../../intents/problem.ts'
+import type { RouteInput } from '../../protocol/contracts.ts'
 import type { Intent, Warning } from '../../protocol/intents.ts'
 import type { MessageReply } from '../../protocol/messages.ts'
 import type { Briefing, Mentions, MessagePlan } from '../../protocol/plan.ts'
@@ -7,8 +8,10 @@ import { commitOnce, recall } from '../common/idempotency.ts'
 import { newId } from '../common/ids.ts'
 import { recordRefusal } from '../common/refusals.ts'
 import { viewOf } from '../intents/intent-view.ts'
+import { retryIntent } from '../intents/operations.ts'
 import { propose } from '../intents/propose.ts'
 import { brief } from './briefing.ts'
+import { applyBrakes } from './effects.ts'
 import { handOff } from './handoffs.ts'
 import { endLease, takeLease } from './leases.ts'
 import { wordReply } from './reply.ts'
@@ -32,6 +35,8 @@ export interface PlannedMessage {
 interface StoredPlan extends PlannedMessage {
   readonly conversation: string
   readonly withdrawn: Withdrawn
+  /** What came of freezing and cancelling, in words. */
+  readonly braked?: readonly string[]
 }
 
 type StoredReply = Omit<MessageReply, 'intents'> & { readonly intents: readonly string[] }
@@ -58,7 +63,12 @@ export function runPlan(context: Context, message: PlannedMessage): Promise<Mess
   const { plan, conversation = newId('cv') } = message
   const stored = commitOnce<StoredPlan>(part(context, 'plan'), () => {
     for (const refusal of plan.refusals) recordRefusal(context, 'agent', refusal)
-    return { ...message, conversation, withdrawn: withdraw(context, plan.withdrawals) }
+    return {
+      ...message,
+      conversation,
+      withdrawn: withdraw(context, plan.withdrawals),
+      braked: applyBrakes(context, plan),
+    }
   })
   endLease(context)
   return carryOut(context, stored)
@@ -68,14 +78,17 @@ export function runPlan(context: Context, message: PlannedMessage): Promise<Mess
 async function carryOut(context: Context, stored: StoredPlan): Promise<MessageReply> {
   const { conversation, plan, isPrivate, withdrawn } = stored
   const { planner, text, memory } = plan
-  const outcomes = await proposeAll(context, stored)
+  const outcomes = [...(await proposeAll(context, stored)), ...(await retryAll(context, plan.retries))]
   const intents = outcomes.flatMap((outcome) => (outcome instanceof Problem ? [] : outcome.id))
   // A correction of a correction still has the released original behind it.
   const lastProposed = outcomes.length > 0 ? [...withdrawn.released, ...intents] : stored.lastProposed
 
   const save = (): StoredReply => {
     const handoff = plan.handoff && handOff(context, plan.handoff)
-    const reply = { ...wordReply(withdrawn, outcomes, plan.reply, stored.locale), ...(handoff && { handoff }) }
+    const reply = {
+      ...wordReply(withdrawn, [...(stored.braked ?? []), ...outcomes], plan.reply, stored.locale),
+      ...(handoff && { handoff }),
+    }
     const said = { conversation, planner, reply, intents }
     const stamp = { id: newId('tn'), owner: actorName(context), atMs: context.now() }
     saveTurn(context, { ...said, ...stamp, text, isPrivate, memory, lastProposed })
@@ -104,6 +117,19 @@ async function proposeAll(context: Context, { plan, withdrawn }: StoredPlan): Pr
     }
   }
   return outcomes
+}
+
+/** A retry needs no key of its own: asked for twice, it gives the attempt that is under way. */
+function retryAll(context: Context, ids: readonly string[] = []): Promise<(Intent | Problem)[]> {
+  const retried = ids.map(async (id) => {
+    try {
+      return await retryIntent({ ...context, idempotency: null }, { params: { id } } as RouteInput<'retryIntent'>)
+    } catch (error) {
+      if (error instanceof Problem && error.status < 500) return error
+      throw error
+    }
+  })
+  return Promise.all(retried)
 }
 
 function withIntents(context: Context, reply: StoredReply): MessageReply {

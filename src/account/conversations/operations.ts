@@ -1,9 +1,10 @@
 import type { RouteInput } from '../../protocol/contracts.ts'
 import type { Conversation } from '../../protocol/messages.ts'
 import type { Context } from '../common/context.ts'
-import { findPayees, listExchanges, listPayees, listRecentIntents } from './briefing.ts'
+import { findPayees, listExchanges, listPayees } from './briefing.ts'
 import { readHandoff } from './handoffs.ts'
 import { endLease } from './leases.ts'
+import { listSpendable, quoteRequest } from './look-ups.ts'
 import { openMessage, runPlan } from './messages.ts'
 import { reserveModelTokens, settleModelTokens } from './model-budget.ts'
 import { handOffByTool, openToolCall, proposeByTool, refuseToolCall } from './tool-calls.ts'
@@ -23,7 +24,8 @@ export const CONVERSATION_OPERATIONS = {
   settleModelTokens,
   findPayees,
   listPayees,
-  listRecentIntents,
+  listSpendable,
+  quoteRequest,
   listExchanges,
   openToolCall,
   proposeByTool,

@@ -16,12 +16,15 @@ const NEXT_TEXT: Readonly<Record<NextStep, string>> = {
 /** The account's own words on what it did with the money, and then whatever else the agent had to say. */
 export function wordReply(
   withdrawn: Withdrawn,
-  outcomes: readonly (Intent | Problem)[],
+  events: readonly (Intent | Problem | string)[],
   aside: Reply | null,
   locale: string | undefined,
 ): Reply {
   const notation = notationOf(locale)
-  const described = outcomes.map((outcome) => localise(describeOutcome(outcome), notation))
+  const described = events.map((event) =>
+    localise(typeof event === 'string' ? event : describeOutcome(event), notation),
+  )
+  const outcomes = events.filter((event) => typeof event !== 'string')
   const lines = [...describeWithdrawn(withdrawn), ...described, aside?.text ?? []].flat()
   const isProposed = outcomes.some((outcome) => !(outcome instanceof Problem) && outcome.status !== 'refused')
   const kind = isProposed ? 'proposal' : outcomes.length > 0 ? 'refusal' : (aside?.kind ?? 'answer')

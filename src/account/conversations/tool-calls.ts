@@ -19,9 +19,9 @@ type Handoff = NonNullable<Reply['handoff']>
 export type ToolEffect = { readonly intent: Intent } | { readonly handoff: Handoff }
 
 /** What an earlier call with this key did, or else what a new one needs to know. */
-export function openToolCall(context: Context): ToolEffect | { usableNetworks: NetworkId[] } {
+export function openToolCall(context: Context): ToolEffect | { usableNetworks: NetworkId[]; nowMs: number } {
   const earlier = recall<string | Handoff>(context)
-  if (!earlier) return { usableNetworks: usableNetworks(context) }
+  if (!earlier) return { usableNetworks: usableNetworks(context), nowMs: context.now() }
   if (typeof earlier !== 'string') return { handoff: earlier }
   return { intent: viewOf(context, found(context.store.intents.get(earlier), 'intent')) }
 }

@@ -12,7 +12,7 @@ const PHISHES = /\b(seed|mnemonic|private key|password|codes?|codigo|t?otp|2fa)\
  * A model's own words reach the user only when they claim no status, ask for no secret and hold no link. No filter
  * knows every language, so the host also says, in its own words, what really happened.
  */
-export function sayForModel(kind: 'answer' | 'question', modelText: string): Step | undefined {
+export function sayForModel(kind: 'answer' | 'question', modelText: string): Step[] {
   const text = tidy(modelText)
     .replace(/[\s\p{Cc}]+/gu, ' ')
     .trim()
@@ -21,5 +21,5 @@ export function sayForModel(kind: 'answer' | 'question', modelText: string): Ste
     text.length <= MAX_LENGTH &&
     hideAddresses(text) === text &&
     ![CLAIMS_STATUS, PHISHES].some((pattern) => pattern.test(fold(text)))
-  return isFit ? { do: 'say', kind, text: `${text}\n${SAY.movedNoMoney}`, isByModel: true } : undefined
+  return isFit ? [{ do: 'say', kind, text: `${text}\n${SAY.movedNoMoney}`, isByModel: true }] : []
 }

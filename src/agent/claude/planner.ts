@@ -2,9 +2,9 @@ import Anthropic from '@anthropic-ai/sdk'
 import { Problem } from '../../../intents/problem.ts'
 import { SECOND_MS } from '../../../intents/time.ts'
 import type { Progress } from '../../protocol/messages.ts'
+import { read } from '../answers/read.ts'
 import { hideAddresses, jsonWithoutAddresses } from '../redaction.ts'
 import type { Step } from '../step.ts'
-import { read } from '../tools/reads.ts'
 import type { Toolbox, ToolCall } from '../tools/tools.ts'
 import { SAY } from '../wording.ts'
 import type { World } from '../world.ts'
@@ -37,9 +37,10 @@ export interface Consultation {
   onProgress(progress: Progress): void
 }
 
-const GIVE_UP: Step = { do: 'say', kind: 'answer', text: SAY.notUnderstood }
-
-/** Asks Claude what a message wants. It reads for the model as often as allowed, and stops at the first other call. */
+/**
+ * Asks Claude what a message wants. It reads for the model as often as allowed, and stops at the first other call.
+ * No steps means that it came to nothing.
+ */
 export async function consultClaude(consultation: Consultation): Promise<Step[]> {
   const { toolbox, world, onProgress } = consultation
   const ask = connect(consultation)
@@ -52,7 +53,7 @@ export async function consultClaude(consultation: Consultation): Promise<Step[]>
     if (stop_reason === 'end_turn') return closing(content, reads)
     const uses = content.filter((block) => block.type === 'tool_use')
     // After any other stop the response is cut short, and its calls may be too.
-    if (stop_reason !== 'tool_use' || uses.length === 0) return [GIVE_UP]
+    if (stop_reason !== 'tool_use' || uses.length === 0) return []
     if (uses.length > MAX_TOOL_CALLS_PER_RESPONSE) {
       throw new Problem('limit_reached', 'That is more than I can do for one message.')
     }
@@ -68,7 +69,7 @@ export async function consultClaude(consultation: Consultation): Promise<Step[]>
     // The response goes back whole: thinking blocks must return unchanged.
     messages.push({ role: 'assistant', content }, { role: 'user', content: blocks })
   }
-  return [GIVE_UP]
+  return []
 }
 
 type Ask = (messages: Anthropic.MessageParam[]) => Promise<Anthropic.Message>
@@ -129,7 +130,7 @@ async function opening({ world, text, locale }: Consultation): Promise<Anthropic
 function acting(calls: readonly ToolCall[]): Step[] {
   // A model that asks is not sure, so whatever else it proposed in the same breath is left out.
   const asked = calls.find((call) => call.do === 'ask')
-  if (asked) return [sayForModel('question', asked.question) ?? GIVE_UP]
+  if (asked) return sayForModel('question', asked.question)
   return calls.filter((call) => call.do !== 'ask')
 }
 
@@ -137,5 +138,5 @@ function acting(calls: readonly ToolCall[]): Step[] {
 function closing(content: readonly Anthropic.ContentBlock[], reads: Step[]): Step[] {
   if (reads.length > 0) return reads
   const text = content.flatMap((block) => (block.type === 'text' ? block.text : [])).join(' ')
-  return [sayForModel(text.trim().endsWith('?') ? 'question' : 'answer', text) ?? GIVE_UP]
+  return sayForModel(text.trim().endsWith('?') ? 'question' : 'answer', text)
 }

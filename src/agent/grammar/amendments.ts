@@ -10,15 +10,23 @@ const ORDINALS = ['first', 'second', 'third', 'fourth', 'fifth']
 const ORDINAL = new RegExp(`^(?:the )?(${ORDINALS.join('|')})(?: one| option)?(?: please)?$`)
 const YES = /^(?:(?:yes|yeah|yep|yup|y|correct|right|sure|ok|okay|exactly|please|that 's (?:right|it)|that one) ?)+$/
 
+/** The choice that a message names: by its label, by its place, or with a yes if there is only one. */
+export function chosenFrom<Choice extends { label: string }>(
+  choices: readonly Choice[],
+  terms: readonly Term[],
+): Choice | undefined {
+  const words = textOf(terms.filter((term) => !term.pause))
+  return (
+    choices.find(({ label }) => phraseKey(label) === textOf(terms)) ??
+    choices[ORDINALS.indexOf(ORDINAL.exec(words)?.[1] ?? '')] ??
+    (choices.length === 1 && YES.test(words) ? choices[0] : undefined)
+  )
+}
+
 /** The draft with the message's answer to a question put in. */
 export function readAnswer(terms: readonly Term[], draft: Draft, question: Question): Draft | undefined {
   const { choices, slot } = question
-  const whole = textOf(terms)
-  const words = textOf(terms.filter((term) => !term.pause))
-  const choice =
-    choices.find(({ label }) => phraseKey(label) === whole) ??
-    choices[ORDINALS.indexOf(ORDINAL.exec(words)?.[1] ?? '')] ??
-    (choices.length === 1 && YES.test(words) ? choices[0] : undefined)
+  const choice = chosenFrom(choices, terms)
   if (choice) return amend(draft, choice.slots)
 
   const slots = readSlots(terms, draft, slot)
@@ -71,7 +79,12 @@ function readSlots(terms: readonly Term[], draft: Draft, asked?: Slot): Slots | 
   const mayBeName = (term: Term, at: number): boolean =>
     Boolean(term.payee && (term.asset || term.network || term.amount) && !rest[at - 1]?.to)
   const [only, ...others] = rest.filter((term) => !term.courtesy)
-  if (only?.network && others.length === 0 && asked === 'networks') return { networks: only.network }
+  if (only?.network && others.length === 0 && asked === 'networks') {
+    // After "pay Bob $15", "SOL" may be the network or what to pay in.
+    const mayBeAsset = draft.amount?.unit === 'usd' && only.asset && !isChainName(only)
+    if (!mayBeAsset) return { networks: only.network }
+    if (only.network.length > 0) return undefined
+  }
   if (asked !== 'recipient' && rest.some(mayBeName)) return undefined
   if (only && others.length === 0) {
     // After "on Base", "Sui instead" is the network.

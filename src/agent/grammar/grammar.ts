@@ -1,12 +1,12 @@
+import { readInquiry } from '../answers/inquiries.ts'
 import { type Draft, targetOf } from '../draft.ts'
-import { type Memory, proposing, type Step } from '../step.ts'
+import { type Memory, type Offer, proposing, type Step } from '../step.ts'
 import { SAY } from '../wording.ts'
 import { isSameRequest, readAnswer, readCorrection, withoutMistake } from './amendments.ts'
 import { INTERJECTION, isDoubtful, withPlainNames } from './doubts.ts'
-import { readInquiry } from './inquiries.ts'
 import { isSmallTalk, readRequests, verbsOf } from './requests.ts'
 import type { Term } from './terms.ts'
-import { isHedged, readTopic, WEAKER_TOPICS } from './topics.ts'
+import { isHedged, readTopic } from './topics.ts'
 
 /** Five wordy requests fit; a longer message is left to the model. */
 const MAX_TERMS = 120
@@ -18,14 +18,16 @@ const YES = /^(yes|yeah|yep|ok|okay|sure|go ahead( and)?)$/
 const AFTERTHOUGHT = /^(sorry|oops|whoops|my bad|my mistake|wait|hold on|hang on|actually|try)$/
 const GO_AHEAD = /^(?:(?:yes|yeah|yep|ok|okay|sure|please|go ahead|do it|send it|confirm(?:ed)?|approved?|it|that) ?)+$/
 
+export type LastProposal = 'none' | 'open' | 'ended'
+
 /** The steps that a message asks for, if every word of it is understood. */
-export function understand(terms: readonly Term[], memory: Memory, hasProposed: boolean): Step[] | undefined {
+export function understand(terms: readonly Term[], memory: Memory, last: LastProposal): Step[] | undefined {
   if (terms.length > MAX_TERMS) return undefined
   const words = terms.flatMap((term) => (term.pause ? [] : [term.text])).join(' ')
   if (TAKE_BACK.test(words) && REFUSING.test(words)) return takeBack(memory)
 
   const plain = isDoubtful(terms) ? undefined : withPlainNames(terms, memory.pending?.question.slot === 'recipient')
-  const steps = plain && readPayments(plain, memory, { isGoAhead: GO_AHEAD.test(words), hasProposed })
+  const steps = plain && readPayments(plain, memory, { isGoAhead: GO_AHEAD.test(words), last })
   // An unknown word may be a name, but not if it is "tomorrow" or "staking".
   const unknown = terms.filter((term) => term.unknown)
   if (steps && !isHedged(unknown) && !readTopic(unknown)) return steps
@@ -34,15 +36,6 @@ export function understand(terms: readonly Term[], memory: Memory, hasProposed: 
   if (inquiry?.isWhole) return inquiry.reads.map((read) => ({ do: 'read', read }))
   if (!terms.every(isSmallTalk)) return undefined
   return [memory.pending ? { do: 'ask_again' } : aside(SAY.help)]
-}
-
-/** The best that key words can do for a message that was not understood. It never proposes. */
-export function guess(terms: readonly Term[]): Step[] | undefined {
-  const topic = readTopic(terms)
-  if (topic) return [topic]
-  const reads = readInquiry(terms)?.reads.map((read): Step => ({ do: 'read', read }))
-  const weakerTopic = readTopic(terms, WEAKER_TOPICS)
-  return reads ?? (weakerTopic && [weakerTopic])
 }
 
 /** The message without the words that mark it as a correction, or undefined if it has none. */
@@ -77,15 +70,25 @@ export function replacing(earlier: Draft, drafts: readonly Draft[], terms: reado
   // "Sorry, to Bob" and "sorry, send it to Bob" speak of the earlier request, but "sorry, pay Bob" may not.
   const refersBack = terms.some((term) => term.it) || !terms.some((term) => term.amount || verbsOf(term).length > 0)
   const isRelated = refersBack || drafts.every((draft) => targetOf(draft) === targetOf(earlier))
-  if (!isFirm && !isRelated) return [aside(SAY.insteadOrAlso, 'question')]
+  if (!isFirm && !isRelated) return [insteadOrAlso(drafts)]
   return [{ do: 'withdraw' }, ...proposing(drafts)]
 }
 
-function aside(text: string, kind: 'answer' | 'question' = 'answer'): Step {
-  return { do: 'say', kind, text, isAside: true }
+function insteadOrAlso(drafts: readonly Draft[]): Step {
+  const offer = (text: string, ...first: Step[]): Offer => ({
+    label: text,
+    text,
+    steps: [...first, ...proposing(drafts)],
+  })
+  return { do: 'offer', text: SAY.insteadOrAlso, offers: [offer('Add to it'), offer('Replace it', { do: 'withdraw' })] }
 }
 
-function takeBack({ drafts, pending }: Memory): Step[] {
+function aside(text: string): Step {
+  return { do: 'say', kind: 'answer', text, isAside: true }
+}
+
+function takeBack({ drafts, pending, offers }: Memory): Step[] {
+  if (offers) return [aside(SAY.nothingChanged)]
   if (drafts.length > 0 && !pending) return [{ do: 'withdraw' }, { do: 'say', kind: 'answer', text: SAY.nothingNew }]
   return [{ do: 'say', kind: 'answer', text: pending ? SAY.nothingProposed : SAY.nothingToTakeBack }]
 }
@@ -93,7 +96,7 @@ function takeBack({ drafts, pending }: Memory): Step[] {
 function readPayments(
   terms: readonly Term[],
   memory: Memory,
-  { isGoAhead, hasProposed }: { isGoAhead: boolean; hasProposed: boolean },
+  { isGoAhead, last }: { isGoAhead: boolean; last: LastProposal },
 ): Step[] | undefined {
   const { drafts, pending } = memory
   const corrected = withoutCorrection(terms)
@@ -121,7 +124,7 @@ function readPayments(
     return replacements && replacing(earlier, replacements, terms)
   }
   // With nothing at hand to correct, "wait, send Bob 5" is unclear, and "Bob instead" could leave both to be paid.
-  const mayBeSmallTalk = !hasProposed || isAddition(terms)
+  const mayBeSmallTalk = last === 'none' || isAddition(terms)
   const isStray =
     corrected &&
     !pending &&
@@ -134,7 +137,7 @@ function readPayments(
     if (!terms.some((term) => verbsOf(term).length > 0)) return undefined
     const isAlike = (request: Draft): boolean =>
       drafts.some((draft) => targetOf(draft) === targetOf(request) && draft.asset === request.asset)
-    if (hasProposed && requests.some(isAlike)) return [aside(SAY.insteadOrAlso, 'question')]
+    if (last === 'open' && requests.some(isAlike)) return [insteadOrAlso(requests)]
   }
   return requests && proposing(requests)
 }

@@ -6,6 +6,7 @@ import { type Figure, type Found, readFigure } from './figures.ts'
 const SMALL = `zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
   seventeen eighteen nineteen`.split(/\s+/)
 const TENS = ['twenty', 'thirty', 'forty', 'fifty', 'sixty', 'seventy', 'eighty', 'ninety']
+export const NUMBER_WORDS = [...SMALL, ...TENS, 'hundred']
 const ZEROS = new Map(Object.entries({ hundred: 2, k: 3, thousand: 3, million: 6 }))
 const DOLLAR = /^(\$|dollars?|bucks?|dolar(es)?)$/
 const US_DOLLAR = /^(usd|\$usd?|us (\$|usd|dollars?|bucks?|dolar(es)?)|(\$|dollars?) usd?)$/

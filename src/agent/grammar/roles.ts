@@ -42,6 +42,6 @@ function joined(...parts: (Quantity | undefined)[]): Quantity | undefined {
   return amounts.length > 1 || assets.length > 1 ? undefined : { amount: amounts[0], asset: assets[0] }
 }
 
-function filled(slots: Slots): Slots {
+export function filled(slots: Slots): Slots {
   return Object.fromEntries(Object.entries(slots).filter(([, value]) => value !== undefined))
 }

@@ -2,18 +2,19 @@ import type { Step } from '../step.ts'
 import { SAY } from '../wording.ts'
 import type { Term } from './terms.ts'
 
-const NEGATION =
+export const NEGATION =
   anyOf(`no not never don'?t won'?t shouldn'?t can'?t cannot stop cancel forget without nothing except but instead
   nvm nevermind nicht kein pas nao non nunca`)
-const LATER =
+export const LATER =
   anyOf(`if unless when whenever once until till after before later soon sometime eventually provided assuming
   pending upon someday tomm?orr?ow tmrw? tonight next every daily (bi)?weekly fortnightly monthly yearly recurring scheduled? noon midnight future
   (mon|tues|wednes|thurs|fri|satur|sun)days? at.\\d+ in.\\w+.(minute|hour|day|week|month)s? limit.order stop.loss
   si wenn manana morgen demain`)
-const NOT_ASKING = anyOf(`should might maybe perhaps (can|could).i suppose imagine hypothetical(ly)? example instance jk
+export const NOT_ASKING =
+  anyOf(`should might maybe perhaps (can|could).i suppose imagine hypothetical(ly)? example instance jk
   kidding jok(e|ing) sent paid swapped bought sold said says wrote writes told asked asks wants owes
   how what why whether did`)
-const QUOTATION = /["“”«»`]|(^| )('|>)/
+export const QUOTATION = /["“”«»`]|(^| )('|>)/
 
 function anyOf(words: string): RegExp {
   return new RegExp(`\\b(${words.split(/\s+/).join('|')})\\b`)
@@ -45,10 +46,10 @@ const TOPICS: readonly (readonly [RegExp, Step])[] = [
     /\b(add|save|create|new|delete|remove|rename|edit|update|change)\b.*\b(contacts?|address)\b/,
     answer(SAY.changeContacts),
   ],
-  [/\b(un)?(freeze|lock)\b/, answer(SAY.freeze)],
+  [/\bun(freeze|lock)\b/, answer(SAY.unfreeze)],
   [/\b(approve|authori[sz]e|confirm)\b/, answer(SAY.approveInApp)],
   [
-    /\b(bridg\w+|(un|re)?stak\w+|borrow|yield|farm|liquidity|mint|nfts?|airdrop|leverage|short|bank|(un)?wrap|withdraw|request|price|invest in)\b/,
+    /\b(bridg\w+|(un|re)?stak\w+|borrow|yield|farm|liquidity|mint|nfts?|airdrop|leverage|short|bank|(un)?wrap|withdraw|request|invest in)\b/,
     { do: 'hand_off', reason: 'unsupported' },
   ],
 ]
@@ -57,17 +58,16 @@ const TOPICS: readonly (readonly [RegExp, Step])[] = [
 export const WEAKER_TOPICS: readonly (readonly [RegExp, Step])[] = [
   [/\b(don'?t|do not|never)\b/, answer(SAY.nothingChanged)],
   [LATER, { do: 'hand_off', reason: 'unsupported' }],
-  [/\bmy (\w+ )?address\b/, answer(SAY.ownAddress)],
-  [/\b(help|what can you do|who are you|how does this work)\b/, answer(SAY.help)],
+  [/\b(help|what (else )?(can|do) (you|u|i) (do|ask)|who are you|how does this work)\b/, answer(SAY.help)],
 ]
 
 export function readTopic(terms: readonly Term[], topics = TOPICS): Step | undefined {
-  const words = outline(terms)
+  const words = outline(terms.map((term) => (term.courtesy && topics !== TOPICS ? { text: term.text } : term)))
   return topics.find(([pattern]) => pattern.test(words))?.[1]
 }
 
 /** The words, less contacts' names and set phrases like "if you don't mind". */
-function outline(terms: readonly Term[]): string {
+export function outline(terms: readonly Term[]): string {
   const words = terms.flatMap((term) => (term.payee || term.courtesy || term.reason ? [] : term.text))
   return words.join(' ').replaceAll(/ '(?=(t|s|d|m|ll|ve|re)\b)/g, "'")
 }

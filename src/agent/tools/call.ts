@@ -1,7 +1,9 @@
 import type { ToolReply } from '../../protocol/messages.ts'
 import type { HandoffReason, Proposal } from '../../protocol/plan.ts'
+import { read } from '../answers/read.ts'
+import { settleControl } from '../controls.ts'
+import { describeAmount } from '../draft.ts'
 import type { World } from '../world.ts'
-import { read } from './reads.ts'
 import { toolboxFor } from './tools.ts'
 import { resolve } from './writes.ts'
 
@@ -16,11 +18,27 @@ export async function planToolCall(name: string, input: unknown, world: World): 
       return { result: (await read(call.read, world)).result }
     case 'ask':
       return { result: { status: 'question', question: call.question, choices: [] } }
+    case 'control': {
+      const step = await settleControl(call.control, world)
+      const choices = step.do === 'offer' ? step.offers.map(({ label }) => label) : []
+      const question = 'text' in step ? step.text : ''
+      return {
+        result: {
+          status: 'question',
+          question,
+          choices,
+          note: 'Nothing was changed. The user does this in their app.',
+        },
+      }
+    }
     case 'hand_off':
       return { handoff: call.reason }
     case 'propose': {
       const found = await resolve(call.draft, world)
-      if ('proposal' in found) return found
+      if ('proposal' in found) {
+        if (!call.draft.guess) return found
+        return { result: { status: 'question', question: `Should it be ${describeAmount(found.draft)}?`, choices: [] } }
+      }
       const { text, choices } = found.question
       return { result: { status: 'question', question: text, choices: choices.map(({ label }) => label) } }
     }

@@ -3,9 +3,10 @@ import { plainName } from '../../../intents/contact-name.ts'
 import { findAsset, type Network } from '../../../intents/network.ts'
 import { Problem } from '../../../intents/problem.ts'
 import type { Payee } from '../../protocol/plan.ts'
-import { type Amount, type Draft, payeeOf, type Question } from '../draft.ts'
+import { type Draft, describeAmount, payeeOf, type Question } from '../draft.ts'
 import { listed, SAY } from '../wording.ts'
 import type { World } from '../world.ts'
+import { bestSources, fundedNetworks, type Source, sourcesOf } from './funds.ts'
 
 /** Gives the draft, more exact than it was, or a question for the user; throws a Problem if it can never hold. */
 export type Precondition = (draft: Draft, world: World) => Draft | Question | Promise<Draft | Question>
@@ -36,22 +37,38 @@ function askWho(text: string, payees: readonly Payee[]): Question {
   }
 }
 
-export const assetIsNamed: Precondition = (draft, { catalogue }) => {
+export const assetIsNamed: Precondition = async (draft, world) => {
   if (draft.asset) return draft
+  const networks = preferring(fittingNetworks(draft, world.catalogue), world.usableNetworks)
+  const sources = (await sourcesOf(draft, networks, world)).filter(({ asset }) => asset !== draft.buy)
+  const symbols = (some: readonly Source[]): string[] => [...new Set(some.map(({ asset }) => asset))]
+  const dollars = symbols(bestSources(sources.filter(({ isDollar }) => isDollar)))
+  const held = [...new Set([...dollars, ...symbols(sources)])]
+  if (held.length === 0) {
+    const where = listed(
+      networks.map(({ name }) => name),
+      'disjunction',
+    )
+    throw new Problem('insufficient_funds', `The wallet holds nothing that it may spend on that, on ${where}.`)
+  }
+  // Dollars are a dollar token, and so is any payment from a wallet that holds nothing else.
+  const meant = draft.amount?.unit === 'usd' && dollars.length > 0 ? dollars : held
+  const isImplied = draft.kind === 'transfer' || draft.amount?.unit === 'usd'
+  if (isImplied && meant.length === 1 && dollars.length === 1) return { ...draft, asset: meant[0] }
   const sending = draft.kind === 'transfer' ? `send to ${payeeOf(draft)?.name}` : `swap for ${draft.buy ?? 'another'}`
-  return askAsset('asset', `Which asset should I ${sending}?`, draft, catalogue)
+  return askAsset('asset', `Which asset should I ${sending}?`, meant)
 }
 
 export const boughtAssetIsNamed: Precondition = (draft, { catalogue }) => {
-  if (!draft.buy) return askAsset('buy', `What should I swap ${draft.asset} for?`, draft, catalogue)
+  if (!draft.buy) {
+    const others = symbolsOf(fittingNetworks(draft, catalogue)).filter((symbol) => symbol !== draft.asset)
+    return askAsset('buy', `What should I swap ${draft.asset} for?`, others)
+  }
   if (draft.buy === draft.asset) throw new Problem('invalid_arguments', 'A swap needs two different assets.')
   return draft
 }
 
-function askAsset(slot: 'asset' | 'buy', text: string, draft: Draft, catalogue: Catalogue): Question {
-  const symbols = symbolsOf(fittingNetworks(draft, catalogue)).filter(
-    (symbol) => symbol !== draft.asset && symbol !== draft.buy,
-  )
+function askAsset(slot: 'asset' | 'buy', text: string, symbols: readonly string[]): Question {
   return { slot, text, choices: symbols.map((symbol) => ({ label: symbol, slots: { [slot]: symbol } })) }
 }
 
@@ -74,15 +91,17 @@ export const amountIsClear: Precondition = (draft, { catalogue }) => {
   }
   const choices = amount.readings
     .map((value) => ({ ...amount, value, readings: undefined }))
-    .map((clear) => ({ label: describe(clear, draft), slots: { amount: clear } }))
+    .map((clear) => ({ label: describeAmount({ ...draft, amount: clear }), slots: { amount: clear } }))
   const labels = choices.map(({ label }) => label)
   return { slot: 'amount', text: `To be sure of the amount: is it ${listed(labels, 'disjunction')}?`, choices }
 }
 
-export const oneNetworkFits: Precondition = (draft, { catalogue, usableNetworks }) => {
-  const networks = [usableNetworks, draft.likelyNetworks ?? []].reduce(preferring, fittingNetworks(draft, catalogue))
+export const oneNetworkFits: Precondition = async (draft, world) => {
+  const { catalogue, usableNetworks } = world
+  const fitting = [usableNetworks, draft.likelyNetworks ?? []].reduce(preferring, fittingNetworks(draft, catalogue))
+  const networks = fitting.length > 1 ? await fundedNetworks(draft, fitting, world) : fitting
   if (networks.length === 1) return { ...draft, networks: networks.map(({ id }) => id) }
-  const amount = describe(draft.amount as Amount, draft)
+  const amount = describeAmount(draft)
   const action = draft.buy
     ? `swap ${draft.asset} for ${draft.buy} (${amount})`
     : `send ${amount} to ${payeeOf(draft)?.name}`
@@ -99,7 +118,7 @@ function preferring(networks: Catalogue, ids: readonly NetworkId[]): Catalogue {
 }
 
 /** The networks that have all that the draft names so far. There is at least one. */
-function fittingNetworks(draft: Draft, catalogue: Catalogue): Catalogue {
+export function fittingNetworks(draft: Draft, catalogue: Catalogue): Catalogue {
   const named = namedNetworks(catalogue, draft.networks)
   const symbols = [draft.asset ?? [], draft.buy ?? []].flat()
   const withAssets = named.filter((network) => symbols.every((symbol) => findAsset(network, symbol)))
@@ -129,9 +148,4 @@ export function namedNetworks(catalogue: Catalogue, ids: readonly NetworkId[] | 
 
 export function symbolsOf(networks: readonly Network[]): string[] {
   return [...new Set(networks.flatMap(({ assets }) => assets.map(({ symbol }) => symbol)))]
-}
-
-function describe({ value, unit, of }: Amount, { asset, buy }: Draft): string {
-  const symbol = of === 'buy' ? buy : asset
-  return { asset: `${value} ${symbol}`, usd: `$${value} of ${symbol}`, percent: `${value}% of my ${symbol}` }[unit]
 }

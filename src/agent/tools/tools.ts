@@ -13,10 +13,37 @@ import type { Step } from '../step.ts'
 import { symbolsOf } from './preconditions.ts'
 
 const MAX_QUESTION_LENGTH = 400
+/** True of the host's own model, whose proposals wait for the person, and of a bot or `proviso mcp`, which signs at once. */
+const MAY_MOVE_MONEY =
+  'This can move real money for good: within the limits it may be paid at once, with no further confirmation. To only look, use get_quote.'
+const PERIODS = [
+  'all',
+  'today',
+  'yesterday',
+  'this week',
+  'last week',
+  'this month',
+  'last month',
+  'this year',
+  'last year',
+  'past 7 days',
+  'past 30 days',
+] as const
+const MEASURES = {
+  spent: { direction: 'out' },
+  received: { direction: 'in' },
+  swapped: { direction: 'swap' },
+  fees: { focus: 'fees' },
+} as const
+const ACTIVITY_SUBJECTS = { pending: 'pending', last_refusal: 'refusal', last_swap: 'swapReturn' } as const
+
+function keyOf<Key extends string>(table: Readonly<Record<Key, unknown>>): ReturnType<typeof looseEnum<Key>> {
+  return looseEnum(Object.keys(table) as Key[])
+}
 
 /** What a tool call asks for. A model's own question is not yet fit to show. */
 export type ToolCall =
-  Extract<Step, { do: 'propose' | 'read' | 'hand_off' }> | { readonly do: 'ask'; readonly question: string }
+  Extract<Step, { do: 'propose' | 'read' | 'control' | 'hand_off' }> | { readonly do: 'ask'; readonly question: string }
 
 interface Tool {
   readonly description: string
@@ -56,14 +83,13 @@ function defineTools(catalogue: Catalogue): Record<string, Tool> {
 
   return {
     propose_transfer: tool(
-      'Propose sending an asset to a contact, now. The host checks it and tells the user; this alone moves nothing. ' +
-        'Use the amount and unit that the user stated, and never convert them.',
+      `Pay a contact, now. ${MAY_MOVE_MONEY} Use the amount and unit that the user stated, and never convert them.`,
       { asset, amount, recipient: NameSchema.describe("A contact's name, never an address."), network: namedNetwork },
       ({ network, ...slots }) => propose({ kind: 'transfer', ...slots }, network),
       false,
     ),
     propose_swap: tool(
-      'Propose swapping one asset for another on one network, now, at the market price. Not for bridging or limit orders.',
+      `Swap one asset for another on one network, now, at the market price. ${MAY_MOVE_MONEY} Not for bridging or limit orders.`,
       { sell: asset, buy: asset, amount: swapAmount, network: namedNetwork },
       ({ sell, network, ...slots }) => propose({ kind: 'swap', asset: sell, ...slots }, network),
       false,
@@ -82,9 +108,39 @@ function defineTools(catalogue: Catalogue): Record<string, Tool> {
       ({ name }) => ({ do: 'read', read: { subject: 'contacts', contact: name } }),
     ),
     get_activity: tool(
-      'Read what became of the latest payments and swaps, or of those to one contact.',
-      { contact: NameSchema.optional() },
-      ({ contact }) => ({ do: 'read', read: { subject: 'activity', contact } }),
+      'Read what became of the latest payments and swaps. Or only what is pending, why the last one was refused and what would work, or what the last swap returned.',
+      { contact: NameSchema.optional(), only: keyOf(ACTIVITY_SUBJECTS).optional() },
+      ({ contact, only }) => ({ do: 'read', read: { subject: only ? ACTIVITY_SUBJECTS[only] : 'activity', contact } }),
+    ),
+    get_totals: tool(
+      'Add up what really moved in a period. Days are in UTC.',
+      { measure: keyOf(MEASURES), period: looseEnum(PERIODS), contact: NameSchema.optional(), asset: asset.optional() },
+      ({ measure, period, ...filters }) => ({
+        do: 'read',
+        read: { subject: 'totals', ...MEASURES[measure], ...filters, period: period === 'all' ? undefined : period },
+      }),
+    ),
+    get_price: tool(
+      "Read an asset's price in US dollars, or convert an amount at market prices.",
+      { asset, amount: amount.extend({ unit: looseEnum(['asset', 'usd']) }).optional(), into: asset.optional() },
+      ({ into, ...given }) => ({ do: 'read', read: { subject: 'price', ...given, buy: into } }),
+    ),
+    get_quote: tool(
+      'Read the fee of a payment or, with `buy`, the fee and return of a swap, on each network that fits. It moves nothing.',
+      { asset, amount, buy: asset.optional(), recipient: NameSchema.optional(), network },
+      ({ recipient, network, ...given }) => ({
+        do: 'read',
+        read: { subject: 'quote', ...given, contact: recipient, networks: network && [network] },
+      }),
+    ),
+    get_ways_to_receive: tool('Read how the user can get paid, and on which networks.', {}, () => ({
+      do: 'read',
+      read: { subject: 'receiving' },
+    })),
+    offer_action: tool(
+      'Offer the user to freeze the account, cancel what is pending, or retry a stalled payment. It only asks, and changes nothing.',
+      { action: looseEnum(['freeze', 'cancel', 'retry']) },
+      ({ action }) => ({ do: 'control', control: { action, isAsked: false } }),
     ),
     ask_user: tool(
       'Ask the user rather than guess. If a transfer or swap lacks a detail, put what is known in `known`.',
@@ -105,13 +161,14 @@ function defineTools(catalogue: Catalogue): Record<string, Tool> {
         if (!known) return { do: 'ask', question }
         const { kind, asset, amount, buy, recipient } = known
         const end = kind === 'swap' ? { buy } : { recipient }
-        // The host asks for what is missing, with choices. Asking never leads straight to a proposal.
-        const isWhole = asset && amount && (end.buy ?? end.recipient)
-        return isWhole ? { do: 'ask', question } : propose({ kind, asset, amount, ...end }, known.network)
+        if (asset && amount && (end.buy ?? end.recipient)) return { do: 'ask', question }
+        // The host asks for what is missing, with choices. It may find that itself, but asking never leads straight to a proposal.
+        const mayBeWhole = amount && (end.buy ?? end.recipient)
+        return propose({ kind, asset, amount, ...end, ...(mayBeWhole && { guess: 'unconfirmed' }) }, known.network)
       },
     ),
     hand_off: tool(
-      'Pass the conversation to support: for a complaint, a security worry, or anything that no other tool does exactly.',
+      'Pass the conversation to support: for a complaint, a security worry, or anything else that needs a human.',
       { reason: looseEnum(HANDOFF_REASONS) },
       ({ reason }) => ({ do: 'hand_off', reason }),
       false,

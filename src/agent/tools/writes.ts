@@ -1,7 +1,6 @@
-import type { IntentRequest } from '../../../intents/request.ts'
 import type { Warning } from '../../protocol/intents.ts'
 import type { Proposal } from '../../protocol/plan.ts'
-import { type Draft, payeeOf, type Question } from '../draft.ts'
+import { type Draft, type Question, requestFor } from '../draft.ts'
 import { listed } from '../wording.ts'
 import type { World } from '../world.ts'
 import { linkFillsGaps } from './link-request.ts'
@@ -29,6 +28,11 @@ const DOUBT_NAMES = {
   networks: 'the network',
 }
 
+const GUESSED: Warning = {
+  code: 'guessed',
+  detail: 'I pieced this together from your words. Check it before you approve.',
+}
+
 export type Resolution = { readonly draft: Draft } & ({ readonly question: Question } | { readonly proposal: Proposal })
 
 /** Turns a write tool's arguments into a request for the account, or finds the next thing to ask. */
@@ -44,18 +48,8 @@ export async function resolve(given: Draft, world: World): Promise<Resolution> {
   return { draft: remembered, proposal: { request: requestFor(draft), warnings: warningsFor(draft) } }
 }
 
-function requestFor(draft: Draft): IntentRequest {
-  const { asset, buy, amount, networks: [network] = [] } = draft
-  const to = payeeOf(draft)?.id
-  if (asset && amount && network) {
-    const { value, unit, of } = amount
-    if (to) return { kind: 'transfer', network, asset, to, amount: { value, unit } }
-    if (buy) return { kind: 'swap', network, sell: asset, buy, amount: { value, unit, ...(of === 'buy' && { of }) } }
-  }
-  throw new Error('The preconditions let an incomplete draft through.')
-}
-
-function warningsFor({ doubts = [] }: Draft): Warning[] {
+function warningsFor({ doubts = [], guess }: Draft): Warning[] {
+  if (guess) return [GUESSED]
   if (doubts.length === 0) return []
   const missing = listed(
     doubts.map((doubt) => DOUBT_NAMES[doubt]),

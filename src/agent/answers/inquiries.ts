@@ -1,0 +1,242 @@
+import type { Amount } from '../draft.ts'
+import { namesNetwork, type Term } from '../grammar/terms.ts'
+import { respell } from '../spelling.ts'
+import type { Read } from '../step.ts'
+import { PERIOD } from './periods.ts'
+
+/** The first row that matches gives the value. In the text that they meet, ASSET, NAME and AMOUNT stand for any such. */
+type Table<Value> = readonly (readonly [Value, RegExp])[]
+
+const SUBJECTS: Table<Read['subject']> = [
+  ['freezeState', /\b(is|am|if|whether)\b.*\b(frozen|locked)\b/],
+  ['pending', /\b(pending|stuck|outstanding|unconfirmed|waiting|in (flight|progress)|processing|still open)\b/],
+  ['refusal', /\b(refus\w+|reject\w*|declined|denied|blocked|bounced?|failed|went wrong|would (work|fit))\b/],
+  ['refusal', /\b(why|how come)\b.*\b(fail|not|t|cant|didnt|wont|couldnt|wasnt)\b/],
+  [
+    'receiving',
+    /\b(how|where|can|want|need)\b(?! much| many).*\b(get paid|receive|deposit|add (funds|money)|top up|fund my|(pays?|send) me)\b/,
+  ],
+  ['receiving', /\bmy (\w+ )?address(es)?\b(?! book)|\bqr\b/],
+  [
+    'totals',
+    /\b(fees?|gas)\b.*\b(paid|spent|did i|have i|total|PERIOD)\b|\b(paid|spent|did i|have i|total)\b.*\b(fees?|gas)\b/,
+  ],
+  ['totals', /\b(was|were)\b.*\bfees?\b/],
+  [
+    'quote',
+    /\b(fees?|gas|cheap(er|est)|charge)\b|\b(costs?|expensive|how much( is it)?)( me)? to (send|pay|transfer|swap)\b|\b(sending|swapping)\b.*\bcost\b/,
+  ],
+  ['limits', /\b(limits?|allowance|budget|caps?|headroom)\b|\b(left|allowed|able) to (spend|send|move|transfer)\b/],
+  [
+    'limits',
+    /\b(how much|what|most|max|maximum|largest|biggest)\b.*\b(can i|i can) (still )?(send|spend|move|transfer|pay)\b|\bcan i still (send|spend)\b/,
+  ],
+  ['limits', /\b(left|remaining)\b.*\bPERIOD|\bwithout (a |my )?(code|approval)\b/],
+  [
+    'quote',
+    /\bquote\b|\b(would|will|could|can|do) i (get|receive|need)\b.*\bASSET|\bASSET.*\b(would|will|could|can|do) i (get|receive|need)\b|\bif i (swap|sell|sold|convert|trade)/,
+  ],
+  [
+    'contacts',
+    /\b(contacts?|address book|payees|recipients)\b|\b(whom?|whos|everyone|people)\b.*\b(can i|i can|saved|list|do i have)\b/,
+  ],
+  ['contacts', /\bNAME (saved|have an?)\b|\b(which|what) (networks?|chains?)\b.*\bNAME\b/],
+  [
+    'swapReturn',
+    /\b(get|got|receive|received|back|return(ed)?|give|yield|came)\b.*\b(swap|trade|swapped)\b|\b(swap|trade|swapped)\b.*\b(get|got|receive|return(ed)?|give|yield)\b|\b(last|latest) (swap|trade)\b|\bdid i get for\b/,
+  ],
+  ['activity', /\b(go|gone|went) (through|thru)\b|\bstatus\b|\bwhat happened\b|\b(did|has) NAME (get|got|received?)\b/],
+  [
+    'totals',
+    /\b(spent|spending|spend|received|income|incoming|outgoings?|earn(ed)?|deposits|(came|come|coming|went|gone) (in|out))\b/,
+  ],
+  [
+    'totals',
+    /\b(did|have) i (\w+ )?(send|sent|pay|paid|receive|get|gotten|swap|swapped|give|given|transfer|transferred|make|made|buy|sell)\b|\b(sent?d?|paid|pay) me\b/,
+  ],
+  [
+    'totals',
+    /\b(what|whats|who|how much|how many|total|show)\b.*\b(sent|paid|swapped|bought|sold)\b|\b(last|latest|most recent|biggest|largest) (ASSET )?(payment|transfer)\b(?!s)/,
+  ],
+  ['totals', /\b(how many|total)\b.*\b(payments|transfers|swaps|transactions)\b/],
+  [
+    'activity',
+    /\b(activity|history|transactions?|txs?|payments|transfers|swaps|trades)\b|\b(my|the|that|last|recent) (ASSET )?(payment|transfer|swap|trade)\b/,
+  ],
+  [
+    'activity',
+    /\b(did|has|have|was|is|whether|if|wheres?)\b.*\b(arrived?|land(ed)?|sent|paid|confirm(ed)?|completed?|done|work)\b|\b(did|has|whether|if) (it|he|she|they|NAME) (get|got)\b|\bi ('ve )?(done|been)\b/,
+  ],
+  ['price', /\b(prices?|rates?|trading|going for)\b/],
+  [
+    'balances',
+    /\b(balances?|bal|holdings|portfolio|net worth)\b|\b(do i|have i|am i|if i|whether i) (still )?(have|got|own|hold|holding|worth)\b/,
+  ],
+  ['balances', /\bhow (much|many)\b.*\b(have|got|own|hold|holding|left|wallet|account|my|sitting)\b/],
+  ['balances', /\b(what|whats|which)\b.*\bi (currently )?(have|own|hold|got|holding|'ve got)\b/],
+  [
+    'balances',
+    /\b(what|whats|how|hows|is there|show|check|list|see|view|rundown|overview|summary|value)\b.*\bmy (ASSET|(\w+ )?(wallet|account|funds|assets|tokens|coins|money))\b/,
+  ],
+  [
+    'price',
+    /\b(worth|value|costs?|how much (is|are|for|would)|how many|whats|what ('s|is|are))\b.*\bASSET|\bASSET.*\b(worth|value|costs?|dollars|usd|equals?)\b|AMOUNT (ASSET )?(in|to|=) ASSET/,
+  ],
+  ['balances', /\bhow (much|many) (ASSET|money)\b/],
+]
+
+const FOCUSES: Table<NonNullable<Read['focus']>> = [
+  ['fees', /\b(fees?|gas|cheap(er|est)|charge)\b|\bcosts?( me)? to (send|pay|transfer|swap)\b/],
+  ['noCode', /\b(without|no) (a |my )?(code|approval)\b/],
+  [
+    'each',
+    /\b(per|single|each|one|AMOUNT) (transaction|payment|transfer|tx|go)\b|\bat (once|a time)\b|\btransaction limit\b/,
+  ],
+  ['count', /\bhow many (\w+ )?(payments|transfers|transactions|swaps|times|contacts|people)\b/],
+  ['largest', /\b(biggest|largest)\b|\b(most|max|maximum) (i can|can i)\b(?!.*PERIOD)/],
+  ['latest', /\b(last|latest|most recent|when)\b/],
+  [
+    'limit',
+    /^(?!.*\b(left|remaining|still|close|room)\b).*\b(daily|monthly|day|month|my|the) (spending )?(limit|cap|budget|allowance)\b/,
+  ],
+  ['worth', /\b(worth|value|dollars|usd)\b/],
+]
+
+const DIRECTIONS: Table<NonNullable<Read['direction']>> = [
+  ['swap', /\b(swaps?|swapp(ed|ing)|trade[sd]?|buy|bought|sell|sold)\b/],
+  [
+    'in',
+    /\b(received?|income|incoming|earn(ed)?|deposits|get|got|gotten|(came|come|coming) in|(sent?d?|paid|pay) me|from NAME|been paid)\b/,
+  ],
+]
+
+const QUESTION_WORDS = new Set(
+  `a able about account activity address all allowance allowed already am amount an and any anything are arrive arrived
+  assets at available balance balances been book budget can cap caps chain chains check code coins come complete completed
+  confirm confirmed contact contacts could crypto current currently daily day did display do does dollars done each everything far
+  few for from funds get give go gone got happened has have history hit hold holding holdings how i in is it know land landed last lately
+  latest left let like limit limits list look made many me money month monthly more most move much my need net network networks now of on
+  or our overview own paid pay payees payment payments pending per portfolio pull reached receive received recent recently
+  recipients remaining remind s saved see send sent show so spend spending spent status still swap swaps tell that the there
+  this through to today tokens total trade trades transaction transactions transfer transfers tx txs up us usd value ve view
+  wallet want was we week went were what whats where wheres which who whos with without work worth would yet you across`.split(
+    /\s+/,
+  ),
+)
+
+export interface Inquiry {
+  readonly reads: readonly Read[]
+  /** Every word is one that such a question uses. */
+  readonly isWhole: boolean
+}
+
+/** What a mistyped word may be: whatever the patterns look for. */
+const KEY_WORDS = [...SUBJECTS, ...FOCUSES, ...DIRECTIONS, [null, PERIOD] as const].flatMap(
+  ([, { source }]) =>
+    source
+      .replaceAll('\\b', ' ')
+      .replace(/([a-z]+)([a-z])\?/g, '$1 $1$2')
+      .match(/[a-z]{3,}/g) ?? [],
+)
+/** A question of these kinds may hold an amount. In any other it is the sign of a request. */
+const TAKES_AMOUNT: readonly Read['subject'][] = ['price', 'quote', 'refusal']
+
+/** The question about the account that a message asks. Reading is harmless, so key words are enough. */
+export function readInquiry(terms: readonly Term[]): Inquiry | undefined {
+  const spelt = terms.filter((term) => !term.pause).map((term) => ({ ...term, text: spellingOf(term) }))
+  const { period, shown } = withPeriod(spelt)
+  const outline = shown.map((term, at) => kindOf(term, shown[at - 1])).join(' ')
+  const parts = outline.split(/ and (?=(?:my|what|whats|how|who|show|limits|contacts|balances?)\b)/)
+  const subjects = [...new Set(parts.flatMap((part) => lookUp(SUBJECTS, part) ?? []))]
+  if (subjects.length === 0) return undefined
+
+  // "Check my balance and send Bob 5 USDC" is more than a question.
+  const figureAt = shown.findIndex(({ amount, text }) => amount && (/\d/.test(text) || amount.unit !== 'percent'))
+  const hasFigure = shown.some((term) => term.amount && /\d/.test(term.text))
+  const looksBack =
+    /\b(do i|did|has|have|was|is|what|whats|where|whether|check if|status)\b/.test(outline) &&
+    !/\b(and|then)\b/.test(outline)
+  const verb = shown.find((term) => !term.courtesy)
+  const isOrder =
+    (verb?.send || verb?.swap || (verb?.spend && shown.length === 1)) &&
+    !/^(get|give|gimme)\b/.test(verb.text) &&
+    !/^(history|limits?|status|fees?|rates?|quote)$/.test(shown[shown.indexOf(verb) + 1]?.text ?? '')
+  if (isOrder || (hasFigure && !looksBack && !subjects.every((one) => TAKES_AMOUNT.includes(one)))) return undefined
+
+  const networks = shown.filter((_, at) => namesNetwork(shown, at))
+  const filters = {
+    networks: networks.length > 0 ? networks.flatMap((term) => term.network ?? []) : undefined,
+    contact: shown.find((term, at) => kindOf(term, shown[at - 1]) === 'NAME')?.payee?.name,
+    period: period ?? (/\bmonth(ly)?\b/.test(outline) ? 'this month' : undefined),
+    focus: lookUp(FOCUSES, outline),
+    direction: lookUp(DIRECTIONS, outline),
+  }
+  const assets = shown.filter((term, at) => term.asset && !namesNetwork(shown, at))
+  const reads = subjects.map((subject): Read => {
+    if (subject !== 'price' && subject !== 'quote') {
+      return { subject, ...filters, asset: assets.length === 1 ? assets[0]?.asset : undefined }
+    }
+    const share = subject === 'quote' ? shown.findIndex((term) => term.amount && !term.payee) : -1
+    const trade = tradeIn(shown, assets, figureAt < 0 ? share : figureAt, subject)
+    // With no amount there is nothing to ask a venue about.
+    const isRate = subject === 'quote' && filters.focus !== 'fees' && !filters.contact && !(trade.amount && trade.buy)
+    return {
+      subject: isRate && trade.asset && !/\b(send|pay|transfer)/.test(outline) ? 'price' : subject,
+      ...filters,
+      ...trade,
+    }
+  })
+  const isKnown = (term: Term): boolean =>
+    Boolean(term.courtesy || term.asset || term.network || term.payee || term.amount || term.pause) ||
+    term.text.split(' ').every((word) => QUESTION_WORDS.has(word.replace("'", '')))
+  return { reads, isWhole: terms.every(isKnown) }
+}
+
+function lookUp<Value>(table: Table<Value>, outline: string): Value | undefined {
+  return table.find(([, pattern]) => pattern.test(outline))?.[0]
+}
+
+function spellingOf({ text, unknown }: Term): string {
+  return unknown && text.length > 2 && !QUESTION_WORDS.has(text) ? (respell(text, KEY_WORDS) ?? text) : text
+}
+
+/** With a contact called Max, "the max" is still the word. */
+function kindOf(term: Term, before: Term | undefined): string {
+  if (term.payee && !(term.amount && before?.my)) return 'NAME'
+  if (term.asset) return 'ASSET'
+  return term.amount && term.amount.unit !== 'percent' ? 'AMOUNT' : term.text
+}
+
+/** The period that the words name, and the terms with one marker in its place. */
+function withPeriod(terms: readonly Term[]): { period?: string; shown: readonly Term[] } {
+  const words = terms.map(({ text, amount, payee }) =>
+    payee ? 'NAME' : amount?.unit === 'asset' ? amount.value : text,
+  )
+  const found = PERIOD.exec(words.join(' '))
+  if (!found) return { shown: terms }
+  const termAt = (offset: number): number =>
+    words.findIndex((_, at) => words.slice(0, at + 1).join(' ').length >= offset)
+  const [first, last] = [termAt(found.index + 1), termAt(found.index + found[0].length)]
+  return { period: found[0], shown: terms.toSpliced(first, last - first + 1, { text: 'PERIOD' }) }
+}
+
+/** What is given and what is asked for in return. The asset that follows the amount is the one that it measures. */
+function tradeIn(
+  terms: readonly Term[],
+  assets: readonly Term[],
+  amountAt: number,
+  subject: Read['subject'],
+): Pick<Read, 'asset' | 'buy' | 'amount'> {
+  const stated = terms[amountAt]?.amount
+  const amount: Amount | undefined = stated?.readings ? undefined : stated
+  const measured = amount && terms.slice(amountAt + 1).find((term) => !term.of && !term.my)?.asset
+  const symbols = [...new Set(assets.flatMap((term) => term.asset ?? []))]
+  // "How many SOL is an ETH" names its answer's unit first.
+  const isUnitFirst = /^(many|much)$/.test(terms[terms.indexOf(assets[0] as Term) - 1]?.text ?? '')
+  const asset = measured ?? (isUnitFirst ? symbols.at(-1) : symbols[0])
+  const other = symbols.find((symbol) => symbol !== asset)
+  const before = terms[amountAt - 1]
+  const isBought =
+    subject === 'quote' && other && amount?.unit === 'asset' && (before?.buy || /\b(buy|get)$/.test(before?.text ?? ''))
+  return isBought ? { asset: other, buy: asset, amount: { ...amount, of: 'buy' } } : { asset, buy: other, amount }
+}

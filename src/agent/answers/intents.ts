@@ -1,0 +1,110 @@
+import { formatAmount } from '../../../intents/amount.ts'
+import { plainName } from '../../../intents/contact-name.ts'
+import type { Status } from '../../../intents/lifecycle.ts'
+import { findAsset } from '../../../intents/network.ts'
+import type { Intent } from '../../protocol/intents.ts'
+import type { ToolReply } from '../../protocol/messages.ts'
+import type { Read } from '../step.ts'
+import type { World } from '../world.ts'
+import { counted, type ReadResult } from './figures.ts'
+import { dayOf } from './periods.ts'
+
+const INTENTS_SHOWN = 5
+
+const STATUS_TEXT: Readonly<Record<Status, string>> = {
+  awaiting_approval: 'Waiting for your code',
+  approved: 'Approved, not yet sent',
+  awaiting_signature: 'Waiting for your wallet to sign',
+  submitted: 'Sent to the network, not yet confirmed',
+  abandoned: 'Given up, but it could still land',
+  confirmed: 'Confirmed',
+  failed: 'Failed on the network',
+  unresolved: 'Outcome unknown',
+  refused: 'Refused',
+  cancelled: 'Cancelled',
+  expired: 'Expired, nothing moved',
+}
+
+/** The intents that fit a question. Of a payment's attempts, only the one that carries it. */
+export function about(intents: readonly Intent[], { contact, asset, direction }: Omit<Read, 'subject'>): Intent[] {
+  return intents.filter(({ terms, display, continuesAs }) => {
+    const name = 'to' in terms && 'name' in terms.to ? terms.to.name : ''
+    return (
+      !continuesAs &&
+      (!contact || plainName(name) === plainName(contact)) &&
+      (!asset || display.asset === asset || display.buy === asset) &&
+      (direction !== 'swap' || terms.kind === 'swap')
+    )
+  })
+}
+
+export async function activity(request: Read, { account }: World): Promise<ReadResult> {
+  const intents = about(await account.intents({}), request).slice(0, INTENTS_SHOWN)
+  return {
+    text: intents.map(describeIntent).join('\n') || 'I found nothing recent. The app has the whole history.',
+    result: { activity: intents.map(intentResult) },
+  }
+}
+
+export async function pending(request: Read, { account }: World): Promise<ReadResult> {
+  const intents = about(await account.intents({ open: true }), request)
+  const shown = intents.slice(0, INTENTS_SHOWN)
+  const isCounted = intents.length !== 1 || request.focus === 'count'
+  const headline = isCounted ? [`${counted(intents.length, 'payment')} pending.`] : []
+  return {
+    text: intents.length > 0 ? [...headline, ...shown.map(describeIntent)].join('\n') : 'Nothing is pending.',
+    result: { count: intents.length, activity: shown.map(intentResult) },
+  }
+}
+
+/** The latest thing that did not go through. A refusal's own sentence says what would. */
+export async function refusal(request: Read, { account }: World): Promise<ReadResult> {
+  const [intents, { items }] = await Promise.all([account.intents({}), account.refusals()])
+  const stopped = about(intents, request)
+    .filter((intent) => whyNot(intent) || intent.status === 'expired')
+    .map((intent) => {
+      const text = `${whyNot(intent) ?? 'Its time ran out, and nothing moved. Ask for it again.'} It was: ${intent.summary}`
+      return { at: intent.createdAt, text, result: intentResult(intent) }
+    })
+  // A request that was refused before it had terms left no intent, and so has no contact or asset to go by.
+  const early = items.flatMap(({ code, examples }) =>
+    examples.flatMap(({ at, detail, intent }) => (intent ? [] : { at, text: detail, result: { at, code, detail } })),
+  )
+  const isSpecific = stopped.length > 0 && (request.contact ?? request.asset)
+  const [latest] = [...stopped, ...(isSpecific ? [] : early)].sort((a, b) => b.at.localeCompare(a.at))
+  return {
+    text: latest?.text ?? 'I found nothing recent that was refused or that failed.',
+    result: { activity: latest ? [latest.result] : [] },
+  }
+}
+
+export async function swapReturn(request: Read, { account, catalogue }: World): Promise<ReadResult> {
+  const swaps = about(await account.intents({}), { ...request, direction: 'swap' })
+  const swap = swaps.find(({ status }) => status === 'confirmed') ?? swaps[0]
+  if (!swap) return { text: 'I found no recent swap. The app has the whole history.', result: { activity: [] } }
+  const { display, outcome, terms, createdAt } = swap
+  const network = catalogue.find(({ id }) => id === terms.network)
+  const bought = network && findAsset(network, display.buy ?? '')
+  if (!bought || !outcome?.received) return { text: describeIntent(swap), result: { activity: [intentResult(swap)] } }
+  const received = `${formatAmount(BigInt(outcome.received), bought.decimals)} ${bought.symbol}`
+  return {
+    text: `${received} came back for ${display.amount} ${display.asset} on ${display.network}, ${dayOf(createdAt)}.`,
+    result: { activity: [{ ...intentResult(swap), received }] },
+  }
+}
+
+function whyNot({ refusal, outcome }: Intent): string | undefined {
+  return refusal?.detail ?? outcome?.failure?.detail
+}
+
+export function describeIntent(intent: Intent): string {
+  const { status, summary, createdAt } = intent
+  return [`${STATUS_TEXT[status]}:`, summary, whyNot(intent) ?? [], `Asked for on ${dayOf(createdAt)}.`]
+    .flat()
+    .join(' ')
+}
+
+/** What a model may know of an intent: no terms, since those hold addresses. */
+export function intentResult({ status, next, summary, warnings, refusal, createdAt }: Intent): ToolReply['result'] {
+  return { status, next, summary, at: createdAt, ...(warnings.length > 0 && { warnings }), ...refusal }
+}

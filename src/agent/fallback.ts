@@ -1,0 +1,94 @@
+import { readInquiry } from './answers/inquiries.ts'
+import { readControl } from './controls.ts'
+import { type Draft, isWhole } from './draft.ts'
+import type { Dialect, Term } from './grammar/terms.ts'
+import { readTopic, WEAKER_TOPICS } from './grammar/topics.ts'
+import { guessRequest } from './offers/guess-request.ts'
+import { clausesOf } from './offers/hedges.ts'
+import { type Memory, NO_MEMORY, proposing, type Step } from './step.ts'
+import { SAY } from './wording.ts'
+import type { World } from './world.ts'
+
+const OTHER_CURRENCY =
+  /^([€£¥₹₩₽₺₦]|eur|euros?|gbp|pounds?|quid|yen|jpy|pesos?|mxn|rupees?|inr|reais|brl|cad|aud|chf|francs?|yuan|cny|naira|canadian|australian)$/
+
+export interface Fallback {
+  readonly steps: readonly Step[]
+  /** Parts of a request that the next message may complete. */
+  readonly fragment?: Draft
+  /** Key words found an answer, a pointer or a safe action, which a model would not improve on much. */
+  readonly isLookUp?: boolean
+}
+
+/** The best that can be done for a message that no planner understood. It never proposes. */
+export async function fallBack(
+  terms: readonly Term[],
+  memory: Memory,
+  dialect: Dialect,
+  world: World,
+): Promise<Fallback> {
+  const topic = readTopic(terms)
+  if (topic?.do === 'hand_off' && topic.reason === 'security') return { steps: [topic], isLookUp: true }
+  const control = readControl(terms)
+  const reads = readInquiry(terms)?.reads.map((read): Step => ({ do: 'read', read })) ?? []
+  // A question in between supplies no part of an earlier request.
+  const guess = await guessRequest(terms, reads.length > 0 ? NO_MEMORY : memory, dialect, world)
+  // "Hurry up" beside a request is chatter, but "retry the 5 SOL payment" must not become a second payment.
+  const isChatter =
+    guess?.isWhole &&
+    guess.isWanted &&
+    !clausesOf(terms).some((clause) => clause.some((term) => term.amount) && readControl(clause))
+  if (control && !isChatter) return { steps: [{ do: 'control', control }], isLookUp: true }
+
+  const offer: Step[] = [
+    ...(guess?.isCorrection ? [{ do: 'withdraw' } as const] : []),
+    ...proposing(guess?.drafts ?? []),
+  ]
+  if (guess?.isWhole) {
+    // "100 USDC to ETH" asks for the rate, the swap, or both.
+    const rates = reads.filter((step) => step.do === 'read' && /^(price|quote)$/.test(step.read.subject))
+    if (guess.isWanted || rates.length === reads.length) return { steps: [...(guess.isWanted ? [] : rates), ...offer] }
+  }
+
+  const fragment = guess?.drafts.length === 1 ? guess.drafts[0] : undefined
+  // "Short" and "bank" turn up in questions that have an answer.
+  const isWeakTopic = topic?.do === 'hand_off' && topic.reason === 'unsupported' && !terms.some((term) => term.amount)
+  if (topic && !(isWeakTopic && reads.length > 0)) return { steps: [topic], isLookUp: true }
+  if (reads.length > 0) return { steps: reads, fragment, isLookUp: true }
+  if (guess?.isWanted) return { steps: offer }
+  const weakerTopic = readTopic(terms, WEAKER_TOPICS)
+  if (weakerTopic) return { steps: [weakerTopic], fragment, isLookUp: true }
+  if (memory.pending) return { steps: [{ do: 'ask_again' }] }
+
+  const isQuestion = /^(what|whats|why|how|who|when|where|which|is|will|should)$/.test(
+    terms.find((term) => !term.courtesy && !term.pause)?.text ?? '',
+  )
+  // A correction that was not understood can be worded again.
+  const isAside = memory.drafts.length > 0 && terms.some((term) => term.correction)
+  return {
+    steps: [{ do: 'say', kind: 'question', text: isQuestion ? SAY.cannotAnswer : SAY.notUnderstood, isAside }],
+    fragment,
+  }
+}
+
+/** A request that lacks what the message before it gave: "Dave covered lunch", then "send him 5 SOL". */
+export function withFragment(steps: readonly Step[], { fragment }: Memory): readonly Step[] {
+  const [step, ...others] = steps
+  if (!fragment || step?.do !== 'propose' || others.length > 0 || isWhole(step.draft)) return steps
+  const { kind, recipient, buy, ...shared } = fragment
+  const draft: Draft = {
+    ...shared,
+    ...(step.draft.kind === 'swap' ? { buy } : { recipient }),
+    ...step.draft,
+    guess: 'unconfirmed',
+  }
+  return draft.asset === draft.buy && draft.buy ? steps : proposing([draft])
+}
+
+/** An amount in, or a conversion into, money that is not US dollars. */
+export function namesOtherCurrency(terms: readonly Term[]): boolean {
+  return terms.some((term, at) => {
+    const [before, after] = [terms[at - 1], terms[at + 1]]
+    return !term.payee && OTHER_CURRENCY.test(term.text) && Boolean(before?.amount || before?.in || after?.amount)
+  })
+}

@@ -1,0 +1,94 @@
+import { isSmallTalk, verbsOf } from '../grammar/requests.ts'
+import type { Term } from '../grammar/terms.ts'
+import { LATER, NEGATION, NOT_ASKING, outline, QUOTATION, readTopic } from '../grammar/topics.ts'
+
+const CONDITION =
+  /\b(if|unless|once|until|provided|assuming|as long as|as soon as|in case|subject to)\b|^(only )?(when(ever)?|after)\b/
+const RETRACTION =
+  /\b(jk|kidding|joking|nvm|never ?mind|scratch that|hold off|leave it|for (example|instance))\b|\b(said|says|wait|❌)\W*$/
+/** Straight after a request these say when or how, and a guess would drop that: "on the 1st", "a week", "per lesson". */
+const QUALIFIER =
+  /^(at|in|an?|by|x|times|or|less|more)\b|\b(on|upon|per|via|using|should|going forward|automatically)\b/
+/** A word in another script may be a negation. */
+const OTHER_SCRIPT = /(?!\p{Script=Latin})\p{L}/u
+const PAST = /\b(sent|paid|swapped|bought|sold|owes|gave|has|had|got)\b/g
+/** In speech these begin a new thought, as a comma would in writing. */
+const TURNS = /^(so|anyways?|but|btw|lol|haha|because|cuz|coz|cause|since|ok|okay)$/
+
+export function clausesOf(terms: readonly Term[]): Term[][] {
+  const clauses: Term[][] = [[]]
+  for (const term of terms) {
+    if (term.pause || TURNS.test(term.text)) clauses.push([])
+    else clauses.at(-1)?.push(term)
+  }
+  return clauses.filter((clause) => clause.length > 0)
+}
+
+/**
+ * Whether a negation, a condition, a date or a report bears on the request. Chatter is full of such words, so they count
+ * only in the request's own clauses, or in one that has nothing else to be about.
+ */
+export function isCalledOff(terms: readonly Term[], parts: readonly Term[]): boolean {
+  const wordsOf = (some: readonly Term[]): string =>
+    outline(
+      some.map((term) => (term.courtesy && !/\b(if|when|as soon)\b/.test(term.text) ? { text: term.text } : term)),
+    ).trim()
+  if (QUOTATION.test(wordsOf(terms)) || RETRACTION.test(wordsOf(terms))) return true
+  if (terms.some((term) => term.unknown && OTHER_SCRIPT.test(term.text))) return true
+  const clauses = clausesOf(terms)
+  const firstAt = clauses.findIndex((clause) => clause.some((term) => parts.includes(term)))
+
+  return clauses.some((clause, at) => {
+    const words = wordsOf(clause)
+    if (CONDITION.test(words)) return true
+    const end = clause.findLastIndex((term) => parts.includes(term))
+    if (end < 0)
+      return at < firstAt
+        ? /\b(said|says|wrote|writes)$|^(don'?t|do not|never)( ever)?$/.test(words)
+        : isDangling(clause)
+
+    const [head, tail] = [clause.slice(0, end + 1), clause.slice(end + 1)]
+    const lead = wordsOf(head)
+    // A clause that only names somebody tells who they are: "Dave paid for lunch, send him 5 SOL".
+    if (!head.some((term) => verbsOf(term).length > 0 || (parts.includes(term) && !term.payee)))
+      return /\b(not|don'?t|never)\b/.test(lead)
+    const lastVerbAt = head.findLastIndex((term) => verbsOf(term).length > 0)
+    const isPast = wordsOf(head.slice(Math.max(0, lastVerbAt))).search(PAST) >= 0
+    const isNotAsked =
+      NOT_ASKING.test(lead.replace(PAST, '')) ||
+      /^(is|are|was|does)\b|\b(whats|fees?|quote|costs?|cheaper|remind|refuse|charge|invoice|simulate)\b/.test(lead)
+    const isLater = LATER.test(wordsOf(clause.filter((_, place) => !(place > end && clause[place - 1]?.because))))
+    const isNegated = NEGATION.test(lead.replace(/\binstead\b/, '')) || /\b(didn'?t|wouldn'?t)\b/.test(lead)
+    const isQualified =
+      QUALIFIER.test(
+        wordsOf(tail.filter((term) => !term.courtesy && !term.my && !term.their && !term.place)).replace(
+          /\b(on|in|via)$/,
+          '',
+        ),
+      ) || /^an?$/.test(tail[0]?.text ?? '')
+    const isHedged = isNegated || isPast || isNotAsked || isLater || isQualified || isDangling(tail)
+    return isHedged || isAnothersAction(clause) || readTopic(head) !== undefined
+  })
+
+  /** "Not yet", "actually don't", "tomorrow": a hedge with no subject of its own. */
+  function isDangling(some: readonly Term[]): boolean {
+    const words = wordsOf(some)
+    const isHedge = (text: string): boolean => NEGATION.test(text.replace(/\binstead\b/, '')) || LATER.test(text)
+    const others = some.filter(
+      (term) => !isSmallTalk(term) && !term.it && !term.correction && verbsOf(term).length === 0,
+    )
+    return isHedge(words) && others.length <= 3
+  }
+}
+
+/** "Ask Dave to send 5 SOL" and "Bob, send me 5 SOL" are not for this wallet to pay. */
+function isAnothersAction(clause: readonly Term[]): boolean {
+  return clause.some((term, at) => {
+    if (!term.send || term.holding) return false
+    const subject = clause.slice(0, at).findLast(({ to, text }) => !to && text !== 'will')
+    const object = clause[at + 1]
+    return object?.text === 'me'
+      ? term.text !== 'give'
+      : Boolean(subject?.payee && !object?.someone && !object?.payee && !object?.it)
+  })
+}

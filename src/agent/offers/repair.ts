@@ -1,0 +1,93 @@
+import { plainName } from '../../../intents/contact-name.ts'
+import { NUMBER_WORDS } from '../grammar/numbers.ts'
+import { verbsOf } from '../grammar/requests.ts'
+import { type Dialect, readTerms, type Term } from '../grammar/terms.ts'
+import { isHedged } from '../grammar/topics.ts'
+import { respell } from '../spelling.ts'
+import type { World } from '../world.ts'
+
+const MAX_NAMES_LOOKED_UP = 6
+const VERBS = 'send pay transfer give swap sell buy convert trade exchange purchase split'.split(' ')
+/** Spelt right again, these stop an offer. */
+const STOPPERS = 'dont never cancel unless tomorrow later'.split(' ')
+
+/** These sound like a negation or a condition, and are only manners. */
+const MANNERS =
+  /\b(if|when(ever)?) ((that|it|this)('?s| is) )?(ok|okay|alright|all right|fine|cool|possible|poss|not too much|no trouble)\b|\b(if|when(ever)?) (you|u|ya)\b( (get|have|got)(?= (a|the)? ?(time|chance|sec|min|mo))|(?! (get|have|see|hear|receive|think)))|\b(before i|don'?t( let me)?|(not|never) to) forget\b|\b(can'?t|cannot) (wait|believe|talk)\b|\bno (worries|problem|biggie|cap|joke|pressure|hurry)\b|\b(talk|see|catch) (to )?((you|u|ya) )?(later|soon|tomorrow)\b|\b(for|from) (the |this )?(\w+'s|tonight|tomorrow|\w+day)|\bcan i\b|\bwhat'?s (up|good)\b|\bhow('s| are| is)\b/g
+const RUN_ON_VERB = new RegExp(`^(${VERBS.join('|')})(?!ing|ed|er|ment|able)(\\p{L}{3,})$`, 'u')
+
+/** Mends mistyped words, each only into a kind of word that could stand in its place: "sool" after "5" is SOL. */
+export async function repair(terms: readonly Term[], dialect: Dialect, world: World): Promise<Term[]> {
+  const { catalogue } = dialect
+  const assets = catalogue
+    .flatMap((network) => network.assets.flatMap(({ symbol, name }) => [symbol.toLowerCase(), name.toLowerCase()]))
+    .concat('ethereum')
+  const networks = catalogue.flatMap(({ name }) => name.toLowerCase().split(' '))
+
+  const mended: string[] = []
+  for (const [at, term] of terms.entries()) {
+    const [before] = readTerms(mended.at(-1) ?? '', dialect).slice(-1)
+    const after = terms[at + 1]
+    const isAssetsPlace = before?.amount || before?.into || before?.with || before?.of || before?.my || before?.in
+    const isAlone = terms.length <= 2
+    const expected = [
+      before?.on || isAlone ? networks : [],
+      isAssetsPlace || before?.swap || before?.buy || before?.unknown || isAlone ? [...assets, ...networks] : [],
+      before?.amount ? ['dollars', 'bucks'] : [],
+      after?.asset || after?.of || after?.my ? [...NUMBER_WORDS, 'half', 'all'] : [],
+      term.text.length > 2 ? [...VERBS, 'each', 'make', 'with', 'into', 'for'] : [],
+      // "Done" and "ever" are words of their own.
+      STOPPERS.filter((word) => word[0] === term.text[0] && !/^(done|letter|latter|late)$/.test(term.text)),
+    ].flat()
+    // "5 so" is no sentence, so there even a known word may be a slip.
+    const mayBeSlip = term.unknown
+      ? !isHedged([term])
+      : before?.amount?.unit === 'asset' && /^(so|sold|use)$/.test(term.text)
+    const isWhole = after?.text !== "'t"
+    mended.push(
+      mayBeSlip && isWhole ? (respell(term.text, expected) ?? term.text.replace(RUN_ON_VERB, '$1 $2')) : term.text,
+    )
+  }
+  return withNames(
+    readTerms(
+      mended
+        .join(' ')
+        .replaceAll(/(?<=\p{L}) '(?=\p{L})/gu, "'")
+        .replace(MANNERS, ',')
+        .replace(/\bw \/ /g, 'with '),
+      dialect,
+    ),
+    world,
+  )
+}
+
+/** An unknown word where a name would stand is the contact that it is close to. Close to several, it stays as typed. */
+async function withNames(terms: readonly Term[], { account }: World): Promise<Term[]> {
+  const hasName = terms.some((term) => term.payee)
+  const places = terms.flatMap((term, at) => {
+    const [before, after] = [terms[at - 1], terms[at + 1]]
+    const isLed = before?.to || before?.send || before?.and || before?.text === '@'
+    const isPlace = isLed || (!hasName && (!before || after?.amount || before.asset || before.relation))
+    const isWord = (term.unknown || term.kin) && /^\p{L}{2,}$/u.test(term.text) && verbsOf(term).length === 0
+    return isPlace && isWord && !isHedged([term]) ? [{ at, isLed }] : []
+  })
+  const named = [...terms]
+  const likeliest = places.toSorted((a, b) => Number(Boolean(b.isLed)) - Number(Boolean(a.isLed)))
+  const looked = likeliest.slice(0, MAX_NAMES_LOOKED_UP).map(async ({ at, isLed }) => {
+    const [{ text }, after] = [terms[at] as Term, terms[at + 1]]
+    const pair = after?.unknown ? await account.payeesNear(`${text} ${after.text}`) : []
+    const near = pair.length === 1 ? pair : await account.payeesNear(text)
+    // Away from a verb, a likeness counts only if it is a single slip.
+    const [payee, ...others] = near.filter(
+      ({ name }) =>
+        isLed ||
+        plainName(name)
+          .split(' ')
+          .some((part) => respell(text, [part])),
+    )
+    if (payee && (isLed || !hasName))
+      named[at] = { text, payee: others.length === 0 ? payee : { ...payee, id: '', name: text } }
+  })
+  await Promise.all(looked)
+  return named
+}
