@@ -1,15 +1,16 @@
-import { type Address, encodeFunctionData, getAddress, type Hex, parseAbi } from 'viem'
+import { type Address, encodeFunctionData, getAddress, type Hex } from 'viem'
 import { type Asset, type EvmNetwork, requireAsset } from '../../intents/network.ts'
+import { abiFunction } from './abi.ts'
 import type { EvmCall } from './call.ts'
 
-export const TOKEN_ABI = parseAbi([
-  'function transfer(address to, uint256 amount)',
-  'function approve(address spender, uint256 amount)',
-  'function balanceOf(address owner)',
-  'function allowance(address owner, address spender)',
-  'function decimals()',
-  'function totalSupply()',
-])
+export const TOKEN_ABI = [
+  abiFunction('transfer', { name: 'to', type: 'address' }, { name: 'amount', type: 'uint256' }),
+  abiFunction('approve', { name: 'spender', type: 'address' }, { name: 'amount', type: 'uint256' }),
+  abiFunction('balanceOf', { name: 'owner', type: 'address' }),
+  abiFunction('allowance', { name: 'owner', type: 'address' }, { name: 'spender', type: 'address' }),
+  abiFunction('decimals'),
+  abiFunction('totalSupply'),
+] as const
 
 export function isSameAddress(first: string | null, second: string | null): boolean {
   return first?.toLowerCase() === second?.toLowerCase()

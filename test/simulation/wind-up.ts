@@ -81,6 +81,11 @@ async function endAll(cast: Cast, bot: Bot): Promise<void> {
       const isBots = jobKeys().includes(oracle.payments.of(id).idempotencyKey ?? '')
       if (!isBots) await new Caller(cast, chainOf(cast, terms)).cancel(id)
     }
+    // A write-off's nonce may be what a bot's payment waits behind, and only the person can void that.
+    for (const { blockedBy } of voidable()) {
+      const blocker = cast.database.intents("status = 'unresolved'").find(({ id }) => id === blockedBy)
+      if (blocker) await new Caller(cast, chainOf(cast, blocker.terms)).cancel(blocker.id)
+    }
     // What nothing can void ends with its epoch.
     await wait(cast, round < 2 ? HOUR_MS : DAY_MS)
   }

@@ -5,7 +5,6 @@ import {
   encodeFunctionData,
   getAddress,
   type Hex,
-  parseAbi,
   size,
   slice,
   toHex,
@@ -13,6 +12,7 @@ import {
 import { type Asset, type EvmNetwork, nativeAsset } from '../../../intents/network.ts'
 import { SECOND_MS } from '../../../intents/time.ts'
 import { mismatch } from '../../codec.ts'
+import { abiFunction } from '../abi.ts'
 import { assertRebuilds, type EvmCall, readCalldata } from '../call.ts'
 import { contractOf, isSameAddress, tokenAt } from '../tokens.ts'
 import type { Pair, Trade, VenueCodec } from './venue.ts'
@@ -26,12 +26,24 @@ export interface Hop {
 
 export const FEE_TIERS = [100, 500, 3000, 10_000]
 
-const ROUTER_ABI = parseAbi([
-  'function multicall(uint256 deadline, bytes[] calls) returns (bytes[] results)',
-  'function exactInput((bytes path, address recipient, uint256 amountIn, uint256 amountOutMinimum) swap)',
-  'function unwrapWETH9(uint256 minimum, address recipient)',
-  'function refundETH()',
-])
+const ROUTER_ABI = [
+  {
+    ...abiFunction('multicall', { name: 'deadline', type: 'uint256' }, { name: 'calls', type: 'bytes[]' }),
+    outputs: [{ name: 'results', type: 'bytes[]' }],
+  },
+  abiFunction('exactInput', {
+    name: 'swap',
+    type: 'tuple',
+    components: [
+      { name: 'path', type: 'bytes' },
+      { name: 'recipient', type: 'address' },
+      { name: 'amountIn', type: 'uint256' },
+      { name: 'amountOutMinimum', type: 'uint256' },
+    ],
+  }),
+  abiFunction('unwrapWETH9', { name: 'minimum', type: 'uint256' }, { name: 'recipient', type: 'address' }),
+  abiFunction('refundETH'),
+] as const
 /** As a recipient, this stands for the router itself. */
 const KEEP_IN_ROUTER = '0x0000000000000000000000000000000000000002'
 const ADDRESS_BYTES = 20

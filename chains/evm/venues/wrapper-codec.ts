@@ -1,10 +1,11 @@
-import { encodeFunctionData, parseAbi } from 'viem'
+import { encodeFunctionData } from 'viem'
 import { type Asset, type EvmNetwork, nativeAsset } from '../../../intents/network.ts'
+import { abiFunction } from '../abi.ts'
 import { assertRebuilds, type EvmCall, readCalldata } from '../call.ts'
 import { contractOf, isSameAddress, TOKEN_ABI, wrappedNative } from '../tokens.ts'
 import type { VenueCodec } from './venue.ts'
 
-const WRAPPER_ABI = parseAbi(['function deposit()', 'function withdraw(uint256 amount)'])
+const WRAPPER_ABI = [abiFunction('deposit'), abiFunction('withdraw', { name: 'amount', type: 'uint256' })] as const
 
 export function wrapperCall(network: EvmNetwork, sell: Asset, amount: bigint): EvmCall {
   const to = contractOf(network, sell)
