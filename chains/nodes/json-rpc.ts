@@ -115,7 +115,7 @@ export class JsonRpcNode {
       return (await Promise.all(bundles.map((bundle) => this.#post([bundle], timeoutMs)))).flat()
     }
 
-    if (response.status === TOO_MANY_REQUESTS || (replies.length === 1 && isRateLimit(replies[0]?.error))) {
+    if (response.status === TOO_MANY_REQUESTS || replies.some((reply) => isRateLimit(reply?.error))) {
       throw new RateLimited()
     }
 

@@ -1,7 +1,7 @@
 export const TOO_MANY_REQUESTS = 429
 
-/** How providers word it where the HTTP status does not say so. */
-const RATE_LIMIT_WORDS = /rate.?limit|too many requests|request limit/i
+/** How providers word it where the HTTP status does not say so. Said of a batch, the last two mean its size. */
+const RATE_LIMIT_WORDS = /rate.?limit|^(?!.*batch).*(too many requests|request limit)/is
 
 /** A node turned a whole request away because too many have come from this key or address. */
 export class RateLimited extends Error {

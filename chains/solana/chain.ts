@@ -125,7 +125,9 @@ async function broadcast(nodes: NodePool<RpcBatcher>, outgoing: SolanaLane): Pro
     .write(async (node) => {
       const rpc = new SolanaRpc(node)
       const results = await Promise.allSettled(outgoing.map((entry) => send(rpc, entry)))
-      if (results.some(({ status }) => status === 'rejected')) throw new Error('The node refused a transaction.')
+      // The node's own error, so that the pool can wait out a rate limit: these bytes last only a minute.
+      const refusal = results.find((result) => result.status === 'rejected')
+      if (refusal) throw refusal.reason
     })
     .catch(() => {})
   return outgoing.map((entry) => ({ accepted: accepted.has(entry), observation: null }))

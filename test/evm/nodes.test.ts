@@ -25,6 +25,10 @@ describe('a node', () => {
       '200 and an error for each call',
       (messages) => ({ status: 200, body: messages.map(({ id }) => ({ id, ...tooMany })) }),
     ],
+    [
+      '200 and words that a rate limit also uses',
+      () => ({ status: 200, body: { id: null, ...rpcError('Too many requests in batch', -32600) } }),
+    ],
     ['a bare 413', () => ({ status: 413, body: '<html>Request Entity Too Large</html>' })],
     ['500', () => ({ status: 500, body: [tooMany] })],
   ])('learns a smaller cap from %s', async (_, refusal) => {
@@ -65,6 +69,11 @@ describe('a node', () => {
 
   test.each<[string, Reply]>([
     ['a rate limit', { status: 429, body: { id: null, ...rpcError('batch rate exceeded') } }],
+    ['a rate limit under 200', { status: 200, body: { id: null, ...rpcError('batch triggered rate limit') } }],
+    [
+      'a rate limit for each call',
+      { status: 200, body: [0, 1].map((id) => ({ id, ...rpcError('method in batch triggered rate limit') })) },
+    ],
     ['a web page', { status: 200, body: '<html></html>' }],
     ['null', { status: 200, body: 'null' }],
     ['too few replies', { status: 200, body: [{ id: 0, result: 1 }] }],

@@ -158,4 +158,10 @@ describe('inside the Worker', () => {
     expect((await runCli(new URL(sandbox.api).host)).exitCode).toBe(2)
     expect((await runCli(sandbox.api, '')).exitCode).toBe(2)
   })
+
+  test('an empty URL, as from a variable that is not set, does not check this machine instead', async () => {
+    const { exitCode, stdout, stderr } = await runCli('')
+    expect(exitCode).toBe(2)
+    expect(stdout + stderr).toContain('--deployed')
+  })
 })

@@ -27,6 +27,15 @@ it('a proof stays in one request, however far batches have shrunk', async () => 
   expect(proofs).toHaveLength(4)
 })
 
+it('a payment that the node turns away for its rate is sent again at once', async () => {
+  let sends = 0
+  const sendTransaction = () => (sends++ === 0 ? { error: { code: 429, message: 'Too many requests' } } : undefined)
+  const { url } = await nodeInFrontOf(local.url, { sendTransaction })
+  const wallet = await Wallet.holding(local, { SOL }, chainOn(local, { urls: [url] }))
+  await wallet.pay(wallet.transfer('SOL', SOL / 100n))
+  expect(sends).toBe(2)
+})
+
 it.each([1, 2])('a node that takes %i calls in a request proves no death, and the next is asked', async (most) => {
   const { url } = await nodeInFrontOf(local.url, {}, most)
   expect(await statesOfLapsed([url])).toEqual(new Set(['untraceable']))
