@@ -56,13 +56,15 @@ export async function fallBack(
   if (topic && !(isWeakTopic && reads.length > 0)) return { steps: [topic], isLookUp: true }
   if (reads.length > 0) return { steps: reads, fragment, isLookUp: true }
   if (guess?.isWanted) return { steps: offer }
-  const weakerTopic = readTopic(terms, WEAKER_TOPICS)
-  if (weakerTopic) return { steps: [weakerTopic], fragment, isLookUp: true }
-  if (memory.pending) return { steps: [{ do: 'ask_again' }] }
-
   const isQuestion = /^(what|whats|why|how|who|when|where|which|is|will|should)$/.test(
     terms.find((term) => !term.courtesy && !term.pause)?.text ?? '',
   )
+  const weakerTopic = readTopic(terms, WEAKER_TOPICS)
+  // A date in a question asks for no later payment.
+  if (weakerTopic && !(isQuestion && weakerTopic.do === 'hand_off'))
+    return { steps: [weakerTopic], fragment, isLookUp: true }
+  if (memory.pending) return { steps: [{ do: 'ask_again' }] }
+
   // A correction that was not understood can be worded again.
   const isAside = memory.drafts.length > 0 && terms.some((term) => term.correction)
   return {

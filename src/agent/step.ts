@@ -30,7 +30,17 @@ export interface Read {
   /** In words that `PERIOD` matches, like "last week". */
   readonly period?: string
   /** Which of the answer's figures was asked for, and so comes first. */
-  readonly focus?: 'fees' | 'worth' | 'count' | 'latest' | 'largest' | 'limit' | 'each' | 'noCode'
+  readonly focus?:
+    | 'fees'
+    | 'latestFee'
+    | 'used'
+    | 'worth'
+    | 'count'
+    | 'latest'
+    | 'largest'
+    | 'limit'
+    | 'each'
+    | 'noCode'
 }
 
 /** An action that is always safe. */

@@ -85,6 +85,8 @@ describe('what it has no tool for', () => {
     ['send Carol 20 USDC tomorrow', /I can only send/],
     ['stake 5 SOL', /I can only send/],
     ['send Carol 20 euros', /^I work in US dollars/],
+    ['what will ETH be worth next year?', /^I cannot answer that/],
+    ['what was the price of SOL yesterday?', /^I cannot answer that/],
     ['approve it', /No message approves/],
   ])('"%s" gets a pointer', async (text, pointer) => {
     expect(await say(text)).toMatchObject({ handoff: null, reply: { text: expect.stringMatching(pointer) } })

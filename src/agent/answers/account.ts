@@ -54,10 +54,12 @@ export async function limits({ focus, period }: Read, { account, catalogue }: Wo
   const realms = realmsOf(catalogue)
   const lines = realms.map(({ realm, where }) => {
     const { perTransactionUsd, day, month, noCode } = all[realm]
-    const describe = ({ remainingUsd, limitUsd }: BudgetView, window: string): string =>
-      focus === 'limit'
-        ? `$${limitUsd} is the limit ${window}${where}, and $${remainingUsd} of it is left.`
-        : `$${remainingUsd} of $${limitUsd} is left ${window}${where}.`
+    const describe = ({ remainingUsd, limitUsd, spentUsd, heldUsd }: BudgetView, window: string): string => {
+      const left = `and $${remainingUsd} of it is left.`
+      if (focus === 'limit') return `$${limitUsd} is the limit ${window}${where}, ${left}`
+      if (focus !== 'used') return `$${remainingUsd} of $${limitUsd} is left ${window}${where}.`
+      return `$${inDollars(total([spentUsd, heldUsd]))} of $${limitUsd} is used or held ${window}${where}, ${left}`
+    }
     const parts = {
       day: describe(day, 'in 24 hours'),
       month: describe(month, 'in 30 days'),
@@ -65,7 +67,8 @@ export async function limits({ focus, period }: Read, { account, catalogue }: Wo
       noCode: `$${noCode.remainingUsd} may still move without a code${where}.`,
     }
     // What is left of the day cannot be spent if the month has less.
-    const isMonthTighter = focus !== 'limit' && scaled(month.remainingUsd) < scaled(day.remainingUsd)
+    const isMonthTighter =
+      focus !== 'limit' && focus !== 'used' && scaled(month.remainingUsd) < scaled(day.remainingUsd)
     const window = period?.endsWith('month') || isMonthTighter ? 'month' : 'day'
     const most = min(scaled(perTransactionUsd), scaled(day.remainingUsd), scaled(month.remainingUsd))
     const first =

@@ -67,7 +67,7 @@ const SUBJECTS: Table<Read['subject']> = [
     'activity',
     /\b(did|has|have|was|is|whether|if|wheres?)\b.*\b(arrived?|land(ed)?|sent|paid|confirm(ed)?|completed?|done|work)\b|\b(did|has|whether|if) (it|he|she|they|NAME) (get|got)\b|\bi ('ve )?(done|been)\b/,
   ],
-  ['price', /\b(prices?|rates?|trading|going for)\b/],
+  ['price', /\b(prices?|rates?|trading|going for)\b|\bASSET doing\b/],
   [
     'balances',
     /\b(balances?|bal|holdings|portfolio|net worth)\b|\b(do i|have i|am i|if i|whether i) (still )?(have|got|own|hold|holding|worth)\b/,
@@ -86,6 +86,11 @@ const SUBJECTS: Table<Read['subject']> = [
 ]
 
 const FOCUSES: Table<NonNullable<Read['focus']>> = [
+  ['latestFee', /\b(fee|gas)\b.*\b(last|latest|that)\b|\b(last|latest)\b.*\b(fee|gas)\b/],
+  [
+    'used',
+    /^(?!.*\b(left|remaining)\b).*\b(used|spent)\b.*\b(limit|budget|allowance)\b|\b(limit|budget|allowance)\b.*\b(used|spent)\b/,
+  ],
   ['fees', /\b(fees?|gas|cheap(er|est)|charge)\b|\bcosts?( me)? to (send|pay|transfer|swap)\b/],
   ['noCode', /\b(without|no) (a |my )?(code|approval)\b/],
   [
@@ -148,7 +153,9 @@ export function readInquiry(terms: readonly Term[]): Inquiry | undefined {
   const outline = shown.map((term, at) => kindOf(term, shown[at - 1])).join(' ')
   const parts = outline.split(/ and (?=(?:my|what|whats|how|who|show|limits|contacts|balances?)\b)/)
   const subjects = [...new Set(parts.flatMap((part) => lookUp(SUBJECTS, part) ?? []))]
-  if (subjects.length === 0) return undefined
+  // Only today's prices are known.
+  const isOtherTime = /\b(will ASSET|next|tomorrow|ago|predict\w*)\b/.test(outline) || (period && period !== 'today')
+  if (subjects.length === 0 || (isOtherTime && subjects.includes('price'))) return undefined
 
   // "Check my balance and send Bob 5 USDC" is more than a question.
   const figureAt = shown.findIndex(({ amount, text }) => amount && (/\d/.test(text) || amount.unit !== 'percent'))

@@ -17,7 +17,7 @@ const WORDS = {
 export async function totals(request: Read, world: World): Promise<ReadResult> {
   const { account, catalogue, nowMs } = world
   const { asset, contact, period, focus } = request
-  const isFees = focus === 'fees'
+  const isFees = focus === 'fees' || focus === 'latestFee'
   const direction = request.direction ?? (isFees ? undefined : 'out')
   const named = contact ? await recipientIsContact({ kind: 'transfer', recipient: contact }, world) : undefined
   if (named && 'slot' in named) return { text: named.text, result: { status: 'question', question: named.text } }
@@ -47,6 +47,7 @@ export async function totals(request: Read, world: World): Promise<ReadResult> {
       !isFees && own.some((item) => item.usd === null) ? ' Some had no dollar price, and count as none.' : ''
 
     const result = [realm, { usd, amount, count }] as const
+    if (focus === 'latestFee' && own[0]) return { result, lines: [`$${own[0].feeUsd} was the fee for ${lines[0]}`] }
     if (isFees) return { result, lines: [`$${usd} in fees ${scope}${where}.`] }
     if ((focus === 'latest' || focus === 'largest') && own.length > 0) return { result, lines: lines.slice(0, 1) }
     const headline =

@@ -47,7 +47,10 @@ export function isCalledOff(terms: readonly Term[], parts: readonly Term[]): boo
         ? /\b(said|says|wrote|writes)$|^(don'?t|do not|never)( ever)?$/.test(words)
         : isDangling(clause)
 
-    const [head, tail] = [clause.slice(0, end + 1), clause.slice(end + 1)]
+    // From a new subject on, a date is that subject's: "for the pizza we had on Friday".
+    const subjectAt = clause.findIndex((term, place) => place > end && /^(i|we|he|she|they)\b/.test(term.text))
+    const own = subjectAt < 0 ? clause : clause.slice(0, subjectAt)
+    const [head, tail] = [own.slice(0, end + 1), own.slice(end + 1)]
     const lead = wordsOf(head)
     // A clause that only names somebody tells who they are: "Dave paid for lunch, send him 5 SOL".
     if (!head.some((term) => verbsOf(term).length > 0 || (parts.includes(term) && !term.payee)))
@@ -57,7 +60,7 @@ export function isCalledOff(terms: readonly Term[], parts: readonly Term[]): boo
     const isNotAsked =
       NOT_ASKING.test(lead.replace(PAST, '')) ||
       /^(is|are|was|does)\b|\b(whats|fees?|quote|costs?|cheaper|remind|refuse|charge|invoice|simulate)\b/.test(lead)
-    const isLater = LATER.test(wordsOf(clause.filter((_, place) => !(place > end && clause[place - 1]?.because))))
+    const isLater = LATER.test(wordsOf(own.filter((_, place) => !(place > end && own[place - 1]?.because))))
     const isNegated = NEGATION.test(lead.replace(/\binstead\b/, '')) || /\b(didn'?t|wouldn'?t)\b/.test(lead)
     const isQualified =
       QUALIFIER.test(
