@@ -28,6 +28,7 @@ export interface Config {
   readonly model: {
     readonly name: string
     readonly dailyTokensPerUser: number
+    readonly servedCountries: readonly string[]
     readonly apiKey: string
     readonly baseUrl: string | undefined
   } | null

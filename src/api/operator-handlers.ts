@@ -75,7 +75,9 @@ const listAttention: Handler<'listAttention'> = async (request) => {
 const runDoctor: Handler<'runDoctor'> = async (request) => {
   await admit(request)
   const { diagnose } = await import('../doctor/diagnose.ts')
-  return diagnosisOf(await diagnose(request.config, { modelFetch: modelFetch(request.http.env.ACCOUNTS) }))
+  const { config, http } = request
+  const send = modelFetch(http.env.ACCOUNTS, http.req.raw, config.model?.servedCountries ?? [])
+  return diagnosisOf(await diagnose(config, { modelFetch: send }))
 }
 
 function pageAtOffset<Item>(items: readonly Item[], { cursor, limit }: PageQuery, total: number): Page<Item> {

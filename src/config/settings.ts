@@ -86,6 +86,15 @@ export const SettingsSchema = z.strictObject({
     .strictObject({
       name: TextSchema.default('claude-haiku-5-5'),
       dailyTokensPerUser: z.int().min(0).default(200_000),
+      servedCountries: z
+        .array(
+          z
+            .string()
+            .trim()
+            .toUpperCase()
+            .regex(/^[A-Z]{2}$/, 'Expected a country code, like "JP".'),
+        )
+        .default([]),
     })
     .prefault({}),
   appName: NameSchema.default('Proviso'),

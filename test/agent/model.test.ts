@@ -7,7 +7,8 @@ const DAILY_TOKENS = 30_000
 const api = await new MessagesApi().start()
 const sandbox = await useSandbox({
   settings: {
-    model: { dailyTokensPerUser: DAILY_TOKENS },
+    // The sandbox's requests come from the US.
+    model: { dailyTokensPerUser: DAILY_TOKENS, servedCountries: ['us'] },
     policy: { defaults: { mainnet: { coolingOffSeconds: 3600 } } },
   },
   secrets: { ANTHROPIC_API_KEY: API_KEY, ANTHROPIC_BASE_URL: api.url },
@@ -99,10 +100,17 @@ test.each([
   },
 )
 
-test('a call that is refused for its region is made again, through a relay', async () => {
+test('a call that is refused for its region is made again through a relay, only for a user in a served country', async () => {
   api.play({ status: 403, type: 'forbidden' }, calling(pay()))
   expect((await say(await sandbox.user(), TEXT)).intents).toHaveLength(1)
   expect(api.requests).toEqual([api.requests[0], api.requests[0]])
+
+  const { model } = sandbox.settings
+  await sandbox.restart({ settings: { model: { ...model, servedCountries: ['JP'] } } })
+  api.play({ status: 403, type: 'forbidden' }, calling(pay()))
+  await (await sandbox.user()).send('sendMessage', { body: { text: TEXT } })
+  await sandbox.restart({ settings: { model } })
+  expect(api.requests).toHaveLength(1)
 })
 
 test('past the daily budget the model is not asked, until the next day', async () => {

@@ -71,7 +71,7 @@ function modelFor({ account, config, http, log }: Request): ModelAccess | null {
   return (
     config.model && {
       ...config.model,
-      fetch: modelFetch(http.env.ACCOUNTS),
+      fetch: modelFetch(http.env.ACCOUNTS, http.req.raw, config.model.servedCountries),
       async reserve() {
         const reservedAtMs = await account.run('reserveModelTokens', undefined)
         if (typeof reservedAtMs === 'string') return reservedAtMs
