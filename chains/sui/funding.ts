@@ -1,4 +1,4 @@
-import { max, min } from '../../intents/amount.ts'
+import { max, min, sum } from '../../intents/amount.ts'
 import { isDormant } from '../transaction.ts'
 import type { SuiEntry } from './chain-data.ts'
 import { SUI_TYPE } from './coin-types.ts'
@@ -9,6 +9,7 @@ import {
   type Holdings,
   holdingOf,
   lagsBehind,
+  reachOf,
   reflects,
   valueOfCoins,
   withoutReserved,
@@ -81,7 +82,11 @@ export function chooseFunding(holdings: Holdings, need: Need): Funding | null {
   return sources && { gasCoins: coinsPayGas ? gasCoins : [], sources }
 }
 
-export function canPayGas(holdings: Holdings, gasBudget: bigint): boolean {
+/** Whether the wallet's SUI covers this budget as well as those of the payments under way. */
+export function canPayGas(holdings: Holdings, lane: readonly SuiEntry[], gasBudget: bigint): boolean {
+  const underWay = lane.filter((entry) => entry.purpose !== 'void' && !isDormant(entry) && !reflects(holdings, entry))
+  const sui = holdingOf(holdings, SUI_TYPE)
+  if (reachOf(sui) + sui.unlisted < gasBudget + sum(underWay.map(({ maxFee }) => maxFee))) return false
   return chooseFunding(holdings, { coinType: SUI_TYPE, amount: 0n, gasBudget }) !== null
 }
 

@@ -1,5 +1,5 @@
 import { GrpcTypes, RpcError, SuiGrpcClient } from '@mysten/sui/grpc'
-import { max } from '../../intents/amount.ts'
+import { max, sum } from '../../intents/amount.ts'
 import type { SuiNetwork } from '../../intents/network.ts'
 import { MINUTE_MS } from '../../intents/time.ts'
 import { type NodeEndpoint, redirectModeFor } from '../nodes/pool.ts'
@@ -40,6 +40,8 @@ export interface Lookup<Found> extends Progress {
 /** A holding, with the checkpoints of the servers that its parts came from. */
 export interface HoldingQuery extends Holding {
   readonly heights: readonly number[]
+  /** The balance counts coins that the list lacks, so a transaction landed between the two replies. */
+  readonly isTorn: boolean
 }
 
 export interface HistoryPage {
@@ -126,8 +128,10 @@ export class SuiNode {
     const page = listed.response
     const coins = coinsIn(page.objects)
     const { addressBalance = 0n, balance = 0n } = required(totalled.response.balance)
-    const unlisted = page.nextPageToken?.length ? max(0n, balance - addressBalance - valueOfCoins(coins)) : 0n
-    return { coins, addressBalance, unlisted, heights: [listed.progress.height, totalled.progress.height] }
+    const hasMore = Boolean(page.nextPageToken?.length)
+    const unlisted = hasMore ? max(0n, balance - addressBalance - valueOfCoins(coins)) : 0n
+    const isTorn = !hasMore && sum(page.objects.map((object) => object.balance ?? 0n)) < balance - addressBalance
+    return { coins, addressBalance, unlisted, isTorn, heights: [listed.progress.height, totalled.progress.height] }
   }
 
   /** Only live objects are found. */

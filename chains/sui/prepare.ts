@@ -64,7 +64,7 @@ export async function prepareOrder(
   const mayBeGasless = order.kind === 'transfer' && feePayers.includes('network')
   const minimum = mayBeGasless ? gaslessMinimumOf(network, whole.payment.coinType) : null
   // A wallet that cannot pay even the least fee is spared the simulation that would measure the real one.
-  const mightPay = feePayers.includes('sender') && canPayGas(holdings, MIN_COMPUTATION_UNITS * envelope.gasPrice)
+  const mightPay = feePayers.includes('sender') && canPayGas(holdings, lane, MIN_COMPUTATION_UNITS * envelope.gasPrice)
 
   async function paidBySender(): Promise<Plan> {
     const { gas, verdict } = await tryWithGas(tools, envelope, holdings, whole.payment)
@@ -80,7 +80,7 @@ export async function prepareOrder(
   async function choosePlan(): Promise<Plan> {
     if (minimum === null) return paidBySender()
     const paid = mightPay ? await paidBySender() : null
-    if (paid && canPayGas(holdings, paid.need.gasBudget)) return paid
+    if (paid && canPayGas(holdings, lane, paid.need.gasBudget)) return paid
     return paidByNetwork(tools, wallet, order, whole, minimum)
   }
 
@@ -99,6 +99,9 @@ export async function prepareOrder(
       if (failure) throw Problem.from(failure)
       const replacement = buildReplacement(order, holdings, status.epoch, laneNow)
       if (replacement) return replacement
+      // Payments released during the read may have left too little SUI, and another read will then choose no gas.
+      const couldBeGasless = minimum !== null && !isGasless(plan.envelope)
+      if (couldBeGasless && !canPayGas(holdings, laneNow, need.gasBudget)) return { stale: true }
       const allotment = allot(holdings, laneNow, need)
       // The read may show their money gone while the lane still reserves it, which would look like a shortfall.
       const unplaced = sentDuringRead(holdings, lane, laneNow)

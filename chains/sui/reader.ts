@@ -3,7 +3,7 @@ import { HOUR_MS } from '../../intents/time.ts'
 import { SharedValue } from '../shared-value.ts'
 import { isDormant, isTerminal } from '../transaction.ts'
 import type { SuiEntry } from './chain-data.ts'
-import { coinTypeOf } from './coin-types.ts'
+import { coinTypeOf, SUI_TYPE } from './coin-types.ts'
 import type { Envelope } from './draft.ts'
 import { type Holdings, lagsBehind } from './holdings.ts'
 import type { Epoch, NodeStatus, SuiNode } from './node.ts'
@@ -42,7 +42,10 @@ export async function readWallet(
     const heights = byType.flatMap(([, holding]) => holding.heights)
     const holdings = { height: Math.min(...heights), byType: Object.fromEntries(byType) }
     const pauseMs = CATCH_UP_PAUSES_MS[attempt]
-    if (!lagsBehind(holdings, lane)) {
+    // A gasless payment turns a token's coins into address balance, so a torn read shows the money in neither, even if
+    // the lane did not have the payment yet. It is read only once more, in case a node's two indexes always disagree.
+    const isTorn = attempt === 0 && byType.some(([coinType, holding]) => coinType !== SUI_TYPE && holding.isTorn)
+    if (!isTorn && !lagsBehind(holdings, lane)) {
       const { includes, isUnclear } = await placeGasless(node, lane, heights)
       const latestHeight = Math.max(status.height, ...heights)
       // A payment that stays unclear is counted as still to come, which can only understate what is free.

@@ -13,7 +13,7 @@ import type { IntentRequest } from '../../intents/request.ts'
 import { suiKeypairSigner } from '../../src/client/sui.ts'
 import { deviceOf, unsignedOf } from '../client/device.ts'
 import { swap, type TestUser, transfer, useSandbox } from '../support/index.ts'
-import { newAddress, SUI, USDC } from './wallet.ts'
+import { newAddress, SUI, USDC, Wallet } from './wallet.ts'
 
 const NETWORK = 'sui-testnet'
 const [mainnet, testnet] = SUI_NETWORKS
@@ -232,9 +232,36 @@ test('one drawn wholly from the address balance has no void, and holds its budge
   const user = await userWithoutGas()
   await user.finish(await propose(user, transfer(NETWORK, '1', 'USDC')))
   const intent = await propose(user, transfer(NETWORK, '5', 'USDC'))
-  const stopped = await user.call('cancelIntent', { id: intent.id })
+  const { proviso } = await phoneOf(user)
+  const stopped = await proviso.cancel(await proviso.review(intent))
   expect([stopped.status, stopped.next]).toEqual(['abandoned', 'none'])
+  expect(stopped.warnings.map(({ code }) => code)).toContain('no_void')
   await sandbox.controls.advance(2 * 86_400)
   await expect.poll(async () => (await user.get(intent)).status, { timeout: 10_000 }).toBe('cancelled')
   expect(await user.balance(NETWORK, 'USDC', 'Alice')).toBe(USDC)
+})
+
+test('a landing between the read of the balance and that of the coins is not taken for an empty wallet', async () => {
+  const wallet = new Wallet(node, { USDC: [100n * USDC] })
+  const order = { ...wallet.transfer('USDC', USDC), feePayers: ['network'] as const }
+  const build = (await wallet.prepare(order)).build([])
+  if (!('transactions' in build)) throw new Error('It was not built.')
+  let staleReplies = 0
+  onTestFinished(() => node.setLagging(false))
+  node.setLagging((method) => method === 'GetBalance' && staleReplies++ < 2)
+  for (const built of build.transactions) expect(await wallet.submit(wallet.track(built, 'in_first'))).toBe(true)
+  // The lane is as it was when the read began, before the first payment's release.
+  expect(await wallet.chain.prepare(order, [])).toMatchObject({
+    failure: null,
+    funds: { balances: { USDC: 99n * USDC } },
+  })
+})
+
+test('with SUI for one fee, the other payments made at once go without gas', async () => {
+  const user = await userWithoutGas()
+  const { pay } = await phoneOf(user)
+  await node.fund(user.address(NETWORK), 'SUI', 6_000_000n)
+  const intents = await Promise.all(['1', '2', '3'].map((amount) => pay(transfer(NETWORK, amount, 'USDC'))))
+  expect(intents.map(({ status }) => status)).toEqual(Array(3).fill('confirmed'))
+  expect(await user.balance(NETWORK, 'USDC', 'Alice')).toBe(6n * USDC)
 })

@@ -73,6 +73,12 @@ export async function retryIntent(context: Context, { params }: RouteInput<'retr
   return viewOf(context, await retry(context, ownIntent(context, params.id).id))
 }
 
+const NO_VOID = {
+  code: 'no_void',
+  detail:
+    'It is stopped, but the network has no way to void it. If it was signed, it could still land. It counts against your limits until it expires, in about a day at most.',
+}
+
 export async function cancelIntent(context: Context, { params }: RouteInput<'cancelIntent'>): Promise<Intent> {
   const toVoid = cancel(context, ownIntent(context, params.id).id)
   const warnings: Intent['warnings'] = []
@@ -86,6 +92,10 @@ export async function cancelIntent(context: Context, { params }: RouteInput<'can
     })
   }
   const view = viewOf(context, ownIntent(context, params.id))
+  const isLeftOpen = toVoid && view.status === 'abandoned' && view.next === 'none'
+  if (isLeftOpen && warnings.length === 0 && ownIntent(context, toVoid.id).release?.voids.length === 0) {
+    warnings.push(NO_VOID)
+  }
   return { ...view, warnings: [...view.warnings, ...warnings] }
 }
 
