@@ -38,8 +38,8 @@ test('a network is taken only when it is the only one that fits', async () => {
 })
 
 test('chat takes an answer by its number', async () => {
-  const { exitCode, stdout } = await cli('chat', { input: 'send Alice 3 USDC\r\n3\r\n' })
-  expect([exitCode, stdout]).toEqual([0, expect.stringMatching(/3\. Sui[\s\S]*confirmed Send 3 USDC/)])
+  const { exitCode, stdout } = await cli('chat', { input: 'send Alice 3 USDC\r\n1\r\n' })
+  expect([exitCode, stdout]).toEqual([0, expect.stringMatching(/1\. Sui[\s\S]*confirmed Send 3 USDC/)])
   expect(await control.balance('sui-testnet', 'USDC', alice['sui-testnet'])).toBe(3_000_000n)
 })
 
