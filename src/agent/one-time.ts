@@ -4,21 +4,30 @@ import { isPermanentProblem, Problem } from '../../intents/problem.ts'
 import type { Message } from '../protocol/messages.ts'
 import type { Briefing, MessagePlan, Payee, Proposal } from '../protocol/plan.ts'
 import { planMessage, type Surroundings } from './agent.ts'
+import { payeeOf } from './draft.ts'
 import { type Heard, hear } from './message.ts'
 import { KEY_OR_ADDRESS } from './redaction.ts'
+import type { Memory } from './step.ts'
 import { tidy } from './tokens.ts'
 
 // An address or a link is lifted out of the message here, and put back into the finished proposal. In between the
 // grammar sees only a payee called "that address", and no model is asked.
 
 const PAYEE = { id: 'one-time', name: 'that address' }
+const EARLIER_PAYEE = { id: 'earlier-one-time', name: 'the earlier address' }
 const LINK_STARTS = [
   /(?:ethereum|solana|sui):(?=[\w-]+[.:@?/%][\w/]|\w{26})/,
   /(?!(?:to|address|wallet|pay|send):)[\w-]+:(?=0x[\da-f]{40}\b)/, // Safe's prefix, but not "to:0x…"
   /[\w-]+:(?=[\w-]+:\w{26}|\w{26,}\?)/, // CAIP-10, or another chain's link
 ]
-/** Without the punctuation that ends a sentence. */
-const LINK = new RegExp(`\\b(?:${LINK_STARTS.map(({ source }) => source).join('|')})[^\\s<>"]*[^\\s<>".,;!?)]`, 'gi')
+/** Without the punctuation that ends a sentence, but with a bracket that the link itself opened. */
+const LINK_REST = /[^\s<>"]*(?:[^\s<>".,;!?)]|(?<=\([^\s():]*)\))/
+/** A link that is the whole message ends no sentence, so its memo keeps a last "!" or ".". */
+const LONE_LINK = /(?<=^\s*)solana:\S*[?&]memo=[^\s&]*(?=\s*$)/
+const LINK = new RegExp(
+  `${LONE_LINK.source}|\\b(?:${LINK_STARTS.map(({ source }) => source).join('|')})${LINK_REST.source}`,
+  'gi',
+)
 const INTRODUCTION = /\b(?:this|that) (?:address|wallet|link)[\s:,]*(?=that address)/i
 /** A message that only hands over an address or a link. */
 const HANDING_OVER = /^(?:(?:please|can|could|you|pay|send|to|this|link|invoice|request|that address)\b[\s\p{P}]*)+$/iu
@@ -82,8 +91,7 @@ export async function planWithOneTime(
     if (isPermanentProblem(error)) return refuse(error)
     throw error
   }
-  // The same payee would otherwise stand for two addresses, the earlier message's and this one's.
-  const memory = carried && carried.lifted !== lifted ? null : briefing.memory
+  const memory = carried && carried.lifted !== lifted ? withEarlierPayee(carried.memory) : briefing.memory
   const named = heard.text.replaceAll(lifted, PAYEE.name).replace(INTRODUCTION, '')
   const isAnswer = memory !== null && JSON.parse(memory).pending?.question.slot === 'recipient'
   const text = HANDING_OVER.test(named) && !isAnswer ? `pay ${PAYEE.name}` : named
@@ -91,7 +99,11 @@ export async function planWithOneTime(
     { ...heard, text, mayUseModel: false },
     { ...briefing, memory, payees: [...briefing.payees, payee] },
     surroundings,
-  )
+  ).catch((error: unknown) => {
+    // A question about the address, such as what was sent to it, looks for a contact that does not exist.
+    if (error instanceof Problem && error.code === 'not_found') return refuse(NOT_UNDERSTOOD)
+    throw error
+  })
   const isAboutIt = plan.refusals.length > 0 || mentionsPayee(plan.memory)
   return isAboutIt ? withLifted(plan, lifted) : refuse(NOT_UNDERSTOOD)
 }
@@ -104,6 +116,17 @@ function isName(address: string, { payees }: Briefing): boolean {
 function carriedIn(memory: string | null): Carried | null {
   const parsed = memory === null ? null : JSON.parse(memory)
   return parsed?.lifted === undefined ? null : parsed
+}
+
+/** One payee cannot stand for two addresses. The last proposal is kept under another, so that it can be corrected. */
+function withEarlierPayee(stored: string): string | null {
+  const { drafts, pending }: Memory = JSON.parse(stored)
+  if (pending) return null
+  const renamed = drafts.map((draft) => {
+    const payee = payeeOf(draft)
+    return payee?.id === PAYEE.id ? { ...draft, recipient: { ...payee, ...EARLIER_PAYEE } } : draft
+  })
+  return JSON.stringify({ drafts: renamed, heard: [] } satisfies Memory)
 }
 
 function mentionsPayee(memory: string | null): memory is string {

@@ -20,7 +20,6 @@ export function showTerms({ summary, recipient, intent }: Review): void {
   const lines = [
     paint('bold', summary, process.stderr),
     ...(recipient ? [plain(`  To ${recipient.address}${recipient.isOneTime ? ', which is not a contact' : ''}`)] : []),
-    ...(recipient?.memo ? [plain(`  With the public memo ${JSON.stringify(recipient.memo)}`)] : []),
     ...(intent.replaces ? [plain(`  A retry of ${intent.replaces}`)] : []),
     ...intent.warnings.map(({ detail }) => paint('yellow', `  Warning: ${detail}`, process.stderr)),
   ]

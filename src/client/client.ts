@@ -97,7 +97,10 @@ export class Proviso {
 
   async chat(message: Message, options?: ChatOptions): Promise<MessageReply> {
     const reply = await chat(this.#connection, message, options)
-    await onDevice(async () => assertLiftedFrom(message, reply))
+    await onDevice(async () => {
+      assertLiftedFrom(message, reply)
+      for (const { terms } of reply.intents ?? []) await this.#device.pins.destinations.noteNamed(terms)
+    })
     return reply
   }
 

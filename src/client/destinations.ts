@@ -31,12 +31,21 @@ export class Destinations {
     const asked = requestedBy(request).recipient
     if (asked.type !== 'address') {
       if (needsAnyAddress(recipient)) throw mismatch(OTHER_ADDRESS)
-      return
+      return this.noteNamed(terms)
     }
     const given = { ...asked, ...splitLink(asked.address).to }
     const isOnNetwork = terms.network === request.network.trim().toLowerCase()
     if (!isOnNetwork || !isSameDestination(given, recipient)) throw mismatch(OTHER_ADDRESS)
     await this.#known.update(paymentKey(terms), () => 'given')
+  }
+
+  /**
+   * Takes terms that were asked for by a contact's name. A host may once have put that name on a typed address, and
+   * could now repeat those terms, so from here on only the contact's pin vouches for them.
+   */
+  async noteNamed(terms: Terms): Promise<void> {
+    if (!isWellFormed(terms) || needsAnyAddress(movementOf(terms).recipient)) return
+    if (await this.knowledgeOf(terms)) await this.#known.update(paymentKey(terms), () => undefined)
   }
 
   /** This does not stand in for a contact's pin, since a person who is shown a name does not read the address. */

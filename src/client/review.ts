@@ -1,11 +1,12 @@
 import { type Catalogue, requireNetwork } from '../../intents/catalogue/index.ts'
-import { type Destination, tagsOf } from '../../intents/destination.ts'
+import { type Destination, type Tags, tagsOf } from '../../intents/destination.ts'
 import { digestOf, termsDigest } from '../../intents/digest.ts'
 import { movementOf } from '../../intents/kinds/index.ts'
 import { byRecipient, type FeePayer } from '../../intents/movement.ts'
 import { nativeAsset } from '../../intents/network.ts'
 import { describeAmount, describeExchange, describeOutcome, spentAsset, summarise } from '../../intents/summary.ts'
 import type { Terms } from '../../intents/terms.ts'
+import { visibleAddress } from '../../intents/typed-address.ts'
 import type { Intent } from '../protocol/intents.ts'
 import { ProvisoError } from './errors.ts'
 import type { PinCheck, Pins } from './pins.ts'
@@ -71,7 +72,7 @@ export function reviewOf({ catalogue, decimalMark }: Wording, intent: Intent): R
     id,
     digest,
     terms,
-    summary: local(summarise(network, terms)),
+    summary: local(summarise(network, terms)) + describeTags(movementOf(terms).recipient),
     network: network.name,
     amount: local(describeAmount(spentAsset(network, terms), movementOf(terms).leaves.amount)),
     maxFee: local(describeAmount(nativeAsset(network), movementOf(terms).fee.max)),
@@ -85,6 +86,12 @@ export function reviewOf({ catalogue, decimalMark }: Wording, intent: Intent): R
     outcome: intent.outcome && local(describeOutcome(network, terms, intent.outcome)),
     intent,
   }
+}
+
+/** A memo or a reference can choose who is credited, so an app that shows only the summary must show them too. */
+function describeTags({ memo, references }: Tags): string {
+  const quoted = memo ? ` Public memo: ${JSON.stringify(visibleAddress(memo))}.` : ''
+  return references?.length ? `${quoted} Payment references: ${references.length}.` : quoted
 }
 
 type Identified = Pick<Review, 'id' | 'digest' | 'terms'>

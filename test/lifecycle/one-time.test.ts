@@ -201,6 +201,31 @@ describe('in chat', () => {
     for (const secret of [shop, friend, other, 'SECRETMEMO', 'IGNORE']) expect(seen).not.toContain(secret)
   })
 
+  test('a wrong address can be corrected, and a question about one is no error', async () => {
+    const { proviso } = await deviceOf(await sandbox.user())
+    const [wrong, right] = [fresh(BASE), fresh(BASE)]
+    for (const text of [`no, to ${right}`, `no, send 2 USDC to ${right}`]) {
+      const { conversation, intents } = await proviso.chat({ text: `send 2 USDC to ${wrong}` })
+      const corrected = await proviso.chat({ text, conversation })
+      expect(corrected.intents).toMatchObject([{ terms: { amount: '2000000', to: { address: right } } }])
+      expect((await proviso.api.getIntent({ params: { id: intents[0]?.id as string } })).status).toBe('cancelled')
+    }
+    expect((await proviso.chat({ text: `what did I send to ${right}?` })).reply.kind).toBe('refusal')
+  })
+
+  test.each([
+    ['', 'Thanks!', ''],
+    ['pay ', 'Order(12)', '.'],
+    ['pay (', 'Order12', ')'],
+  ])('a memo keeps its own last character: %s%s%s', async (before, memo, after) => {
+    const { proviso } = await deviceOf(await sandbox.user())
+    const { intents } = await proviso.chat({
+      text: `${before}solana:${fresh(SOLANA)}?amount=0.01&memo=${memo}${after}`,
+    })
+    expect(intents).toMatchObject([{ terms: { to: { memo } } }])
+    expect((await proviso.review(intents[0] as Intent)).summary).toContain(`"${memo}"`)
+  })
+
   test('an app that does not accept one-time terms is given none', async () => {
     const user = await sandbox.user()
     const answer = await user.call('sendMessage', { body: { text: `send 1 USDC to ${fresh(BASE)}` } })
@@ -220,6 +245,17 @@ describe('the device', () => {
     const { proviso, pay, seen } = await deviceOf(user, { lie: (intent) => paying(intent, to) })
     await expect(pay(request(address))).rejects.toEqual(refusal('transaction_mismatch'))
     await expect(proviso.execute(request(address))).rejects.toEqual(refusal('transaction_mismatch'))
+    expect(seen.signatures).toBe(0)
+  })
+
+  test('does not let an address that was once typed stand in for a pin', async () => {
+    const user = await carefreeUser(sandbox)
+    const address = fresh(BASE)
+    const { transactions } = await user.release(once(BASE, address))
+    const asAlice = { contact: user.profile.contacts.Alice.id, version: 1, name: 'Alice', address }
+    const { proviso, seen } = await deviceOf(user, { lie: (intent) => ({ ...paying(intent, asAlice), transactions }) })
+    await proviso.api.proposeIntent({ body: once(BASE, address) })
+    await expect(proviso.execute(transfer(BASE, '2', 'USDC'))).rejects.toEqual(refusal('contact_not_pinned'))
     expect(seen.signatures).toBe(0)
   })
 
