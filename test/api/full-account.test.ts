@@ -1,7 +1,10 @@
 import { expect, test } from 'vitest'
+import { Passkeys } from '../../src/client/passkeys.ts'
 import { auditOf, pay, policyPatch } from '../account/helpers.ts'
+import { deviceOf } from '../client/device.ts'
 import { HOUR } from '../lifecycle/harness.ts'
 import { type TestUser, transfer, useSandbox } from '../support/index.ts'
+import { SoftPasskey } from '../support/passkey.ts'
 
 const MAX_ACCOUNT_BYTES = 1_400_000
 const sandbox = await useSandbox({
@@ -46,6 +49,9 @@ test('a bot cannot use up the room of its owner, and the brakes work once the ow
   expect((await user.run(pay('2'))).status).toBe('confirmed')
   const open = await user.propose(pay('3'))
   expect(await fill(user)).toBe('account_full')
+
+  const { proviso } = await deviceOf(user, { signers: [] })
+  expect((await new Passkeys(proviso, new SoftPasskey()).recover('New phone')).status).toBe('scheduled')
 
   const [key] = (await user.call('listKeys')).items
   const freezes = [await bot.call('freeze'), await bot.call('freeze')]

@@ -21,6 +21,8 @@ const NEVER_REFUSED: readonly OperationName[] = [
   'writeOffIntent',
   'unfreeze',
   'replaceTotp',
+  'createPasskeyOptions',
+  'addPasskey',
   'unsuspendUser',
   'deleteAccount',
   'createApprovalNonce',

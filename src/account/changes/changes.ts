@@ -16,7 +16,7 @@ import { wrongStatus } from '../store/intent-record.ts'
 import { filteredPage, mapPage } from '../store/record-table.ts'
 import { changeView, summariseAction } from './change-view.ts'
 import { delayMsOf, isMoot, takeEffect } from './effects.ts'
-import { type Factor, isFactorAction, removesLostPasskey, withoutSecrets } from './factors.ts'
+import { type Factor, fallsWith, removesLostPasskey, withoutSecrets } from './factors.ts'
 
 const MAX_WAITING_CHANGES = 100
 
@@ -151,18 +151,12 @@ function apply(context: Context, change: ChangeRecord): ChangeRecord {
   const action = takeEffect(context, change.action)
   const applied = record(context, { ...change, action, status: 'applied', effectiveAtMs: context.now() })
   if (action.kind === 'freeze' && !wasFrozen) notify(context, 'account.frozen', change.id)
-  // Whoever found a lost factor may have approved changes with it, such as a passkey of their own.
-  if (action.kind === 'passkey' && action.isRecovery) cancelWaiting(context, isFactorAction)
-  if (action.kind === 'passkey_removal') cancelApprovedBy(context, action.passkey.id)
+  for (const waiting of context.store.changes.waiting()) {
+    if (fallsWith(action, waiting)) drop(context, waiting, 'cancelled')
+  }
   if (action.kind === 'policy') lengthenWaits(context)
   reviewOpenIntents(context, ({ status }) => action.kind !== 'freeze' || status === 'approved')
   return applied
-}
-
-function cancelApprovedBy(context: Context, passkeyId: string): void {
-  for (const change of context.store.changes.waiting()) {
-    if (change.passkeyId === passkeyId) drop(context, change, 'cancelled')
-  }
 }
 
 /** A longer cooling-off is a tightening, so it reaches changes that are waiting already. */

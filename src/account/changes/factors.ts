@@ -2,7 +2,7 @@ import { Problem } from '../../../intents/problem.ts'
 import { NO_LOCKOUT } from '../../../policies/lockout.ts'
 import { audit } from '../common/audit.ts'
 import type { Context } from '../common/context.ts'
-import type { ChangeAction, FactorAction } from '../store/changes.ts'
+import type { ChangeAction, ChangeRecord, FactorAction } from '../store/changes.ts'
 import { hasFactor, type Profile, passkeysOf, recoveryCodeHashesOf } from '../store/profile.ts'
 
 /** What gave an approval. */
@@ -40,6 +40,25 @@ export function assertLeavesFactor(context: Context, action: FactorAction): void
 export function removesLostPasskey(action: ChangeAction, factor: Factor | undefined): boolean {
   if (action.kind !== 'passkey_removal' || !factor) return false
   return factor.type === 'code' || factor.id !== action.passkey.id
+}
+
+/**
+ * Whether a waiting change ends with the factors that `applied` took away. Whoever found a lost factor may have
+ * approved changes with it, such as a passkey of their own.
+ */
+export function fallsWith(applied: ChangeAction, { action, approvedAtMs, passkeyId }: ChangeRecord): boolean {
+  const isApproved = approvedAtMs !== null
+  switch (applied.kind) {
+    case 'passkey':
+      return applied.isRecovery && (isApproved || isFactorAction(action))
+    case 'passkey_removal':
+      return passkeyId === applied.passkey.id
+    case 'authenticator':
+    case 'authenticator_removal':
+      return isApproved && passkeyId === undefined && isFactorAction(action)
+    default:
+      return false
+  }
 }
 
 export function changeFactors(context: Context, action: FactorAction): void {
