@@ -43,7 +43,7 @@ export interface CompleteOptions extends FlowOptions {
   readonly code?: string
   /** The person has seen the recipient's whole address, and any memo. A `code` or a passkey prompt says so too. Never set it unattended. */
   readonly wasAddressShown?: boolean
-  /** In place of a code. It prompts only if the intent awaits approval. */
+  /** In place of a code. It prompts only if the intent that was shown awaits approval, never for a retry of it. */
   readonly passkeys?: PasskeySigner
 }
 
@@ -123,7 +123,13 @@ export class Proviso {
     const approve = factor
       ? async (intent: Intent) => (await this.#approve(factor, [intent], callOptionsOf(options)))[0] as Intent
       : undefined
-    return this.#payments.pay(shown, { ...options, approve, mayReviveExpired: shown.intent.status === 'expired' })
+    return this.#payments.pay(shown, {
+      ...options,
+      approve,
+      // The system's prompt shows no terms, and a retry that needs approving may be a second payment.
+      approvesOnlyId: code ? undefined : shown.id,
+      mayReviveExpired: shown.intent.status === 'expired',
+    })
   }
 
   /** For bots: proposes, takes the request and its bounds as the terms shown, and completes. Throws a refusal. */

@@ -26,6 +26,8 @@ export interface FlowOptions {
 export interface FlowPlan extends FlowOptions {
   /** Approves an intent that needs it. It is called once at most. */
   readonly approve?: (intent: Intent) => Promise<Intent>
+  /** Any other attempt that needs approval is handed back. */
+  readonly approvesOnlyId?: string
   /** The caller has just asked for this payment, and wants it even if it has expired. */
   readonly mayReviveExpired?: boolean
   /** Other results wait for this one's, so it gives up sooner on what only a person can free. */
@@ -216,8 +218,9 @@ export class Flow {
     return this.#heldUpSinceMs !== null && Date.now() - this.#heldUpSinceMs >= patienceMs
   }
 
-  #canApprove({ next }: Intent): boolean {
-    return next === 'approve' && this.#plan.approve !== undefined && !this.#hasApproved
+  #canApprove({ id, next }: Intent): boolean {
+    const { approve, approvesOnlyId = id } = this.#plan
+    return next === 'approve' && approve !== undefined && id === approvesOnlyId && !this.#hasApproved
   }
 
   async #approve(intent: Intent): Promise<Intent | null> {

@@ -9,8 +9,8 @@ export interface RequestOptions {
 }
 
 /**
- * WebAuthn's two ceremonies in their JSON forms, with null for a prompt that the person closed. The module
- * `react-native-passkeys` is one as it is.
+ * WebAuthn's two ceremonies in their JSON forms, with null or the platform's own error for a prompt that the person
+ * closed. The module `react-native-passkeys` is one as it is.
  */
 export interface PasskeyProvider {
   create(options: CreationOptions): Promise<Registration | null>
@@ -55,14 +55,8 @@ export function browserPasskeys(): PasskeyProvider {
   }
 }
 
-async function prompt(ceremony: keyof Credentials, publicKey: object): Promise<BrowserCredential | null> {
-  try {
-    return await (navigator as unknown as { credentials: Credentials }).credentials[ceremony]({ publicKey })
-  } catch (error) {
-    // For privacy, a browser gives this one error for a closed prompt, a timeout and a missing passkey.
-    if ((error as Error).name === 'NotAllowedError') return null
-    throw error
-  }
+function prompt(ceremony: keyof Credentials, publicKey: object): Promise<BrowserCredential | null> {
+  return (navigator as unknown as { credentials: Credentials }).credentials[ceremony]({ publicKey })
 }
 
 function withBinaryId(entity: { readonly id: string }): object {

@@ -9,6 +9,12 @@ import type { CallOptions } from './transport.ts'
 
 export { browserPasskeys, type PasskeyProvider, type RequestOptions } from './passkey-providers.ts'
 
+/**
+ * How a closed prompt or a missing passkey is thrown: by browsers, and by `react-native-passkeys` on iOS and Android.
+ * For privacy, a browser gives the same error for a timeout.
+ */
+const DISMISSAL = /NotAllowedError|User.?Cancelled|NoCredentials/i
+
 type NewPasskey = RouteBody<'addPasskey'>
 type Added = RouteReply<'addPasskey'>
 
@@ -36,8 +42,8 @@ export class Passkeys implements PasskeySigner {
   async sign(items: readonly ApprovalItem[], { signal, patienceMs }: CallOptions = {}): Promise<PasskeyProof> {
     const { nonce, rpId, allowCredentials } = await this.#proviso.api.createApprovalNonce({ signal, patienceMs })
     const challenge = approvalChallenge(nonce, items)
-    const assertion = await this.#provider.get({ challenge, rpId, allowCredentials, userVerification: 'required' })
-    return { nonce, assertion: assertion ?? dismissed() }
+    const request = { challenge, rpId, allowCredentials, userVerification: 'required' } as const
+    return { nonce, assertion: await answerTo(this.#provider.get(request)) }
   }
 
   async #add(fields: Pick<NewPasskey, 'name' | 'recovery'>, options: CallOptions): Promise<Added> {
@@ -46,11 +52,16 @@ export class Passkeys implements PasskeySigner {
     const creation = await api.createPasskeyOptions({ signal: options.signal, patienceMs: options.patienceMs })
     // A device that still lists a passkey which no longer works would refuse to make the one that replaces it.
     const excludeCredentials = fields.recovery ? [] : creation.excludeCredentials
-    const credential = (await this.#provider.create({ ...creation, excludeCredentials })) ?? dismissed()
+    const credential = await answerTo(this.#provider.create({ ...creation, excludeCredentials }))
     return api.addPasskey({ ...options, body: { ...fields, credential, enrolmentToken } })
   }
 }
 
-function dismissed(): never {
+async function answerTo<Answer>(prompt: Promise<Answer | null>): Promise<Answer> {
+  const answer = await prompt.catch((error: { name?: string; code?: string; message?: string } | undefined) => {
+    if (DISMISSAL.test(`${error?.name} ${error?.code} ${error?.message}`)) return null
+    throw error
+  })
+  if (answer) return answer
   throw new ProvisoError('passkey_dismissed', 'The passkey prompt was closed, or this device has no passkey for it.')
 }

@@ -132,10 +132,10 @@ export class Pins {
   }
 
   /** Undefined for terms that pay no contact, or an address that was given on this device for this payment. */
-  async check(terms: Terms): Promise<PinCheck | undefined> {
+  async check(terms: Terms, isContactAwaited: boolean): Promise<PinCheck | undefined> {
     const to = contactPaidBy(terms)
     if (!to || (await this.destinations.knowledgeOf(terms)) === 'given') return undefined
-    return this.#check(terms.network, to)
+    return this.#check(terms.network, to, isContactAwaited)
   }
 
   /** Records a yes to a review that called the contact by its pinned name, where the host has another. */
@@ -168,14 +168,19 @@ export class Pins {
     )
   }
 
-  async #check(network: string, { contact: id, name, address }: ContactRecipient): Promise<PinCheck> {
+  async #check(
+    network: string,
+    { contact: id, name, address }: ContactRecipient,
+    isAwaited = false,
+  ): Promise<PinCheck> {
     const on = (pin: Pin | undefined): string | undefined => pin?.addresses[network as keyof Addresses]
     const given = on(this.#patched({ id, name, addresses: {} }, { addresses: { [network]: address } }))
     const isExact = (pin: Pin | undefined): boolean =>
       pin !== undefined && isSameName(pin.name, name) && on(pin) === given
     const own = await this.#pins.get(id)
     if (given && isExact(own)) return { status: 'pinned', name, address }
-    if (isExact(await this.#drafted(id))) return { status: 'typed', name, address }
+    // A draft outlives a change that was approved elsewhere, or whose reply was lost. Then nothing is left to approve.
+    if (isAwaited && isExact(await this.#drafted(id))) return { status: 'typed', name, address }
 
     const namesake = await this.#named(name)
     const known = namesake ?? own

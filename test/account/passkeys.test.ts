@@ -130,13 +130,37 @@ describe('a passkey', () => {
   test('whose prompt is closed pays nothing, and the payment can be accepted again', async () => {
     const { proviso, passkeys, addCarol, propose } = await owner()
     await addCarol()
-    const [review, closed] = [
-      await propose('1'),
-      new Passkeys(proviso, { create: async () => null, get: async () => null }),
+    const review = await propose('1')
+    const closings = [
+      async () => null,
+      () => Promise.reject(new DOMException('It timed out or was not allowed.', 'NotAllowedError')),
+      // As `react-native-passkeys` does on iOS, and on Android.
+      () => Promise.reject(new Error('User cancelled the passkey interaction')),
+      () => Promise.reject(new Error('UserCancelled')),
     ]
-    const failure = { code: 'passkey_dismissed', mayStillBePaid: false }
-    await expect(proviso.complete(review, { passkeys: closed })).rejects.toMatchObject(failure)
+    for (const close of closings) {
+      const closed = new Passkeys(proviso, { create: close, get: close })
+      const failure = { code: 'passkey_dismissed', mayStillBePaid: false }
+      await expect(proviso.complete(review, { passkeys: closed })).rejects.toMatchObject(failure)
+      await refusedAs('passkey_dismissed', closed.enrol('Tablet'))
+    }
     expect((await proviso.complete(review, { passkeys })).status).toBe('confirmed')
+  })
+
+  test('is not asked for a retry that nobody was shown, which would pay twice', async () => {
+    const { proviso, passkeys, key, addCarol, propose } = await owner()
+    const carol = await addCarol()
+    const { id } = (await proviso.approve(passkeys, [await propose('1')]))[0]
+    await controls.advance(600)
+    const stalled = await proviso.review(await proviso.api.getIntent({ params: { id } }))
+    expect(stalled.intent.status).toBe('abandoned')
+    await proviso.approve(passkeys, [await propose('1')])
+    const { prompts } = key
+    const retry = await proviso.complete(stalled, { passkeys })
+    expect(retry).toMatchObject({ status: 'awaiting_approval', replaces: id })
+    expect(retry.warnings.map(({ code }) => code)).toContain('repeat')
+    expect(key.prompts).toBe(prompts)
+    expect(await controls.balance(NETWORK, 'USDC', carol.addresses[NETWORK] as string)).toBe(0n)
   })
 })
 
@@ -178,6 +202,26 @@ describe('factors', () => {
     expect((await user.approve(await user.call('removePasskey', { id: result.id }))).status).toBe('applied')
     await controls.advance(DAY)
     expect(await user.call('getAccount')).toMatchObject({ passkeyCount: 0, totp: { enrolled: true } })
+  })
+
+  test('a replaced authenticator takes with it the passkey that its finder approved', async () => {
+    const user = await sandbox.user()
+    const { proviso } = await deviceOf(user, { signers: [] })
+    await user.approve(await user.call('replaceTotp', { body: {} }))
+    await controls.advance(DAY / 2)
+    const finders = await user.approve(await new Passkeys(proviso, new SoftPasskey()).enrol('Finder'))
+    await controls.advance(DAY)
+    expect(await statusOfChange(user, finders)).toBe('cancelled')
+  })
+
+  test("a recovery cancels the limit that a lost passkey's finder raised", async () => {
+    const { proviso, passkeys, caller, enrolled } = await owner()
+    await new Passkeys(proviso, new SoftPasskey()).recover('New phone', enrolled.recoveryCodes?.[0])
+    await controls.advance(DAY / 2)
+    const raise = await caller.call('patchPolicy', { params: { realm: 'mainnet' }, body: { noCodePerDayUsd: '50' } })
+    expect(await proviso.approve(passkeys, [raise])).toMatchObject([{ status: 'scheduled' }])
+    await controls.advance(DAY)
+    expect(await statusOfChange(caller, raise)).toBe('cancelled')
   })
 
   test('the last one stays, even when two removals wait side by side', async () => {
@@ -286,4 +330,13 @@ test('a new phone says what it has not seen, is louder about a change, and survi
   await refusedAs('contact_not_pinned', other.contacts.confirmAddress(changed))
   await other.contacts.confirmAddress(changed, { replaces: pinnedAddress })
   expect((await other.complete(changed, options)).status).toBe('confirmed')
+})
+
+test('a contact that was typed here and approved elsewhere can be confirmed and paid', async () => {
+  const { proviso, passkeys, phone, propose } = await owner()
+  await phone().approve(passkeys, [await proviso.contacts.add(newContact('Carol').body)])
+  const review = await propose('1')
+  expect(review.pin?.status).toBe('unseen')
+  await proviso.contacts.confirmAddress(review)
+  expect((await proviso.complete(review, { passkeys })).status).toBe('confirmed')
 })
