@@ -207,7 +207,7 @@ export function fixedReader(subjects: string[], history: readonly Exchange[]): A
       items: Object.entries(PRICES).map(([asset, usd]) => ({ asset, usd: String(usd) })),
       next: null,
     }),
-    profile: async () => ({ wallets: { evm: wallet, solana: wallet, sui: wallet }, frozen: false }),
+    profile: async () => ({ wallets: { evm: wallet, solana: wallet, sui: wallet }, frozen: false, suspended: false }),
     quote: async (request) => quoteFor(request),
     intents: ({ open }) => noting('activity', open ? [PENDING] : INTENTS),
     refusals: async () => ({ items: [], next: null }),

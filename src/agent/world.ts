@@ -18,7 +18,7 @@ export interface AccountReader {
   /** The balances on these networks that the caller's policy lets it send. */
   spendable(networks: readonly NetworkId[]): Promise<Balances>
   prices(): Promise<PriceList>
-  profile(): Promise<Pick<Account, 'wallets' | 'frozen'>>
+  profile(): Promise<Pick<Account, 'wallets' | 'frozen' | 'suspended'>>
   /** A dry run, which stores and releases nothing. */
   quote(request: IntentRequest): Promise<Intent>
   /** The latest ones, newest first. */

@@ -1,4 +1,4 @@
-import { NETWORK_IDS } from '../../intents/catalogue/index.ts'
+import { NETWORK_IDS, requireNetwork } from '../../intents/catalogue/index.ts'
 import { isoTime, SECOND_MS } from '../../intents/time.ts'
 import { type OperatorClient, operatorOf } from '../operator/client.ts'
 import type { ControlsEdit } from '../operator/controls.ts'
@@ -17,7 +17,10 @@ async function admit({ account, http }: Pick<HandledRequest<never>, 'account' | 
 function editPause(action: ControlsEdit['action']): Handler<'pause' | 'unpause'> {
   return async (request) => {
     const operator = await admit(request)
-    const values = request.input.body.networks ?? NETWORK_IDS
+    const { networks } = request.input.body
+    // Pausing `base` where only `base-sepolia` is on would look done, and stop nothing.
+    if (action === 'add') for (const id of networks ?? []) requireNetwork(request.config.catalogue, id)
+    const values = networks ?? NETWORK_IDS
     const { pausedNetworks } = await operator.editControls({ list: 'pausedNetworks', action, values })
     request.log.pausedNetworks = pausedNetworks.join()
     return { networks: [...pausedNetworks] }

@@ -5,6 +5,7 @@ import { usageFailure } from './failure.ts'
 import { readEnvFile } from './files.ts'
 import type { GlobalOptions } from './options.ts'
 import { chooseProfile, SANDBOX_PROFILE } from './profile.ts'
+import { progress } from './terminal.ts'
 import { configFolder, SECRETS_FILE } from './worker-config.ts'
 
 export interface SupportOptions extends GlobalOptions {
@@ -21,6 +22,8 @@ export async function openSupportApi(options: SupportOptions): Promise<Api> {
   if (error) throw usageFailure(`The Worker's URL: ${error.issues[0]?.message}`)
 
   const isSandbox = profile === SANDBOX_PROFILE && baseUrl === ownUrl
+  // Whoever forgot to name their Worker must not believe that they have paused it.
+  if (isSandbox && !options.sandbox) progress(`This goes to the sandbox at ${baseUrl}.`)
   const saved = await readEnvFile(join(isSandbox ? configFolder(profile) : '.', SECRETS_FILE))
   const token = (!isSandbox && process.env.SUPPORT_TOKEN) || saved.SUPPORT_TOKEN
   if (!token) throw usageFailure(`Set SUPPORT_TOKEN, in the environment or ${SECRETS_FILE}.`)

@@ -94,6 +94,8 @@ describe('a suspension', () => {
     const user = await sandbox.user()
     await user.call('freeze')
     await support.call('suspendUser', about(user))
+    const { reply } = await user.call('sendMessage', { body: { text: 'is my account frozen?' } })
+    expect(reply.text).toContain('only support can lift')
     expect(await support.call('unsuspendUser', about(user))).toMatchObject({ suspended: false, frozen: true })
   })
 })
@@ -121,6 +123,63 @@ describe.each([
     expect(await user.balance(NETWORK, 'USDC', 'Alice')).toBe(0n)
     await support.call(end, about(user))
     expect((await user.wait(intent)).status).toBe('confirmed')
+  })
+
+  test('that lasts hours, a signed payment is sent soon after it ends, with nobody watching', async () => {
+    const user = await sandbox.user()
+    await submittedUnsent(user)
+    await support.call(begin, about(user))
+    await controls.setFaults({})
+    await controls.advance(HOUR / 2)
+    await controls.advance(5 * HOUR)
+    expect(await user.balance(NETWORK, 'USDC', 'Alice')).toBe(0n)
+    await support.call(end, about(user))
+    await controls.advance(61)
+    await expect.poll(() => user.balance(NETWORK, 'USDC', 'Alice')).toBe(5_000_000n)
+  })
+
+  test('a late signature and a retry are refused', async () => {
+    const user = await sandbox.user()
+    const intent = await user.release(pay('5'))
+    const late = { id: intent.id, body: { signed: await user.sign(intent) } }
+    await controls.advance(HOUR / 4)
+    await support.call(begin, about(user))
+    const refusals = [await user.refused('submitIntent', late), await user.refused('retryIntent', { id: intent.id })]
+    expect(refusals).toMatchObject(Array(2).fill({ code: begin === 'pause' ? 'paused' : 'suspended' }))
+    await support.call(end, about(user))
+    expect((await user.wait(await user.call('submitIntent', late))).status).toBe('confirmed')
+  })
+})
+
+test('a gasless payment meets every stop, and can be voided under them', async () => {
+  const user = await sandbox.user({ gas: false })
+  await user.setPolicy({ noCodePerDayUsd: '100' })
+  const network = 'sui-testnet'
+  const request = (amount: string) => ({
+    body: transfer(network, amount, 'USDC'),
+    headers: { 'proviso-accept': 'address-balance' },
+  })
+  const intent = await user.call('proposeIntent', request('5'))
+  expect(intent).toMatchObject({ next: 'sign', terms: { feePayer: 'network' } })
+  const submission = { id: intent.id, body: { signed: await user.sign(intent) } }
+  const body = { addresses: [user.address(network, 'Alice')] }
+  for (const [code, route, input] of [
+    ['paused', 'pause', { body: {} }],
+    ['suspended', 'suspendUser', about(user)],
+    ['denied_address', 'denyAddresses', { body }],
+  ] as const) {
+    await support.call(route, input)
+    expect(await user.refused('submitIntent', submission)).toMatchObject({ code })
+    expect(await user.get(intent)).toMatchObject({ transactions: [{ unsigned: null }] })
+  }
+  expect((await user.finish(await user.call('cancelIntent', { id: intent.id }))).status).toBe('cancelled')
+  expect(await user.balance(network, 'USDC', 'Alice')).toBe(0n)
+  await support.call('undenyAddresses', { body })
+})
+
+test('a network that is not on cannot be paused in place of one that is', async () => {
+  expect(await support.refused('pause', { body: { networks: ['base'] } })).toMatchObject({
+    code: 'unsupported_network',
   })
 })
 
@@ -234,6 +293,7 @@ test('`proviso support` does it from a terminal', async () => {
   expect((await cli(`activity ${user.profile.userId}`)).exitCode).toBe(0)
   expect((await cli(`suspend ${user.profile.userId}`)).stdout).toContain('suspended')
   expect((await cli('pause --json')).json.networks).toContain(NETWORK)
+  expect((await cli('unpause ,')).exitCode).toBe(2)
   expect((await cli('unpause base-sepolia --json')).json.networks).toEqual(expect.arrayContaining(['solana-devnet']))
   await controls.advance(2 * HOUR)
   expect(await cli('attention --check')).toMatchObject({ exitCode: 1, stdout: expect.stringContaining(id) })

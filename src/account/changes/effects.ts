@@ -9,6 +9,7 @@ import { assertFitsBook } from '../contacts/address-book.ts'
 import { coolingOffMs } from '../keys/limits-in-force.ts'
 import { canWriteOff } from '../lifecycle/next-steps.ts'
 import { stop } from '../lifecycle/transitions.ts'
+import { hastenSendable } from '../settlement/hasten.ts'
 import { writeOff } from '../settlement/write-off.ts'
 import type { ChangeAction } from '../store/changes.ts'
 import type { ContactRecord } from '../store/contacts.ts'
@@ -70,6 +71,7 @@ export function takeEffect(context: Context, action: ChangeAction): ChangeAction
     case 'freeze':
     case 'unfreeze':
       profile.update({ isFrozen: action.kind === 'freeze' })
+      hastenSendable(context, intents.live())
       break
     case 'account_deletion':
       eraseAccount(context)

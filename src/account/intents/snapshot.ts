@@ -47,9 +47,9 @@ export async function readThen<Result>(
     const beganAtMs = context.now()
     const controlsRead = context.controls.refresh().then(assertNotPaused)
     const [snapshot] = await Promise.all([read(context, plan), controlsRead])
-    // The chain may have been slow enough for a pause to begin meanwhile.
-    await context.controls.refresh()
     await plan.after
+    // The waits may have been long enough for a pause to begin meanwhile.
+    await context.controls.refresh()
     assertNotPaused()
     if (context.now() - beganAtMs > MAX_SNAPSHOT_AGE_MS) continue
     try {

@@ -5,11 +5,21 @@ import type { LaneOwner } from '../lifecycle/lane.ts'
 import { entriesOf, liveInLane } from '../lifecycle/lane.ts'
 import { laneIdOf } from '../store/intent-record.ts'
 import { broadcastLane } from './broadcast.ts'
+import { watchForUnpause } from './hasten.ts'
 import { recordObservations } from './record.ts'
 
 /** Sends what is due, then polls for the named intents and for whatever else the wallet is waiting on. */
 export async function pollLane(context: Context, wallet: LaneOwner, intentIds: readonly string[]): Promise<void> {
   if (!isNetworkOn(context, wallet.network)) return
+  try {
+    await sendAndObserve(context, wallet, intentIds)
+  } finally {
+    // Last, since any news from the chain books the next poll anew.
+    watchForUnpause(context, wallet)
+  }
+}
+
+async function sendAndObserve(context: Context, wallet: LaneOwner, intentIds: readonly string[]): Promise<void> {
   const chain = await context.chain(wallet.network)
   await broadcastLane(context, wallet)
 

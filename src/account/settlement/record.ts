@@ -1,17 +1,16 @@
 import type { Chain } from '../../../chains/chain.ts'
 import type { Lane, LaneEntry, Observation, TrackedTransaction } from '../../../chains/transaction.ts'
 import { isPending, stateOf } from '../../../chains/transaction.ts'
-import { MINUTE_MS } from '../../../intents/time.ts'
 import { recordOutgoing } from '../activity/outgoing.ts'
 import { asHost, type Context } from '../common/context.ts'
 import { mayHaveLanded } from '../lifecycle/attempts.ts'
 import type { LaneOwner } from '../lifecycle/lane.ts'
-import { entriesOf, liveInLane, sendable } from '../lifecycle/lane.ts'
-import { withNextPoll } from '../lifecycle/poll-schedule.ts'
+import { entriesOf, liveInLane } from '../lifecycle/lane.ts'
 import { allTransactions, isOutstanding, laneIdOf, type ReleasedIntent, withRelease } from '../store/intent-record.ts'
 import { attribute } from './attribution.ts'
 import { updateBlockers } from './blockers.ts'
 import { conclude } from './conclude.ts'
+import { hastenSendable } from './hasten.ts'
 import { freeQueued } from './queue.ts'
 
 /** Stores what a chain has answered about each transaction in `asked`, and moves on every intent that it affects. */
@@ -47,7 +46,7 @@ export function recordObservations(
     for (const { id } of changed) recordOutgoing(context, context.store.intents.get(id))
 
     if ([...attributed].some(([entry, observation]) => isPending(entry) && stateOf(observation) !== 'pending')) {
-      hastenQueued(context, wallet)
+      hastenSendable(context, liveInLane(context, laneIdOf(wallet)))
     }
     const leftCount =
       intents.filter(isOutstanding).length - liveInLane(context, laneIdOf(wallet)).filter(isOutstanding).length
@@ -94,15 +93,6 @@ function withObservations(
     observation: latest(transaction),
   })
   return withRelease(intent, { transactions: release.transactions.map(updated), voids: release.voids.map(updated) })
-}
-
-/** Signed transactions that were waiting behind another may land now, so their polling back-off starts again. */
-function hastenQueued(context: Context, wallet: LaneOwner): void {
-  const nowMs = context.now()
-  for (const intent of liveInLane(context, laneIdOf(wallet))) {
-    if ((intent.release.pollAtMs ?? nowMs) <= nowMs + MINUTE_MS || sendable(context, intent).length === 0) continue
-    context.store.intents.save(withNextPoll(withRelease(intent, { activeAtMs: nowMs }), nowMs))
-  }
 }
 
 function isSameObservation(a: Observation | null, b: Observation | null): boolean {

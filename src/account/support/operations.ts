@@ -12,6 +12,7 @@ import { viewOf } from '../intents/intent-view.ts'
 import { listIntents } from '../intents/operations.ts'
 import { reviewOpenIntents } from '../intents/review.ts'
 import { getAccount } from '../reads/overview.ts'
+import { hastenSendable } from '../settlement/hasten.ts'
 
 function assertIsUser({ store }: Context): void {
   found(store.profile.get().userId ?? undefined, 'user')
@@ -52,6 +53,7 @@ function setSuspended(context: Context, isSuspended: boolean): Account {
     context.store.profile.update({ isSuspended, attentionDigest: null })
     audit(context, isSuspended ? 'account.suspended' : 'account.unsuspended', null, {})
     if (isSuspended) reviewOpenIntents(context)
+    else hastenSendable(context, context.store.intents.live())
   })
   return getAccount(context)
 }

@@ -1,5 +1,6 @@
 import { min } from '../../../intents/amount.ts'
 import { noteLocked } from '../../../intents/locked-funds.ts'
+import { SUSPENDED } from '../../../policies/rules/authority.ts'
 import type { Balances, BudgetView } from '../../protocol/account.ts'
 import type { Read } from '../step.ts'
 import { namedNetworks } from '../tools/preconditions.ts'
@@ -116,7 +117,8 @@ export async function receiving({ asset, networks }: Read, { account, catalogue 
 }
 
 export async function freezeState(_: Read, { account }: World): Promise<ReadResult> {
-  const { frozen } = await account.profile()
+  const { frozen, suspended } = await account.profile()
+  if (suspended) return { text: SUSPENDED.detail, result: { frozen, suspended } }
   const text = frozen
     ? 'The account is frozen. You can unfreeze it in the app’s settings, with your approval.'
     : 'The account is not frozen.'

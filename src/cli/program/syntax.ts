@@ -24,7 +24,10 @@ export function networkId(typed: string): string {
 }
 
 export function networkList(typed: string, earlier: readonly string[] = []): string[] {
-  return [...earlier, ...commaList(typed).map(networkId)]
+  const networks = commaList(typed).map(networkId)
+  // An unset shell variable must not pass for naming none, which can mean all of them.
+  if (networks.length === 0) throw new InvalidArgumentError('Expected a network, like base-sepolia.')
+  return [...earlier, ...networks]
 }
 
 export function networkOption(): Option {
