@@ -43,6 +43,7 @@ export async function useWell(user: TestUser, controls: ControlClient) {
   await say('talk to a human', conversation)
   await user.send('sendMessage', { body: { text: 'what would a model make of this?' } })
 
+  await user.call('listActivity')
   await user.call('replaceTotp', { body: { recoveryCode: profile.recoveryCodes[0] } })
   await user.approve(await user.call('patchPolicy', policyPatch({ perDayUsd: '9000', maxFeeUsd: '5' }, 'mainnet')))
   await user.call('cancelChange', { id: (await user.call('deleteAccount')).id })
