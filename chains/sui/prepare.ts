@@ -16,6 +16,12 @@ import { type Epochs, envelopeFor, readWallet } from './reader.ts'
 import { buildReplacement } from './replacement.ts'
 import type { SizedOrder, Venue } from './venues/venue.ts'
 
+const ARRIVES_AS_BALANCE = {
+  code: 'arrives_as_balance',
+  detail:
+    'A payment with no fee arrives as an address balance, not as a coin. If the recipient is an exchange, check that it credits those.',
+}
+
 export interface Tools {
   readonly network: SuiNetwork
   readonly node: SuiNode
@@ -94,7 +100,7 @@ export async function prepareOrder(
     swap: plan.swap,
     funds: fundsOf(holdings, assets),
     failure,
-    warnings: plan.warnings,
+    warnings: isGasless(plan.envelope) ? [...plan.warnings, ARRIVES_AS_BALANCE] : plan.warnings,
     build(laneNow): Build<SuiChainData> {
       if (failure) throw Problem.from(failure)
       const replacement = buildReplacement(order, holdings, status.epoch, laneNow)
