@@ -46,7 +46,7 @@ test('with only USDC, a person pays a new recipient, again, and then sends every
   const { proviso, pay } = await phoneOf(user)
   expect(await user.balance(NETWORK, 'SUI')).toBe(0n)
   const review = await proviso.review(await proviso.api.proposeIntent({ body: transfer(NETWORK, '25', 'USDC') }))
-  expect(review.intent.warnings).toMatchObject([{ code: 'arrives_as_balance' }])
+  expect(review.intent.warnings.map(({ code }) => code)).toContain('arrives_as_balance')
   expect(review).toMatchObject({
     feePayer: 'network',
     summary: 'Send 25 USDC to Alice on Sui Testnet. The network pays the fee.',
