@@ -51,6 +51,8 @@ export interface IncomingReading<Cursor = unknown> {
   readonly upToHeight: number
   /** Nothing at or below this can be reverted, or will be read again from the new cursor. */
   readonly finalHeight: number
+  /** Set where the cursor trails the chain's finality. What was read up to here cannot be reverted either. */
+  readonly irreversibleHeight?: number
   readonly blanks: readonly Blank[]
   /** The time that it got to, if it stopped short of the present. */
   readonly stoppedAtMs: number | null

@@ -27,9 +27,16 @@ test('a payment is listed with its note and the figures of its outcome', async (
 test('it filters and pages, and a key that is limited to some contacts sees only its own payments', async () => {
   const user = await userWithoutCodes(sandbox)
   const bot = await user.bot({ contacts: [user.profile.contacts.Bob.id] })
-  const first = await pay(user, transfer(EVM, '1', 'USDC', 'Bob'))
-  const swapped = await pay(user, swap(EVM, '20', 'USDC', 'ETH'))
-  const bots = await pay(bot, transfer(EVM, '2', 'USDC', 'Bob'))
+  // A payment takes its block's time once it is final, and the sandbox's blocks can run ahead of the host's clock.
+  const payForGood = async (...args: Parameters<typeof pay>) => {
+    const intent = await pay(...args)
+    await sandbox.controls.advance(60)
+    await expect.poll(async () => (await user.get(intent)).final, { timeout: 8000 }).toBe(true)
+    return user.get(intent)
+  }
+  const first = await payForGood(user, transfer(EVM, '1', 'USDC', 'Bob'))
+  const swapped = await payForGood(user, swap(EVM, '20', 'USDC', 'ETH'))
+  const bots = await payForGood(bot, transfer(EVM, '2', 'USDC', 'Bob'))
   const ids = async (query: Record<string, string | number>, caller = user) =>
     (await caller.call('listActivity', { query })).items.flatMap(({ intent }) => intent ?? [])
 

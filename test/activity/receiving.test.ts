@@ -192,6 +192,28 @@ test("an operator's hint is checked on a node, and an idle account does not look
   await expect.poll(() => pushesTo(user).slice(before)).toMatchObject([{ amount: '5' }])
 })
 
+test('a transfer in a final block is final the first time that it is listed', async () => {
+  const user = await sandbox.user()
+  await controls.advance(60)
+  await evm.setMining('unfinalized')
+  await evm.fund(user.address(EVM), 'USDC', 5_000_000n)
+  const { items } = await user.call('listActivity', { query: { network: EVM, asset: 'USDC' } })
+  await evm.setMining('automatic')
+  expect(items).toMatchObject([
+    { amount: '5', final: false },
+    { amount: '100000', final: true },
+  ])
+})
+
+test("the push for a swap names what was really sold, though Sui's market trades whole lots", async () => {
+  const user = await userWithoutCodes(sandbox)
+  const { id } = await pay(user, swap(SUI, '0.777777777', 'SUI', 'USDC'))
+  const ends = () => events.filter(({ type, data }) => type === 'intent.ended' && data.id === id)
+  await expect
+    .poll(ends, { timeout: 8000 })
+    .toMatchObject([{ data: { status: 'confirmed', kind: 'swap', amount: '0.77697', asset: 'SUI', network: SUI } }])
+})
+
 test('a reorg takes an incoming transfer back', async () => {
   const user = await sandbox.user()
   await controls.advance(1)

@@ -85,6 +85,7 @@ export async function readIncoming(
     // Whatever was recorded beyond a mark that a reorg undid is in doubt until it is read again.
     upToHeight: start === earlier.at(-1) ? end.height : Infinity,
     finalHeight: base.height,
+    irreversibleHeight: Math.max(base.height, Math.min(end.height, finalized.height)),
     blanks: [...coin.blanks, ...unlogged],
     stoppedAtMs: end.height < head.height ? end.timeMs : null,
     // The oldest that is not final stays, since it is the next to become the base.

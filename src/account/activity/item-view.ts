@@ -5,7 +5,7 @@ import { isoTime } from '../../../intents/time.ts'
 import { formatUsd } from '../../../intents/usd.ts'
 import type { ActivityItem } from '../../protocol/activity.ts'
 import type { Context } from '../common/context.ts'
-import type { ActivityRecord, Quantity } from '../store/activity.ts'
+import type { ActivityRecord, IncomingRecord, Quantity } from '../store/activity.ts'
 import { isLookalike, senderAt } from './senders.ts'
 
 export function itemView(context: Context, record: ActivityRecord): ActivityItem {
@@ -20,10 +20,7 @@ export function itemView(context: Context, record: ActivityRecord): ActivityItem
     id,
     direction,
     status: outgoing?.status ?? 'confirmed',
-    final:
-      record.direction === 'in'
-        ? record.height <= (context.store.watches.get(record.laneId)?.finalHeight ?? 0)
-        : record.isFinal,
+    final: record.direction === 'in' ? isIrreversible(context, record) : record.isFinal,
     network,
     asset: amount.symbol,
     amount: decimalOf(amount),
@@ -46,6 +43,11 @@ export function itemView(context: Context, record: ActivityRecord): ActivityItem
     intent: outgoing && id,
     note: outgoing?.note ?? null,
   }
+}
+
+function isIrreversible({ store }: Context, { laneId, height }: IncomingRecord): boolean {
+  const watch = store.watches.get(laneId)
+  return height <= (watch?.irreversibleHeight ?? watch?.finalHeight ?? 0)
 }
 
 function decimalOf({ units, decimals }: Quantity): string {

@@ -84,6 +84,7 @@ async function lookNow(context: Context, lane: Lane): Promise<Unseen | null> {
       ...watch,
       cursor: reading.cursor,
       finalHeight: reading.finalHeight,
+      irreversibleHeight: reading.irreversibleHeight,
       readToMs: reading.stoppedAtMs ?? now(),
       blanks: merged([...watch.blanks, ...blanks]),
     })

@@ -20,9 +20,8 @@ const INTENTS_COPIED_AT_ONCE = 1000
 export function recordOutgoing(context: Context, intent: IntentRecord | undefined): void {
   if (!intent || intent.isErased) return
   const { activity } = context.store
-  const figures = isReleased(intent) && figuresOf(intent)
-  if (figures) {
-    const line = lineOf(context, intent, figures)
+  const line = outgoingLineOf(context, intent)
+  if (line) {
     if (activity.get(line.id)?.hash !== line.hash) hintPayee(context, line)
     activity.save(line)
   } else {
@@ -37,13 +36,20 @@ export function backfill(context: Context): boolean {
   if (cursor === null) return true
   return context.commit(() => {
     const { items, next } = intents.page({ cursor, limit: INTENTS_COPIED_AT_ONCE })
-    for (const intent of items.filter(isReleased)) {
-      const figures = !intent.isErased && figuresOf(intent)
-      if (figures) activity.save(lineOf(context, intent, figures))
+    for (const intent of items) {
+      const line = !intent.isErased && outgoingLineOf(context, intent)
+      if (line) activity.save(line)
     }
     activity.setBackfillCursor(next)
     return next === null
   })
+}
+
+/** Null while none of the intent's transactions has landed. */
+export function outgoingLineOf(context: Context, intent: IntentRecord): OutgoingRecord | null {
+  if (!isReleased(intent)) return null
+  const figures = figuresOf(intent)
+  return figures && lineOf(context, intent, figures)
 }
 
 function lineOf({ config }: Context, intent: ReleasedIntent, figures: Figures): OutgoingRecord {

@@ -1,6 +1,8 @@
+import { formatAmount } from '../../../intents/amount.ts'
 import { canMove, type Status } from '../../../intents/lifecycle.ts'
 import type { Refusal } from '../../../intents/problem.ts'
 import { formatUsd } from '../../../intents/usd.ts'
+import { outgoingLineOf } from '../activity/outgoing.ts'
 import { audit, notify, type PaymentFacts } from '../common/audit.ts'
 import type { StatusFacts } from '../common/audit-events.ts'
 import type { Context } from '../common/context.ts'
@@ -43,8 +45,8 @@ export function enter<Entered extends IntentRecord>(context: Context, intent: En
     context.underWay.pendingLogLines.push({ intent: id, intentStatus: status, network, code: refusal?.code })
   }
   if (status === 'refused' && refusal) countRefusal(context, intent.source, refusal, id)
-  if (status === 'awaiting_approval') notify(context, 'intent.needs_person', id, paymentFactsOf(stored))
-  if (NEWS_OF_AN_END.includes(status)) notify(context, 'intent.ended', id, paymentFactsOf(stored))
+  if (status === 'awaiting_approval') notify(context, 'intent.needs_person', id, paymentFactsOf(context, stored))
+  if (NEWS_OF_AN_END.includes(status)) notify(context, 'intent.ended', id, paymentFactsOf(context, stored))
   return stored
 }
 
@@ -58,8 +60,13 @@ export function stop(context: Context, intent: IntentRecord, refusal: Refusal | 
   return stopped
 }
 
-export function paymentFactsOf({ status, terms, appraisal: { display } }: IntentRecord): PaymentFacts {
-  return { status, kind: terms.kind, amount: display.amount, asset: display.asset, network: terms.network }
+/** A swap can sell less than was asked, so a confirmed one's amount is that of its line in the history. */
+function paymentFactsOf(context: Context, intent: IntentRecord): PaymentFacts {
+  const { status, terms } = intent
+  const { amount, asset } = intent.appraisal.display
+  const line = status === 'confirmed' ? outgoingLineOf(context, intent) : null
+  const sold = line?.direction === 'swap' ? formatAmount(line.amount.units, line.amount.decimals) : amount
+  return { status, kind: terms.kind, amount: sold, asset, network: terms.network }
 }
 
 function factsOf(intent: IntentRecord): StatusFacts {

@@ -10,6 +10,7 @@ export interface WatchRecord {
   /** The chain's own; null before the first reading. */
   readonly cursor: unknown
   readonly finalHeight: number
+  readonly irreversibleHeight?: number
   /** The time up to which it has been read. */
   readonly readToMs: number | null
   readonly blanks: readonly Blank[]
