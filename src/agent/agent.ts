@@ -9,6 +9,7 @@ import { isAddition, replacing, understand, withoutCorrection } from './grammar/
 import { type Dialect, readTerms, type Term } from './grammar/terms.ts'
 import { ground } from './grounding.ts'
 import { type Heard, withNames } from './message.ts'
+import { withNote } from './note.ts'
 import { acceptedOffer } from './offers/offers.ts'
 import { planSteps } from './plan.ts'
 import { type Memory, NO_MEMORY, proposing, type Step } from './step.ts'
@@ -58,7 +59,7 @@ export async function planMessage(heard: Heard, briefing: Briefing, surroundings
     ? byGrammar(understood)
     : await passOn(parsed, { ...surroundings, model })
 
-  const planned = await planSteps(steps, world, {
+  const planned = await planSteps(withNote(steps, terms), world, {
     text,
     // Offers and fragments stand for one message.
     memory: { ...memory, offers: undefined, fragment: undefined },

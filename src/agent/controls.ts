@@ -61,7 +61,10 @@ export async function settleControl(control: Control, { account }: World): Promi
   const expired = recent.filter(({ status }) => status === 'expired')
   const targets = [...open, ...expired].filter(({ actions }) => actions.includes(action))
   if (targets.length === 0) {
-    const lead = open.length === 0 ? SAY.nothingPending : action === 'retry' ? SAY.nothingToRetry : SAY.nothingToCancel
+    const none = control.contact
+      ? `Nothing to ${control.contact} is pending, so I changed nothing.`
+      : SAY.nothingPending
+    const lead = open.length === 0 ? none : action === 'retry' ? SAY.nothingToRetry : SAY.nothingToCancel
     return { do: 'say', kind: 'answer', text: [lead, ...open.slice(0, MAX_OFFERS).map(describeIntent)].join('\n') }
   }
 

@@ -29,6 +29,8 @@ export type Slot = keyof Slots
 /** The arguments of a write tool, while some may still be missing. */
 export interface Draft extends Slots {
   readonly kind: IntentRequest['kind']
+  /** What it is for, in the user's own words. */
+  readonly note?: string
   /** Breaks a tie between networks that fit. */
   readonly likelyNetworks?: readonly NetworkId[]
   /** What a model supplied that is not in the user's own words. `request` is the asking itself. */
@@ -70,11 +72,11 @@ export function describeAmount({ amount, asset, buy }: Draft): string {
 }
 
 export function requestFor(draft: Draft): IntentRequest {
-  const { asset, buy, amount, networks: [network] = [] } = draft
+  const { asset, buy, amount, note, networks: [network] = [] } = draft
   const to = payeeOf(draft)?.id
   if (asset && amount && network) {
     const { value, unit, of } = amount
-    if (to) return { kind: 'transfer', network, asset, to, amount: { value, unit } }
+    if (to) return { kind: 'transfer', network, asset, to, amount: { value, unit }, ...(note && { note }) }
     if (buy) return { kind: 'swap', network, sell: asset, buy, amount: { value, unit, ...(of === 'buy' && { of }) } }
   }
   throw new Error('The preconditions let an incomplete draft through.')

@@ -4,7 +4,8 @@ import { type Draft, isWhole } from './draft.ts'
 import type { Dialect, Term } from './grammar/terms.ts'
 import { readTopic, WEAKER_TOPICS } from './grammar/topics.ts'
 import { guessRequest } from './offers/guess-request.ts'
-import { clausesOf } from './offers/hedges.ts'
+import { CONDITION, clausesOf } from './offers/hedges.ts'
+import { MANNERS } from './offers/repair.ts'
 import { type Memory, NO_MEMORY, proposing, type Step } from './step.ts'
 import { SAY } from './wording.ts'
 import type { World } from './world.ts'
@@ -29,7 +30,7 @@ export async function fallBack(
 ): Promise<Fallback> {
   const topic = readTopic(terms)
   if (topic?.do === 'hand_off' && topic.reason === 'security') return { steps: [topic], isLookUp: true }
-  const control = readControl(terms)
+  const control = hasCondition(terms) ? undefined : readControl(terms)
   const reads = readInquiry(terms)?.reads.map((read): Step => ({ do: 'read', read })) ?? []
   // A question in between supplies no part of an earlier request.
   const guess = await guessRequest(terms, reads.length > 0 ? NO_MEMORY : memory, dialect, world)
@@ -71,6 +72,11 @@ export async function fallBack(
     steps: [{ do: 'say', kind: 'question', text: isQuestion ? SAY.cannotAnswer : SAY.notUnderstood, isAside }],
     fragment,
   }
+}
+
+function hasCondition(terms: readonly Term[]): boolean {
+  const words = terms.map(({ text }) => text).join(' ')
+  return CONDITION.test(words.replaceAll(" '", "'").replace(MANNERS, ','))
 }
 
 /** A request that lacks what the message before it gave: "Dave covered lunch", then "send him 5 SOL". */

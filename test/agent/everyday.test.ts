@@ -65,6 +65,39 @@ test('an offer proposes nothing, and what a tap proposes needs approval', async 
   ])
 })
 
+test('a reason becomes the note, also across a question, and hides no repeat', async () => {
+  const user = await sandbox.user()
+  const say = chat(user)
+  await say('send Alice 5 USDC for pizza')
+  const [first] = (await say('Base')).intents
+  expect(first?.note).toBe('for pizza')
+  await user.finish(first as Intent)
+  const [second] = (await chat(user)('send Alice 5 USDC on Base')).intents
+  expect(second).toMatchObject({ note: null, warnings: [{ code: 'repeat' }] })
+  expect((await say('cancel my payments to Bob')).reply.text).toMatch(/^Nothing to Bob is pending/)
+})
+
+test("a limited key's answers tell nothing of other contacts", async () => {
+  const user = await sandbox.user()
+  await user.finish((await chat(user)('send Bob 7 USDC on Base')).intents[0] as Intent)
+  await chat(user)('send Bob 7000 USDC on Base')
+  await chat(user)('send Bob 77 USDC on Base')
+  const alice = (await user.call('listContacts')).items.find(({ name }) => name === 'Alice')
+  const bot = await user.bot({ contacts: [alice?.id as string] })
+  for (const text of [
+    'what did I spend today?',
+    'what is pending?',
+    'why was that refused?',
+    'show my activity',
+    'what was my last payment?',
+    'who are my contacts?',
+    'what is the fee to send 5 USDC?',
+    'cancel my payments',
+  ]) {
+    expect((await chat(bot)(text)).reply.text, text).not.toMatch(/Bob|\b7+0* USDC|\$7\.00/)
+  }
+})
+
 test('cancelling says what could still land, and leaves alone what a key did not propose', async () => {
   const user = await sandbox.user()
   await user.setPolicy({ noCodePerDayUsd: '10' })

@@ -56,6 +56,28 @@ test('a negation, a condition or a date inside a mistyped request leaves no offe
   }
 })
 
+test.each([
+  'send Dave 5 SOL if you can confirm he shipped it',
+  'send Dave 5 SOL if you find that fees are low',
+  'send Dave 5 SOL when you are told by Bob',
+  "send Dave 5 SOL if it's ok with Bob",
+  'send Dave 5 SOL. Actually I changed my mind',
+  'avoid sending Dave 5 SOL',
+  'it did not work, retry 5 SOL to Dave',
+  'freeze my account if the price drops',
+])('"%s" gets no offer', async (text) => {
+  expect(await say(text)).toMatchObject({ proposals: [], reply: { choices: [] } })
+})
+
+test.each(['snd Dave 5 SOL if you can', 'if you could snd Dave 5 SOL', "freeze my account if that's ok"])(
+  '"%s" is only polite, and gets its offer',
+  async (text) => expect((await say(text)).reply?.choices).toHaveLength(1),
+)
+
+test('a question takes up no offer', async () => {
+  expect((await say('should I freeze my account?', 'sure?')).freeze).toBeUndefined()
+})
+
 test('a correction after an offer changes the offer, and not the proposal before it', async () => {
   expect(await say('pay Dave 2 SOL', 'snd bob 3 sol', 'no, make it 4')).toMatchObject({
     proposals: [],

@@ -51,8 +51,10 @@ export async function pending(request: Read, { account }: World): Promise<ReadRe
   const shown = intents.slice(0, INTENTS_SHOWN)
   const isCounted = intents.length !== 1 || request.focus === 'count'
   const headline = isCounted ? [`${counted(intents.length, 'payment')} pending.`] : []
+  const isFiltered = request.contact || request.asset || request.direction === 'swap'
+  const none = isFiltered ? 'Nothing like that is pending.' : 'Nothing is pending.'
   return {
-    text: intents.length > 0 ? [...headline, ...shown.map(describeIntent)].join('\n') : 'Nothing is pending.',
+    text: intents.length > 0 ? [...headline, ...shown.map(describeIntent)].join('\n') : none,
     result: { count: intents.length, activity: shown.map(intentResult) },
   }
 }

@@ -2,10 +2,10 @@ import { isSmallTalk, verbsOf } from '../grammar/requests.ts'
 import type { Term } from '../grammar/terms.ts'
 import { LATER, NEGATION, NOT_ASKING, outline, QUOTATION, readTopic } from '../grammar/topics.ts'
 
-const CONDITION =
-  /\b(if|unless|once|until|provided|assuming|as long as|as soon as|in case|subject to)\b|^(only )?(when(ever)?|after)\b/
+export const CONDITION =
+  /\b(iff?|unless|once|until|provided|assuming|as long as|as soon as|in case|subject to|when(ever)? (you|u))\b|^(only )?(when(ever)?|after)\b/
 const RETRACTION =
-  /\b(jk|kidding|joking|nvm|never ?mind|scratch that|hold off|leave it|for (example|instance))\b|\b(said|says|wait|❌)\W*$/
+  /\b(jk|kidding|joking|nvm|never ?mind|scratch that|hold off|leave it|for (example|instance))\b|\b(said|says|wait|changed my mind|❌)\W*$/
 /** Straight after a request these say when or how, and a guess would drop that: "on the 1st", "a week", "per lesson". */
 const QUALIFIER =
   /^(at|in|an?|by|x|times|or|less|more)\b|\b(on|upon|per|via|using|should|going forward|automatically)\b/
@@ -31,7 +31,13 @@ export function clausesOf(terms: readonly Term[]): Term[][] {
 export function isCalledOff(terms: readonly Term[], parts: readonly Term[]): boolean {
   const wordsOf = (some: readonly Term[]): string =>
     outline(
-      some.map((term) => (term.courtesy && !/\b(if|when|as soon)\b/.test(term.text) ? { text: term.text } : term)),
+      some.map((term, at) => {
+        // "If you can" is only manners, but "if you can confirm" is a condition.
+        const isManners =
+          /\b(if|when|as soon)\b/.test(term.text) &&
+          !(/^(if|when) you (can|could)$/.test(term.text) && some[at + 1]?.unknown)
+        return term.courtesy && !isManners ? { text: term.text } : term
+      }),
     ).trim()
   if (QUOTATION.test(wordsOf(terms)) || RETRACTION.test(wordsOf(terms))) return true
   if (terms.some((term) => term.unknown && OTHER_SCRIPT.test(term.text))) return true
@@ -59,7 +65,9 @@ export function isCalledOff(terms: readonly Term[], parts: readonly Term[]): boo
     const isPast = wordsOf(head.slice(Math.max(0, lastVerbAt))).search(PAST) >= 0
     const isNotAsked =
       NOT_ASKING.test(lead.replace(PAST, '')) ||
-      /^(is|are|was|does)\b|\b(whats|fees?|quote|costs?|cheaper|remind|refuse|charge|invoice|simulate)\b/.test(lead)
+      /^(is|are|was|does)\b|\b(whats|fees?|quote|costs?|cheaper|remind|refuse|avoid|refrain|charge|invoice|simulate|retry|resend)\b/.test(
+        lead,
+      )
     const isLater = LATER.test(wordsOf(own.filter((_, place) => !(place > end && own[place - 1]?.because))))
     const isNegated = NEGATION.test(lead.replace(/\binstead\b/, '')) || /\b(didn'?t|wouldn'?t)\b/.test(lead)
     const isQualified =

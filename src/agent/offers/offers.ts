@@ -16,7 +16,8 @@ export function acceptedOffer(
   { offers = [] }: Memory,
 ): readonly Step[] | undefined {
   const tapped = offers.find((offer) => phraseKey(offer.text) === phraseKey(text))
-  return (tapped ?? chosenFrom(offers, terms))?.steps
+  // "Sure?" asks, and agrees to nothing.
+  return (tapped ?? (text.includes('?') ? undefined : chosenFrom(offers, terms)))?.steps
 }
 
 /**

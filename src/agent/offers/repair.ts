@@ -12,8 +12,8 @@ const VERBS = 'send pay transfer give swap sell buy convert trade exchange purch
 const STOPPERS = 'dont never cancel unless tomorrow later'.split(' ')
 
 /** These sound like a negation or a condition, and are only manners. */
-const MANNERS =
-  /\b(if|when(ever)?) ((that|it|this)('?s| is) )?(ok|okay|alright|all right|fine|cool|possible|poss|not too much|no trouble)\b|\b(if|when(ever)?) (you|u|ya)\b( (get|have|got)(?= (a|the)? ?(time|chance|sec|min|mo))|(?! (get|have|see|hear|receive|think)))|\b(before i|don'?t( let me)?|(not|never) to) forget\b|\b(can'?t|cannot) (wait|believe|talk)\b|\bbefore (it|he|she|they|the)\b|\bin a (hurry|rush)\b|\bno (worries|problem|biggie|cap|joke|pressure|hurry)\b|\b(talk|see|catch) (to )?((you|u|ya) )?(later|soon|tomorrow)\b|\b(for|from) (the |this )?(\w+'s|tonight|tomorrow|\w+day)|\bcan i\b|\bwhat'?s (up|good)\b|\bhow('s| are| is)\b/g
+export const MANNERS =
+  /\b(if|when(ever)?) ((that|it|this)('?s| is) )?(ok|okay|alright|all right|fine|cool|possible|poss|not too much|no trouble)\b(?! (with|by) (?!you\b|u\b))|\b(if|when(ever)?) (you|u|ya)\b( (get|have|got)(?= (a|the)? ?(time|chance|sec|min|mo))|(?=( ?(can|could|would|will|please|want|like|don'?t mind|(are|'?re|r) (able|free|ready)))+ ?($|[^a-z ]|(please|pls|plz|thanks|thx|just|send|pay|swap|buy|sell|transfer)\b)))|\b(before i|don'?t( let me)?|(not|never) to) forget\b|\b(can'?t|cannot) (wait|believe|talk)\b|\bbefore (it|he|she|they|the)\b|\bin a (hurry|rush)\b|\bno (worries|problem|biggie|cap|joke|pressure|hurry)\b|\b(talk|see|catch) (to )?((you|u|ya) )?(later|soon|tomorrow)\b|\b(for|from) (the |this )?(\w+'s|tonight|tomorrow|\w+day)|\bcan i\b|\bwhat'?s (up|good)\b|\bhow('s| are| is)\b/g
 const RUN_ON_VERB = new RegExp(`^(${VERBS.join('|')})(?!ing|ed|er|ment|able)(\\p{L}{3,})$`, 'u')
 
 /** Mends mistyped words, each only into a kind of word that could stand in its place: "sool" after "5" is SOL. */
