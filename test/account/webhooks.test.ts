@@ -162,3 +162,16 @@ describe('the support token', () => {
     expect((await support.refused('freezeUser', { params: { user: 'did:privy:nobody' } })).status).toBe(404)
   })
 })
+
+test('a payment that is stuck for an hour is announced once', async () => {
+  const user = await sandbox.user()
+  const { id } = await user.release(pay('5'))
+  const announced = async (afterSeconds: number) =>
+    (await deliveredTo(user, afterSeconds))
+      .map(({ body }) => JSON.parse(body))
+      .filter(({ type }) => type === 'intent.needs_attention')
+  expect(await announced(1800)).toEqual([])
+  await announced(1900)
+  await expect.poll(() => announced(1)).toMatchObject([{ data: { id, status: 'abandoned', amount: '5' } }])
+  expect(await announced(DAY)).toHaveLength(1)
+})

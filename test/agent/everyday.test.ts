@@ -96,6 +96,7 @@ test("a limited key's answers tell nothing of other contacts", async () => {
   ]) {
     expect((await chat(bot)(text)).reply.text, text).not.toMatch(/Bob|\b7+0* USDC|\$7\.00/)
   }
+  expect((await chat(bot)('how much did I receive today?')).reply.text).toContain('there may be more')
 })
 
 test('cancelling says what could still land, and leaves alone what a key did not propose', async () => {

@@ -12,7 +12,7 @@ const contacts = (await cli('contacts --json')).json.items
 const alice = contacts.find(({ name }: { name: string }) => name === 'Alice').addresses
 
 test('the sandbox prints one line, keeps real time, and keeps the bot from the owner', async () => {
-  expect(Object.keys(urls)).toEqual(['api', 'control', 'rpc'])
+  expect(Object.keys(urls)).toEqual(['api', 'control', 'rpc', 'supportToken'])
   expect(lines).toHaveLength(1)
   expect(await control.now()).toBeLessThanOrEqual(Date.now())
   expect(Object.keys(envOf('bot.env')).join()).not.toMatch(/TOKEN|ISSUER|TOTP|CONTROL/)

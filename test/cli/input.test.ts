@@ -92,7 +92,7 @@ describe('the audit trail', () => {
     const folder = scratchFolder()
     writeFileSync(join(folder, 'audit.jsonl'), `\uFEFF${toJsonLines(trail).replaceAll('\n', ' \r\n\r\n')}`)
     const { json } = await cliIn(folder)(`audit verify audit.jsonl --json --head ${formatHead(head).toUpperCase()}`)
-    expect(json).toEqual({ entries: 3, head: formatHead(head) })
+    expect(json).toEqual({ entries: 3, head: formatHead(head), passkeyApprovals: 0 })
   })
 
   test.each([

@@ -75,7 +75,8 @@ test('a pruned node calls a nonce untraceable by an earlier bound, but not by a 
   })
 })
 
-function observeUnsigned(node: object) {
+function observeUnsigned({ batch }: { batch: (calls: RpcCall[]) => Promise<unknown[]> }) {
+  const node = { batch, inOneRequest: batch }
   const pool = { write: (work: (node: object) => Promise<void>) => work(node) }
   const entry = {
     observation: null,

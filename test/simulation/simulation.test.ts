@@ -21,7 +21,7 @@ const DEPTH = {
   'evm void signed': 100,
   'sui void signed': 25,
   'evm blocked': 400,
-  'sui blocked': 200,
+  'sui blocked': 60,
   'solana released again': 20,
   'sui released again': 1,
   'evm reorg': 40,

@@ -5,6 +5,7 @@ import { newId } from './ids.ts'
 
 export type WebhookEvent =
   | 'intent.needs_person'
+  | 'intent.needs_attention'
   | 'intent.ended'
   | 'payment.received'
   | 'change.scheduled'

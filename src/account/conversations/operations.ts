@@ -1,6 +1,7 @@
 import type { RouteInput } from '../../protocol/contracts.ts'
 import type { Conversation } from '../../protocol/messages.ts'
 import type { Context } from '../common/context.ts'
+import { limitedKey } from '../keys/visibility.ts'
 import { findPayees, listExchanges, listPayees } from './briefing.ts'
 import { readHandoff } from './handoffs.ts'
 import { endLease } from './leases.ts'
@@ -25,6 +26,7 @@ export const CONVERSATION_OPERATIONS = {
   findPayees,
   listPayees,
   listSpendable,
+  isLimitedToContacts: (context: Context): boolean => limitedKey(context) !== null,
   quoteRequest,
   listExchanges,
   openToolCall,

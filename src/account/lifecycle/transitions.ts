@@ -61,7 +61,7 @@ export function stop(context: Context, intent: IntentRecord, refusal: Refusal | 
 }
 
 /** A swap can sell less than was asked, so a confirmed one's amount is that of its line in the history. */
-function paymentFactsOf(context: Context, intent: IntentRecord): PaymentFacts {
+export function paymentFactsOf(context: Context, intent: IntentRecord): PaymentFacts {
   const { status, terms } = intent
   const { amount, asset } = intent.appraisal.display
   const line = status === 'confirmed' ? outgoingLineOf(context, intent) : null

@@ -99,6 +99,8 @@ export interface IntentRecord {
   readonly isDeclined?: boolean
   /** Its caller proposed the same payment anew while this one was approved and unsigned. */
   readonly isAskedAgain?: boolean
+  /** Its `intent.needs_attention` webhook has been queued. */
+  readonly wasReportedStuck?: boolean
   /** Its account was deleted while it was live, so it is deleted as soon as it is not. */
   readonly isErased?: boolean
   readonly approval: Approval | null

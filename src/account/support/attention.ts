@@ -1,6 +1,8 @@
 import { digestOf } from '../../../intents/digest.ts'
 import { HOUR_MS, MINUTE_MS } from '../../../intents/time.ts'
+import { notify } from '../common/audit.ts'
 import type { Context } from '../common/context.ts'
+import { paymentFactsOf } from '../lifecycle/transitions.ts'
 import { isReleased, type ReleasedIntent } from '../store/intent-record.ts'
 
 // An account tells the operator's attention list only when it has something for it, and only from its alarm. So an
@@ -23,7 +25,13 @@ export async function reportAttentionIfDue(context: Context): Promise<void> {
   if (!isOutOfDate(context) || now() < underWay.attentionRetryAtMs) return
   underWay.attentionRetryAtMs = now() + RETRY_PAUSE_MS
   // Until it is acknowledged, the list may hold either this report or the last.
-  context.commit(() => store.profile.update({ attentionDigest: null }))
+  context.commit(() => {
+    store.profile.update({ attentionDigest: null })
+    for (const intent of stuck(context).filter(({ wasReportedStuck }) => !wasReportedStuck)) {
+      store.intents.save({ ...intent, wasReportedStuck: true })
+      notify(context, 'intent.needs_attention', intent.id, paymentFactsOf(context, intent))
+    }
+  })
   const closed = store.intents.where(
     "status = 'unresolved' AND is_live = 0 ORDER BY seq DESC LIMIT ?",
     MAX_CLOSED_REPORTED,

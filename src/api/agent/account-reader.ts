@@ -28,7 +28,8 @@ export function readerOf(account: AccountClient, conversation?: string): Account
 async function readActivity(account: AccountClient, filter: ActivityFilter): ReturnType<AccountReader['activity']> {
   const items: ActivityItem[] = []
   let cursor: string | undefined
-  let hasGaps = false
+  // A key that is limited to some contacts is shown only its own payments, which are not the account's totals.
+  let hasGaps = await account.run('isLimitedToContacts', undefined)
   for (let pageCount = 0; pageCount < MAX_ACTIVITY_PAGES; pageCount++) {
     const page = await account.run('listActivity', { query: { ...filter, cursor, limit: MAX_PAGE_SIZE } })
     items.push(...page.items)

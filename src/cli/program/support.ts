@@ -14,8 +14,8 @@ export function addSupportCommands(program: Command): void {
     .addHelpText(
       'after',
       examples(
-        'SUPPORT_TOKEN=… proviso support attention --url https://wallet.example.com',
         'proviso support pause base',
+        'SUPPORT_TOKEN=… proviso support attention --url https://wallet.example.com',
       ),
     )
   const add = (name: string, example: string, description: string): Command =>
