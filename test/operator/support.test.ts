@@ -284,9 +284,12 @@ test('`proviso support` does it from a terminal', async () => {
     join(folder, 'SDN.CSV'),
     `1,"A",-0- ,"Digital Currency Address - XBT ${bitcoin}; alt. Digital Currency Address - USDC ${evm}."`,
   )
+  const remarks = Array.from({ length: 20 }, () => `Digital Currency Address - ETH ${newAddress()}`).join('; alt. ')
+  writeFileSync(join(folder, 'CUT.CSV'), `1,"A",-0- ,"${remarks.slice(0, 1000)}"\r\n2,"B",-0- ,-0- \r\n`)
   writeFileSync(join(folder, 'error.html'), '<h1>Forbidden</h1>')
 
   expect((await cli('deny SDN.XML SDN.CSV --json')).json).toEqual({ given: 2, count: 2 })
+  expect(await cli('deny CUT.CSV')).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('SDN.XML') })
   expect((await cli('denied')).stdout).toBe(`${evm.toLowerCase()}\n${solana}\n`)
   expect((await cli('deny error.html')).exitCode).toBe(2)
   expect((await cli(`intents ${user.profile.userId}`)).stdout).toContain(id)

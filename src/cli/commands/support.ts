@@ -5,7 +5,7 @@ import type { Api } from '../../client/api.ts'
 import type { Account } from '../../protocol/account.ts'
 import type { Intent } from '../../protocol/intents.ts'
 import { MAX_ADDRESSES_PER_CALL } from '../../protocol/support.ts'
-import { addressesIn, isAddress } from '../addresses-in-text.ts'
+import { addressesIn, hasCutAddresses, isAddress } from '../addresses-in-text.ts'
 import { EXIT_CODES, usageFailure } from '../failure.ts'
 import { readText } from '../files.ts'
 import { describeIntent } from '../intent-report.ts'
@@ -169,7 +169,11 @@ async function editDenyList(
 async function readAddresses(source: string): Promise<string[]> {
   if (isAddress(source.trim())) return addressesIn(source)
   if (!existsSync(source)) throw usageFailure(`${source} is neither a whole EVM, Solana or Sui address, nor a file.`)
-  const addresses = addressesIn(await readText(source))
+  const text = await readText(source)
+  if (hasCutAddresses(text)) {
+    throw usageFailure(`${source} cuts long entries short, so it lacks some listed addresses. Give SDN.XML instead.`)
+  }
+  const addresses = addressesIn(text)
   // A download that failed leaves an error page, which must not pass for an empty list.
   if (addresses.length === 0) throw usageFailure(`${source} holds no EVM, Solana or Sui address.`)
   return addresses
