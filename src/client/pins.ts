@@ -50,6 +50,10 @@ function fold(name: string): string {
   return name.normalize('NFKC').trim().replace(/\s+/g, ' ').toLowerCase()
 }
 
+function nameKey(name: string): string {
+  return digestOf([fold(name)])
+}
+
 function contactPaidBy(terms: Terms): ContactRecipient | undefined {
   const { recipient } = movementOf(terms)
   return recipient.type === 'contact' ? recipient : undefined
@@ -94,7 +98,7 @@ export class Pins {
 
   /** Whether this name and every one of these addresses is pinned. */
   async has({ id, name, addresses }: Pin): Promise<boolean> {
-    const pin = await this.#pins.get(id)
+    const pin = await this.#indexed(id)
     if (!pin || !isSameName(pin.name, name)) return false
     const given = this.#patched({ id, name, addresses: {} }, { addresses }).addresses
     return Object.entries(given).every(([network, address]) => pin.addresses[network as keyof Addresses] === address)
@@ -177,7 +181,7 @@ export class Pins {
     const given = on(this.#patched({ id, name, addresses: {} }, { addresses: { [network]: address } }))
     const isExact = (pin: Pin | undefined): boolean =>
       pin !== undefined && isSameName(pin.name, name) && on(pin) === given
-    const own = await this.#pins.get(id)
+    const own = await this.#indexed(id)
     if (given && isExact(own)) return { status: 'pinned', name, address }
     // A draft outlives a change that was approved elsewhere, or whose reply was lost. Then nothing is left to approve.
     if (isAwaited && isExact(await this.#drafted(id))) return { status: 'typed', name, address }
@@ -190,8 +194,15 @@ export class Pins {
     return { status: given && !namesake && on(own) === given ? 'renamed' : 'unseen', ...shown }
   }
 
+  /** Earlier versions kept no index of names, so a pin of theirs joins it when it is first read by its id. */
+  async #indexed(id: string): Promise<Pin | undefined> {
+    const pin = await this.#pins.get(id)
+    if (pin && !(await this.#named(pin.name))) await this.#idsByName.update(nameKey(pin.name), () => id)
+    return pin
+  }
+
   async #named(name: string): Promise<Pin | undefined> {
-    const id = await this.#idsByName.get(digestOf([fold(name)]))
+    const id = await this.#idsByName.get(nameKey(name))
     const pin = id === undefined ? undefined : await this.#pins.get(id)
     return pin && isSameName(pin.name, name) ? pin : undefined
   }
@@ -206,7 +217,7 @@ export class Pins {
   async #save(id: string, change: (pin: Pin | undefined) => Pin | undefined): Promise<void> {
     await this.#pins.update(id, change)
     const pin = await this.#pins.get(id)
-    if (pin) await this.#idsByName.update(digestOf([fold(pin.name)]), () => id)
+    if (pin) await this.#idsByName.update(nameKey(pin.name), () => id)
   }
 
   /** Keeps what the person typed until its change is applied. */

@@ -5,6 +5,7 @@ import { verifyPasskeyApprovals } from '../../src/cli/audit-passkeys.ts'
 import { viemSigner } from '../../src/client/evm.ts'
 import { memoryStore, Proviso } from '../../src/client/index.ts'
 import { Passkeys } from '../../src/client/passkeys.ts'
+import { Table } from '../../src/client/store.ts'
 import type { ApprovalItem } from '../../src/protocol/changes.ts'
 import { deviceOf } from '../client/device.ts'
 import { useSandbox } from '../support/index.ts'
@@ -330,6 +331,22 @@ test('a new phone says what it has not seen, is louder about a change, and survi
   await refusedAs('contact_not_pinned', other.contacts.confirmAddress(changed))
   await other.contacts.confirmAddress(changed, { replaces: pinnedAddress })
   expect((await other.complete(changed, options)).status).toBe('confirmed')
+})
+
+test("a pin from before the index of names, once read, makes a namesake's address a change", async () => {
+  const { proviso, passkeys, phone, addCarol } = await owner()
+  const { id, name, addresses } = await addCarol()
+  const pinnedAddress = addresses[NETWORK]?.toLowerCase()
+  const store = memoryStore()
+  await new Table(store, 'contact').update(id, () => ({ id, name, addresses: { [NETWORK]: pinnedAddress } }))
+  const upgraded = phone(store)
+  const pinOf = async (usdc: string) =>
+    (await upgraded.review(await upgraded.api.proposeIntent({ body: pay(usdc, 'Carol') }))).pin
+  expect((await pinOf('1'))?.status).toBe('pinned')
+
+  await proviso.contacts.remove(id)
+  await proviso.approve(passkeys, [await proviso.contacts.add(newContact('Carol').body)])
+  expect(await pinOf('2')).toMatchObject({ status: 'changed', pinnedAddress })
 })
 
 test('a contact that was typed here and approved elsewhere can be confirmed and paid', async () => {
