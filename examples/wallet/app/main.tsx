@@ -14,6 +14,8 @@ import { type Snapshot, useWallet, type Wallet } from './wallet.ts'
 
 /** On a wide screen the chat is always there, and the others open beside it. */
 const VIEWS = ['Chat', 'Wallet', 'Activity', 'Contacts', 'Safety'] as const
+const ONLY_PASSKEYS =
+  'This account approves only with passkeys, and this wallet takes only codes. Add an authenticator in the app that has the passkey.'
 
 function App({ proviso, isNew }: { proviso: Proviso; isNew: boolean }): VNode {
   const wallet = useWallet(proviso)
@@ -72,8 +74,9 @@ function Home({ wallet, snapshot }: { wallet: Wallet; snapshot: Snapshot }): VNo
 
 try {
   const { proviso, identityToken } = await signIn()
-  const { totp } = await proviso.api.startSession({ body: { identityToken } })
-  render(<App proviso={proviso} isNew={!totp.enrolled} />, document.body)
+  const { totp, passkeyCount } = await proviso.api.startSession({ body: { identityToken } })
+  if (!totp.enrolled && passkeyCount > 0) render(<Failure message={ONLY_PASSKEYS} />, document.body)
+  else render(<App proviso={proviso} isNew={!totp.enrolled} />, document.body)
 } catch (error) {
   // The saved user belongs to an earlier sandbox that had this port.
   if (hasCode(error, 'unauthenticated')) startOver()

@@ -40,9 +40,14 @@ export async function enrolOwner({ url, lastingUrl, allowanceUsd, options }: Enr
   const store = memoryStore()
   const proviso = new Proviso({ baseUrl: url, token: issuer.accessToken, store })
 
-  const { totp, change } = await proviso.api.startSession({
+  const { totp, passkeyCount, change } = await proviso.api.startSession({
     body: { identityToken: await issuer.identityToken(wallets) },
   })
+  if (!totp.enrolled && passkeyCount > 0) {
+    throw usageFailure(
+      'That account approves only with passkeys, which a terminal cannot use. Add an authenticator in its app, and enrol again once that is in force.',
+    )
+  }
   const key = await askForBotKey(proviso, allowanceUsd)
   // Another key in the bot's file is another wallet, which the same code approves.
   if (change) progress(change.summary)
