@@ -6,6 +6,7 @@ import { requireNetwork } from '../../intents/catalogue/index.ts'
 import type { Config } from '../config.ts'
 import { log, logError } from '../log.ts'
 import type { OperatorClient } from '../operator/client.ts'
+import { WEB_AUTHN } from './approvals/webauthn.ts'
 import type { Services } from './common/context.ts'
 
 const now = (): number => Date.now()
@@ -20,6 +21,7 @@ export function servicesFor(config: Config, operator: OperatorClient): Services 
   const chains = new Map<string, Chain>()
   return {
     config,
+    webAuthn: WEB_AUTHN,
     now,
     prices,
     report: logError,

@@ -52,6 +52,12 @@ export const BREAKAGES = {
     broken: '',
     caughtAs: ['false status'],
   },
+  'nonce-never-used-up': {
+    file: 'src/account/approvals/passkey-proofs.ts',
+    sound: "useNonce(context, 'approval', nonce)",
+    broken: '',
+    caughtAs: ['assertion'],
+  },
 } satisfies Record<string, Breakage>
 
 /** Must be called before the product is imported. */

@@ -2,6 +2,7 @@ import { BUILT_IN_CATALOGUE } from '../../intents/catalogue/index.ts'
 import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from '../../intents/time.ts'
 import { DEFAULT_POLICIES } from '../../policies/policy.ts'
 import type { Config } from '../../src/config.ts'
+import { PasskeyHolder } from './actors/passkey-holder.ts'
 import { Person } from './actors/person.ts'
 import type { SimulatedChain } from './chains/chain.ts'
 import { SimulatedEvm } from './chains/evm.ts'
@@ -13,6 +14,7 @@ import { Database } from './world/database.ts'
 import { Host } from './world/host.ts'
 import { SimulatedNode } from './world/node.ts'
 import { Process } from './world/process.ts'
+import { webAuthnStandIn } from './world/webauthn.ts'
 import type { World } from './world/world.ts'
 
 export interface Cast {
@@ -44,19 +46,20 @@ export function castFor(world: World): Cast {
   }
   const limits = new Limits(dollars, random.pick([0, 10 * MINUTE_MS, DAY_MS]))
   const oracle = new Oracle(world, limits, chains)
-  const database = new Database((intents) => {
-    for (const intent of intents) oracle.watch(intent)
-  })
+  const database = new Database((intents) => oracle.watchCommit(intents))
   const host = new Host({
     world,
     process,
     database,
     chains,
     config: configFor(limits),
-    onCall: (name, input, idempotencyKey) => oracle.payments.watchCall(name, input, idempotencyKey),
+    webAuthn: webAuthnStandIn(world, process, (signature) => oracle.assertions.watchVerified(signature)),
+    onCall: (name, input, idempotencyKey) => oracle.watchCall(name, input, idempotencyKey),
     onBroadcast: (outgoing) => oracle.watchBroadcast(outgoing),
   })
-  return { world, process, chains, limits, oracle, database, host, person: new Person(world, host, limits, chains) }
+  const passkey = new PasskeyHolder(world, host, database, oracle.assertions, dollars.noCodePerDayUsd <= 200)
+  const person = new Person(world, host, limits, chains, passkey)
+  return { world, process, chains, limits, oracle, database, host, person }
 }
 
 function nodesFor(world: World, process: Process, family: string): SimulatedNode[] {
@@ -89,6 +92,7 @@ function configFor(limits: Limits): Config {
     policyDefaults: { ...DEFAULT_POLICIES, mainnet },
     policyCeilings: { testnet: {}, mainnet: {} },
     totpKeys: [new Uint8Array(32)],
+    passkeys: { rpId: 'host.invalid', origins: [] },
     webhook: null,
     requestsPerMinute: 100_000,
     maxAccountBytes: Number.POSITIVE_INFINITY,

@@ -77,6 +77,12 @@ const DEPTH = {
   underpriced: 12,
   'unaffordable speed-up rejected': 20,
   'swap past its deadline': 4,
+  'passkey: approved': 60,
+  'passkey: prompted by the SDK': 20,
+  'passkey: replayed': 4,
+  'passkey: old assertion': 3,
+  'passkey: other items': 2,
+  'passkey: sent again after a restart': 6,
 }
 
 const simulate = (...options: string[]) =>

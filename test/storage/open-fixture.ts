@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs'
 import path from 'node:path'
 import { DatabaseSync } from 'node:sqlite'
 import { Account, type AccountCall } from '../../src/account/account.ts'
+import { WEB_AUTHN } from '../../src/account/approvals/webauthn.ts'
 import type { Services } from '../../src/account/common/context.ts'
 import type { OperationInput, OperationName } from '../../src/account/operations.ts'
 import { readConfig } from '../../src/config.ts'
@@ -35,6 +36,7 @@ export function open(fixture: string, ownServices: Partial<Services> = {}) {
   const unreachable = () => Promise.reject(new Error('Reading an account back needs nothing outside it.'))
   const services = {
     ...NO_OPERATOR,
+    webAuthn: WEB_AUTHN,
     config,
     now: () => clock.nowMs,
     chain: unreachable,

@@ -8,7 +8,7 @@ import { audit } from '../common/audit.ts'
 import type { Context } from '../common/context.ts'
 import { passkeysOf, type StoredPasskey } from '../store/profile.ts'
 import { issueNonce, useNonce } from './nonces.ts'
-import { invalidPasskey, verifyAssertion } from './webauthn.ts'
+import { invalidPasskey } from './webauthn.ts'
 
 /** An assertion whose signature is right. Whether it is still fresh is for `usePasskey` to say. */
 interface VerifiedProof extends PasskeyProof {
@@ -32,7 +32,8 @@ export async function verifyPasskey(
 ): Promise<VerifiedProof> {
   const expected = { ...passkeySettings(context), challenge: approvalChallenge(proof.nonce, items) }
   const { id, publicKey } = requirePasskey(context, ({ credentialId }) => credentialId === proof.assertion.id)
-  return { ...proof, passkeyId: id, items, counter: await verifyAssertion(proof.assertion, publicKey, expected) }
+  const counter = await context.webAuthn.verifyAssertion(proof.assertion, publicKey, expected)
+  return { ...proof, passkeyId: id, items, counter }
 }
 
 /** Inside the approval's commit: checks what may have changed during the verification, and uses the nonce up. */

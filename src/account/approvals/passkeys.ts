@@ -18,7 +18,7 @@ import { commitEnrolment, type Enrolment, recallEnrolment } from './enrolments.t
 import { issueNonce, NONCE_LIFE_MS, useNonce } from './nonces.ts'
 import { descriptorsOf, passkeySettings } from './passkey-proofs.ts'
 import { newRecoveryCodes, startRecovery } from './recovery.ts'
-import { ALGORITHMS, clientDataOf, invalidPasskey, verifyRegistration } from './webauthn.ts'
+import { ALGORITHMS, clientDataOf, invalidPasskey } from './webauthn.ts'
 
 const MAX_PASSKEYS = 20
 const USER_HANDLE_BYTES = 16
@@ -59,7 +59,7 @@ export async function addPasskey(context: Context, { body }: RouteInput<'addPass
   if (earlier) return earlier
   const name = cleanName(body.name)
   const { challenge } = clientDataOf(credential)
-  const verified = await verifyRegistration(credential, { ...passkeySettings(context), challenge })
+  const verified = await context.webAuthn.verifyRegistration(credential, { ...passkeySettings(context), challenge })
   const transports = TRANSPORTS.filter((transport) => credential.response.transports?.includes(transport))
   const passkey = { ...verified, id: newId('pk'), name, transports, createdAtMs: context.now(), lastUsedAtMs: null }
 

@@ -76,6 +76,9 @@ export function verifyAssertion(assertion: Assertion, publicKey: string, expecte
   })
 }
 
+export const WEB_AUTHN = { verifyRegistration, verifyAssertion }
+export type WebAuthn = typeof WEB_AUTHN
+
 type Library = typeof import('@simplewebauthn/server')
 type Checks = { expectedChallenge: string; expectedOrigin: string; expectedRPID: string; requireUserVerification: true }
 

@@ -6,6 +6,7 @@ import type { LogFields } from '../../log.ts'
 import type { AttentionReport } from '../../operator/attention.ts'
 import type { ControlsCache } from '../../operator/controls-cache.ts'
 import type { OptionalForm } from '../../protocol/accept.ts'
+import type { WebAuthn } from '../approvals/webauthn.ts'
 import type { KeyRecord } from '../store/keys.ts'
 import type { Store } from '../store/store.ts'
 import type { UnderWay } from './under-way.ts'
@@ -14,6 +15,8 @@ import type { UnderWay } from './under-way.ts'
 export interface Services {
   readonly config: Config
   readonly prices: PriceFeed
+  /** Checks passkeys' signatures. */
+  readonly webAuthn: WebAuthn
   /** Missing where an account is run by itself. */
   readonly directory?: Directory
   /** Throws `unsupported_network` for one that is off. */

@@ -2,6 +2,7 @@ import type { NetworkId } from '../../../intents/catalogue/index.ts'
 import type { IntentRequest } from '../../../intents/request.ts'
 import { MINUTE_MS, SECOND_MS } from '../../../intents/time.ts'
 import type { Resumed } from '../../../src/client/client.ts'
+import { Passkeys } from '../../../src/client/passkeys.ts'
 import type { Intent } from '../../../src/protocol/intents.ts'
 import type { Cast } from '../cast.ts'
 import type { SimulatedChain } from '../chains/chain.ts'
@@ -79,11 +80,13 @@ export class AppUser {
 
   async #accept(device: Device, shown: Intent): Promise<Outcome<Intent>> {
     const { person, oracle } = this.#cast
-    const code = shown.next === 'approve' ? await person.code() : undefined
+    const provider = shown.next === 'approve' && person.passkey.isChosen() && person.passkey.providerFor([shown])
+    const code = shown.next === 'approve' && !provider ? await person.code() : undefined
     oracle.promises.accept(shown.id, device.name)
-    return device.use(async (proviso, signal) =>
-      proviso.complete(await proviso.review(shown), { code, signal, wasAddressShown: true }),
-    )
+    return device.use(async (proviso, signal) => {
+      const factor = provider ? { passkeys: new Passkeys(proviso, provider) } : { code }
+      return proviso.complete(await proviso.review(shown), { ...factor, signal, wasAddressShown: true })
+    })
   }
 
   #cancel(device: Device, shown: Intent): Promise<Outcome<Intent>> {

@@ -8,7 +8,9 @@ import type { Intent } from '../../../src/protocol/intents.ts'
 import type { SimulatedChain } from '../chains/chain.ts'
 import { LIMIT_FIELDS, type Limits } from '../oracle/limits.ts'
 import { type Host, PERSON } from '../world/host.ts'
+import { registrationOf } from '../world/webauthn.ts'
 import type { World } from '../world/world.ts'
+import type { PasskeyHolder } from './passkey-holder.ts'
 
 const CODE_STEP_MS = 30 * SECOND_MS
 
@@ -17,10 +19,11 @@ export function replyOf<Reply>(answer: Answer<Reply> | null): Reply {
   throw new Error(`Expected a reply, and got: ${answer?.refusal.detail}`)
 }
 
-/** The account's owner, who holds the authenticator and sets the limits. */
+/** The account's owner, who holds the authenticator, perhaps a passkey too, and sets the limits. */
 export class Person {
   readonly contacts: Pin[] = []
   readonly bots: { readonly id: string; readonly credential: Credential }[] = []
+  readonly passkey: PasskeyHolder
   readonly #world: World
   readonly #host: Host
   readonly #limits: Limits
@@ -28,7 +31,8 @@ export class Person {
   #secret = ''
   #nextCodeAtMs = 0
 
-  constructor(world: World, host: Host, limits: Limits, chains: readonly SimulatedChain[]) {
+  constructor(world: World, host: Host, limits: Limits, chains: readonly SimulatedChain[], passkey: PasskeyHolder) {
+    this.passkey = passkey
     this.#world = world
     this.#host = host
     this.#limits = limits
@@ -53,6 +57,7 @@ export class Person {
     replyOf(await this.#host.call(PERSON, 'confirmTotp', { body: { code: await this.code(), items } }))
     this.#limits.keys.set(key.result.id, keyLimits)
     this.bots.push({ id: key.result.id, credential: { type: 'key', secretHash: sha256Hex(key.result.secret ?? '') } })
+    if (this.passkey.isOwned) await this.#addPasskey()
 
     await clock.sleep(this.#limits.coolingOffMs)
     const bob = await this.#askForContact('Bob')
@@ -61,6 +66,7 @@ export class Person {
   }
 
   async approve({ id, digest }: Intent): Promise<void> {
+    if (this.passkey.isChosen()) return this.passkey.approve({ id, digest })
     const code = await this.code()
     const answer = await this.#host.call(PERSON, 'approve', { body: { code, items: [{ id, digest }] } })
     if (answer && 'refusal' in answer) this.#world.note('approval refused', `${id} ${answer.refusal.code}`)
@@ -122,6 +128,14 @@ export class Person {
     this.#world.note('key revoked')
     this.#limits.revokedKeyIds.add(bot.id)
     replyOf(await this.#host.call(PERSON, 'revokeKey', { params: { id: bot.id } }))
+  }
+
+  /** It is in force after the cooling-off. */
+  async #addPasskey(): Promise<void> {
+    const { challenge } = replyOf(await this.#host.call(PERSON, 'createPasskeyOptions', {}))
+    const body = { name: 'Phone', credential: registrationOf(challenge) }
+    const change = replyOf(await this.#host.call(PERSON, 'addPasskey', { body }))
+    replyOf(await this.#host.call(PERSON, 'approve', { body: { code: await this.code(), items: [change] } }))
   }
 
   async #askForContact(name: string): Promise<ApprovalItem> {

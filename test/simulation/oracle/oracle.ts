@@ -1,7 +1,10 @@
 import type { Lane } from '../../../chains/transaction.ts'
+import type { Answer } from '../../../src/account/account.ts'
+import type { OperationInput, OperationName } from '../../../src/account/operations.ts'
 import { type IntentRecord, payingTransaction } from '../../../src/account/store/intent-record.ts'
 import type { SimulatedChain } from '../chains/chain.ts'
 import type { World } from '../world/world.ts'
+import { Assertions } from './assertions.ts'
 import type { Limits } from './limits.ts'
 import { LONGEST_APPROVAL_MS, Payments } from './payments.ts'
 import { Promises } from './promises.ts'
@@ -14,6 +17,7 @@ export class Oracle {
   readonly releases: Release[] = []
   readonly payments: Payments
   readonly promises: Promises
+  readonly assertions: Assertions
   /** By intent. */
   readonly writtenOffAtMs = new Map<string, number>()
   readonly #world: World
@@ -25,11 +29,29 @@ export class Oracle {
     this.#world = world
     this.payments = new Payments(world)
     this.promises = new Promises(world)
+    this.assertions = new Assertions(world)
     this.#limits = limits
     this.#chains = chains
   }
 
-  watch(intent: IntentRecord): void {
+  watchCall(name: OperationName, input: unknown, idempotencyKey?: string): (answer: Answer<unknown>) => void {
+    const approval = name === 'approve' ? (input as OperationInput<'approve'>).body : undefined
+    // An assertion may be a replay, or sent with other items, so it counts only once a commit has taken it.
+    if (approval?.passkey) this.assertions.watchSent(approval.passkey)
+    else this.payments.watchApproval(approval?.items ?? [])
+    return this.payments.watchCall(name, idempotencyKey)
+  }
+
+  watchCommit(moved: readonly IntentRecord[]): void {
+    const byPasskey = moved.filter(
+      ({ id, approval }) => approval?.by === 'passkey' && this.#statuses.get(id) === 'awaiting_approval',
+    )
+    if (byPasskey.length > 0) this.assertions.watchApproved(byPasskey)
+    this.payments.watchApproval(byPasskey)
+    for (const intent of moved) this.#watch(intent)
+  }
+
+  #watch(intent: IntentRecord): void {
     const world = this.#world
     const { id, status, terms } = intent
     const chain = this.#chains.find(({ network }) => network.id === terms.network) as SimulatedChain

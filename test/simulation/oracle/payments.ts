@@ -1,6 +1,6 @@
 import { MINUTE_MS } from '../../../intents/time.ts'
 import type { Answer } from '../../../src/account/account.ts'
-import type { OperationInput, OperationName } from '../../../src/account/operations.ts'
+import type { OperationName } from '../../../src/account/operations.ts'
 import type { IntentRecord } from '../../../src/account/store/intent-record.ts'
 import type { Intent } from '../../../src/protocol/intents.ts'
 import { AUTOMATIC_KEY_PREFIX } from '../../../src/protocol/routes.ts'
@@ -16,7 +16,7 @@ export interface Payment {
   /** The one that its caller chose, if any. */
   idempotencyKey: string | null
   isCancelled: boolean
-  /** When the person last gave a code for it, by the greatest fee that they were shown. */
+  /** When the person last approved it, by the greatest fee that they were shown. */
   readonly approvedAtMs: Map<string, number>
 }
 
@@ -50,12 +50,14 @@ export class Payments {
     this.#attempts.set(id, { payment, maxFee })
   }
 
-  watchCall(name: OperationName, input: unknown, key = AUTOMATIC_KEY_PREFIX): (answer: Answer<unknown>) => void {
-    const approved = name === 'approve' ? (input as OperationInput<'approve'>).body.items : []
-    for (const { id } of approved) {
+  watchApproval(items: readonly { readonly id: string }[]): void {
+    for (const { id } of items) {
       const attempt = this.#attempts.get(id)
       attempt?.payment.approvedAtMs.set(attempt.maxFee, this.#world.nowMs)
     }
+  }
+
+  watchCall(name: OperationName, key = AUTOMATIC_KEY_PREFIX): (answer: Answer<unknown>) => void {
     return (answer) => {
       if (!('reply' in answer)) return
       const { id } = answer.reply as Intent

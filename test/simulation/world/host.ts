@@ -27,6 +27,7 @@ export interface HostSettings {
   readonly database: Database
   readonly chains: readonly SimulatedChain[]
   readonly config: Config
+  readonly webAuthn: Services['webAuthn']
   onBroadcast(outgoing: Lane): void
   /** Gives what to do with the answer. */
   onCall(name: OperationName, input: unknown, idempotencyKey?: string): (answer: Answer<unknown>) => void
@@ -61,6 +62,10 @@ export class Host {
   /** The operator deploys with this network turned off, or with all of them on. */
   deployWithout(networkId: string | null): void {
     this.#offNetworkId = networkId
+    this.restart()
+  }
+
+  restart(): void {
     this.#settings.process.restart()
   }
 
@@ -124,12 +129,13 @@ export class Host {
   }
 
   #services(): Services {
-    const { world, process, chains, config } = this.#settings
+    const { world, process, chains, config, webAuthn } = this.#settings
     const opened = new Map(chains.map((chain) => [chain.network.id, this.#open(chain)]))
     const catalogue = config.catalogue.filter(({ id }) => id !== this.#offNetworkId)
     return {
       ...NO_OPERATOR,
       config: { ...config, catalogue },
+      webAuthn,
       now: () => world.nowMs,
       report: (error) => world.require(error instanceof Problem, `error: ${(error as Error).stack}`),
       prices: { read: (priceIds) => this.#readPrices(priceIds) },
