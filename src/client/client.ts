@@ -71,13 +71,14 @@ export class Proviso {
       throw new ProvisoError('invalid_request', '`baseUrl` must start with https:// or http://.')
     }
     const store = scope === undefined ? shared : scopedStore(shared, scope)
-    const pins = new Pins(store, catalogue)
+    const journal = new Journal(store)
+    const pins = new Pins(store, catalogue, async (attempt) => (await journal.findFor(attempt))?.id ?? attempt.id)
     const api = createApi(connection)
     this.api = {
       ...api,
       async proposeIntent(call) {
         const intent = await api.proposeIntent(call)
-        if (!call.query?.dryRun) await onDevice(() => pins.destinations.noteGiven(call.body, intent.terms))
+        if (!call.query?.dryRun) await onDevice(() => pins.destinations.noteGiven(call.body, intent))
         return intent
       },
     }
@@ -87,7 +88,7 @@ export class Proviso {
     this.#device = {
       api,
       catalogue,
-      journal: new Journal(store),
+      journal,
       pins,
       signers,
       decimalMark: decimalMarkOf(locale),
@@ -99,7 +100,7 @@ export class Proviso {
     const reply = await chat(this.#connection, message, options)
     await onDevice(async () => {
       assertLiftedFrom(message, reply)
-      for (const { terms } of reply.intents ?? []) await this.#device.pins.destinations.noteNamed(terms)
+      for (const intent of reply.intents ?? []) await this.#device.pins.destinations.noteNamed(intent)
     })
     return reply
   }
@@ -187,7 +188,7 @@ export class Proviso {
   /** Only a review is in the device's own words. An intent is the host's. */
   async #noteShown(items: readonly (ApprovalItem | Review)[]): Promise<void> {
     for (const item of items) {
-      if ('recipient' in item) await onDevice(() => this.#device.pins.destinations.noteShown(item.terms))
+      if ('recipient' in item) await onDevice(() => this.#device.pins.destinations.noteShown(item))
     }
   }
 

@@ -7,55 +7,89 @@ import { needsAnyAddress } from '../../intents/movement.ts'
 import type { IntentRequest } from '../../intents/request.ts'
 import type { Terms } from '../../intents/terms.ts'
 import { visibleAddress } from '../../intents/typed-address.ts'
+import type { Intent } from '../protocol/intents.ts'
 import type { Message, MessageReply } from '../protocol/messages.ts'
 import { type Store, Table } from './store.ts'
 import { isWellFormed } from './well-formed.ts'
 
 type Knowledge = 'given' | 'shown'
 
+/** One attempt at a payment. A review is one. */
+export interface Attempt {
+  readonly id: string
+  readonly terms: Terms
+  readonly intent?: Pick<Intent, 'replaces'>
+}
+
+/** The id that the journal has, or will have, for a payment. Its attempts share it, and only one of them can be paid. */
+export type PaymentIdOf = (attempt: Attempt) => Promise<string>
+
+interface Mark {
+  readonly knowledge: Knowledge
+  /** The host chooses ids, so it could put other terms under the same one. */
+  readonly paymentKey: string
+}
+
 const OTHER_ADDRESS = 'its terms name an address, memo or reference that was not given'
 
 /** The payments whose address this device was given, or showed in full. It is to one payment what a pin is to a contact. */
 export class Destinations {
-  readonly #known: Table<Knowledge>
+  readonly #marks: Table<Mark>
+  readonly #paymentId: PaymentIdOf
 
-  constructor(store: Store) {
-    this.#known = new Table(store, 'destination')
+  constructor(store: Store, paymentIdOf: PaymentIdOf) {
+    this.#marks = new Table(store, 'destination')
+    this.#paymentId = paymentIdOf
   }
 
   /** Takes the host's answer to a request of this device's, and throws if it pays an address that was not in it. */
-  async noteGiven(request: IntentRequest, terms: Terms): Promise<void> {
+  async noteGiven(request: IntentRequest, intent: Intent): Promise<void> {
+    const { id, terms } = intent
     // Terms that this version cannot read are refused when they are reviewed.
     if (!isWellFormed(terms)) return
     const { recipient } = movementOf(terms)
     const asked = requestedBy(request).recipient
     if (asked.type !== 'address') {
       if (needsAnyAddress(recipient)) throw mismatch(OTHER_ADDRESS)
-      return this.noteNamed(terms)
+      return this.noteNamed(intent)
     }
     const given = { ...asked, ...splitLink(asked.address).to }
     const isOnNetwork = terms.network === request.network.trim().toLowerCase()
     if (!isOnNetwork || !isSameDestination(given, recipient)) throw mismatch(OTHER_ADDRESS)
-    await this.#known.update(paymentKey(terms), () => 'given')
+    await this.#mark({ id, terms, intent }, 'given')
   }
 
   /**
    * Takes terms that were asked for by a contact's name. A host may once have put that name on a typed address, and
-   * could now repeat those terms, so from here on only the contact's pin vouches for them.
+   * could now answer with that payment, so from here on only the contact's pin vouches for them.
    */
-  async noteNamed(terms: Terms): Promise<void> {
+  async noteNamed(intent: Intent): Promise<void> {
+    const { id, terms } = intent
     if (!isWellFormed(terms) || needsAnyAddress(movementOf(terms).recipient)) return
-    if (await this.knowledgeOf(terms)) await this.#known.update(paymentKey(terms), () => undefined)
+    await this.forget({ id, terms, intent })
   }
 
   /** This does not stand in for a contact's pin, since a person who is shown a name does not read the address. */
-  async noteShown(terms: Terms): Promise<void> {
-    if (needsAnyAddress(movementOf(terms).recipient))
-      await this.#known.update(paymentKey(terms), (known) => known ?? 'shown')
+  async noteShown(shown: Attempt): Promise<void> {
+    if (!needsAnyAddress(movementOf(shown.terms).recipient) || (await this.knowledgeOf(shown))) return
+    await this.#mark(shown, 'shown')
   }
 
-  knowledgeOf(terms: Terms): Promise<Knowledge | undefined> {
-    return this.#known.get(paymentKey(terms))
+  async knowledgeOf(attempt: Attempt): Promise<Knowledge | undefined> {
+    const mark = await this.#marks.get(await this.#paymentId(attempt))
+    return mark?.paymentKey === paymentKey(attempt.terms) ? mark.knowledge : undefined
+  }
+
+  async forget(attempt: Attempt): Promise<void> {
+    const id = await this.#paymentId(attempt)
+    if (await this.#marks.get(id)) await this.#marks.update(id, () => undefined)
+  }
+
+  async #mark(attempt: Attempt, knowledge: Knowledge): Promise<void> {
+    await this.#marks.update(await this.#paymentId(attempt), () => ({
+      knowledge,
+      paymentKey: paymentKey(attempt.terms),
+    }))
   }
 }
 

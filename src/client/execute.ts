@@ -108,7 +108,7 @@ async function propose(
       const review = reviewOf(device, proposed)
       try {
         assertAnswers(review.terms)
-        await pins.destinations.noteGiven(request, review.terms)
+        await pins.destinations.noteGiven(request, proposed)
         await payments.assertPayable(review)
       } catch (error) {
         // Nobody will sign it. If this call fails too, it times out by itself.

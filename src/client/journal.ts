@@ -1,6 +1,7 @@
 import { withoutBounds } from '../../intents/bounds.ts'
 import { digestOf } from '../../intents/digest.ts'
 import type { Terms } from '../../intents/terms.ts'
+import type { Attempt } from './destinations.ts'
 import { ProvisoError } from './errors.ts'
 import { assertSamePayment, isRetryOf, type Review } from './review.ts'
 import { type Store, Table } from './store.ts'
@@ -69,9 +70,9 @@ export class Journal {
   }
 
   /** As `find`, and also for a retry that was asked for somewhere else. */
-  async findFor({ id, terms, intent }: Review): Promise<Entry | undefined> {
+  async findFor({ id, terms, intent }: Attempt): Promise<Entry | undefined> {
     const own = await this.find(id)
-    const replaced = own || !intent.replaces ? undefined : await this.find(intent.replaces)
+    const replaced = own || !intent?.replaces ? undefined : await this.find(intent.replaces)
     return own ?? (replaced && isRetryOf(replaced.terms, terms) ? replaced : undefined)
   }
 

@@ -71,10 +71,14 @@ export class Payments {
 
   /** Refuses before a code is used up or a hold is taken. */
   async assertPayable(shown: Review): Promise<void> {
-    const { terms } = shown
+    const { journal, pins } = this.#device
     assertDigest(shown)
-    walletOf(this.#device, terms)
-    await this.#device.pins.assertPinned(terms)
+    walletOf(this.#device, shown.terms)
+    // A second tap on a payment that has ended only asks how. Its typed address is forgotten, and signing checks again.
+    const entry = await journal.find(shown.id)
+    const isSettled =
+      entry && (entry.handover || entry.goal === 'cancel') && !(await journal.openIds()).includes(entry.id)
+    if (!isSettled) await pins.assertPinned(shown)
   }
 
   async #resumeOne(id: string, options: FlowOptions): Promise<Resumed> {
@@ -113,7 +117,7 @@ export class Payments {
     start?: (flow: Flow) => Intent | Promise<Intent>,
     shown?: Intent,
   ): Promise<Intent> {
-    const { journal } = this.#device
+    const { journal, pins } = this.#device
     return this.#turns.take(turnOf(entry), async () => {
       let latest = shown
       const onUpdate = (intent: Intent): void => {
@@ -127,7 +131,10 @@ export class Payments {
         )
         // Whoever is told that it was abandoned may pay another way, so from here on it must be accepted again.
         if (intent.status === 'abandoned') await journal.withdraw(entry)
-        if (hasEnded(intent)) await journal.close(entry.id)
+        if (hasEnded(intent)) {
+          await journal.close(entry.id)
+          if (!intent.actions.includes('retry')) await pins.destinations.forget(entry)
+        }
         return intent
       } catch (error) {
         throw withOutlook(error, await this.#afterFailure(entry, latest, error))

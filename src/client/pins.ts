@@ -6,7 +6,7 @@ import { byRecipient, type ContactRecipient, needsAnyAddress } from '../../inten
 import type { Terms } from '../../intents/terms.ts'
 import type { Change } from '../protocol/changes.ts'
 import type { Addresses, ContactPatch } from '../protocol/contacts.ts'
-import { Destinations, paymentKey } from './destinations.ts'
+import { type Attempt, Destinations, type PaymentIdOf, paymentKey } from './destinations.ts'
 import { ProvisoError } from './errors.ts'
 import { type Store, Table } from './store.ts'
 
@@ -77,8 +77,8 @@ export class Pins {
   /** By contact: payments that were accepted under the device's name for it, after the host's name had changed. */
   readonly #renamedPayments: Table<string[]>
 
-  constructor(store: Store, catalogue: Catalogue) {
-    this.destinations = new Destinations(store)
+  constructor(store: Store, catalogue: Catalogue, paymentIdOf: PaymentIdOf) {
+    this.destinations = new Destinations(store, paymentIdOf)
     this.#catalogue = catalogue
     this.#pins = new Table(store, 'contact')
     this.#drafts = new Table(store, 'contact-draft')
@@ -105,9 +105,10 @@ export class Pins {
   }
 
   /** Throws unless the device itself knows where these terms send money. */
-  async assertPinned(terms: Terms): Promise<void> {
+  async assertPinned(attempt: Attempt): Promise<void> {
+    const { terms } = attempt
     const { recipient } = movementOf(terms)
-    const knowledge = await this.destinations.knowledgeOf(terms)
+    const knowledge = await this.destinations.knowledgeOf(attempt)
     if (knowledge === 'given') return
     if (!knowledge && needsAnyAddress(recipient)) {
       throw new ProvisoError(
@@ -136,9 +137,10 @@ export class Pins {
   }
 
   /** Undefined for terms that pay no contact, or an address that was given on this device for this payment. */
-  async check(terms: Terms, isContactAwaited: boolean): Promise<PinCheck | undefined> {
+  async check(attempt: Attempt, isContactAwaited: boolean): Promise<PinCheck | undefined> {
+    const { terms } = attempt
     const to = contactPaidBy(terms)
-    if (!to || (await this.destinations.knowledgeOf(terms)) === 'given') return undefined
+    if (!to || (await this.destinations.knowledgeOf(attempt)) === 'given') return undefined
     return this.#check(terms.network, to, isContactAwaited)
   }
 

@@ -51,7 +51,10 @@ interface Wording {
 export async function reviewWithPin(device: Wording & { readonly pins: Pins }, intent: Intent): Promise<Review> {
   const review = reviewOf(device, intent)
   const { terms } = review
-  const pin = await device.pins.check(terms, intent.next === 'approve' && hasWarning(intent, 'contact_awaits_approval'))
+  const pin = await device.pins.check(
+    review,
+    intent.next === 'approve' && hasWarning(intent, 'contact_awaits_approval'),
+  )
   if (!pin) return review
   const shown = { ...terms, to: { ...movementOf(terms).recipient, name: pin.name } } as Terms
   const { summary, recipient } = reviewOf(device, { ...intent, terms: shown, digest: termsDigest(intent.id, shown) })

@@ -54,7 +54,7 @@ export async function signPayment(
   const terms = { ...entry.terms, maxFee: intent.terms.maxFee }
   const { network, signer } = walletOf(device, terms)
   const unsigned = unsignedOf(intent)
-  await device.pins.assertPinned(terms)
+  await device.pins.assertPinned({ id: entry.id, terms })
   assertMatchesTerms(signer.codec, network, terms, unsigned)
 
   const earlier = entry.handover

@@ -259,6 +259,71 @@ describe('the device', () => {
     expect(seen.signatures).toBe(0)
   })
 
+  test('does not let a typed address vouch for a listed intent with the same terms', async () => {
+    const user = await carefreeUser(sandbox)
+    const address = fresh(BASE)
+    const asAlice = { contact: user.profile.contacts.Alice.id, version: 1, name: 'Alice', address }
+    const { proviso, seen } = await deviceOf(user, { lie: (intent) => paying(intent, asAlice) })
+    const typed = await proviso.api.proposeIntent({ body: once(BASE, address) })
+    expect((await proviso.review(typed)).pin).toBeUndefined()
+    for (const replaces of [null, typed.id]) {
+      const listed = await proviso.review(paying({ ...typed, id: 'in_other', replaces }, asAlice))
+      expect(listed).toMatchObject({ terms: typed.terms, pin: { status: 'changed' } })
+      await expect(proviso.complete(listed)).rejects.toEqual(refusal('contact_not_pinned'))
+    }
+    expect(seen.signatures).toBe(0)
+  })
+
+  test('forgets a typed address when its payment ends, and still answers a second tap', async () => {
+    const user = await carefreeUser(sandbox)
+    const items = new Map()
+    const store = {
+      getItem: (key: string) => items.get(key),
+      setItem: items.set.bind(items),
+      removeItem: items.delete.bind(items),
+    }
+    const marks = () => [...items.keys()].filter((key) => key.includes('.destination.'))
+    const { proviso, seen } = await deviceOf(await user.bot({ anyAddress: true, noCodePerDayUsd: '5' }), { store })
+    const review = await proviso.review(await proviso.api.proposeIntent({ body: once(BASE, fresh(BASE)) }))
+    expect(marks()).toHaveLength(1)
+    expect((await proviso.complete(review)).status).toBe('confirmed')
+    expect(marks()).toEqual([])
+    expect((await proviso.complete(review)).status).toBe('confirmed')
+    expect(seen.signatures).toBe(1)
+  })
+
+  test.each(
+    NETWORKS.flatMap((network) => (['signing', 'submitting'] as const).map((step) => [network, step] as const)),
+  )('pays once on %s after it was killed while %s', async (network, killedIn) => {
+    const user = await sandbox.user()
+    const address = fresh(network)
+    const first = await deviceOf(user, { killedIn })
+    const review = await first.proviso.review(await first.proviso.api.proposeIntent({ body: once(network, address) }))
+    void first.proviso.complete(review, { code: await user.nextCode() })
+    await first.killed
+    const { proviso } = await deviceOf(user, { store: first.store })
+    expect(await proviso.resume()).toMatchObject([{ intent: { status: 'confirmed' } }])
+    expect(await proviso.resume()).toEqual([])
+    expect(await received(network, address)).toBe(2n * ONE_USDC)
+  })
+
+  test('keeps a typed address for the retry of a payment that timed out while it was off', async () => {
+    const user = await sandbox.user()
+    const address = fresh(SOLANA)
+    const bot = await user.bot({ anyAddress: true, noCodePerDayUsd: '5' })
+    const call = [once(SOLANA, address), { idempotencyKey: 'order' }] as const
+    const first = await deviceOf(bot, { killedIn: 'signing' })
+    void first.proviso.execute(...call)
+    await first.killed
+    for (const seconds of [300, 3600]) {
+      await sandbox.controls.advance(seconds)
+      await bot.call('listIntents')
+    }
+    const { proviso } = await deviceOf(bot, { store: first.store })
+    expect(await proviso.execute(...call)).toMatchObject({ status: 'confirmed', replaces: expect.any(String) })
+    expect(await received(SOLANA, address)).toBe(2n * ONE_USDC)
+  })
+
   test('signs no bytes that leave out the memo', async () => {
     const user = await sandbox.user()
     const address = fresh(SOLANA)
