@@ -180,9 +180,18 @@ function wholeNumber(text: string | null): bigint {
 }
 
 function assertNotName(text: string): void {
-  if (!/^@|\.[a-z]+$/i.test(text)) return
+  if (/^@|\.[a-z]+$/i.test(text)) throw new Problem('invalid_address', nameRefusal(text))
+}
+
+/** For a recipient that matched no contact. Only well-known endings count, since "Mr.Smith" is no ENS name. */
+export function whyNotLookedUp(recipient: string): string | undefined {
+  const text = visibleAddress(recipient)
+  return /^@\S+$|^\S+\.(eth|sui|sol|sns)$/i.test(text) ? nameRefusal(text) : undefined
+}
+
+function nameRefusal(text: string): string {
   const kind = /^@|\.sui$/i.test(text) ? 'a SuiNS' : /\.(sol|sns)$/i.test(text) ? 'an SNS' : 'an ENS'
-  throw new Problem('invalid_address', `That is ${kind} name. Names are not looked up: give the address itself.`)
+  return `That is ${kind} name. Names are not looked up: give the address itself.`
 }
 
 function notAnAddress(): Problem {

@@ -14,3 +14,13 @@ test('send and pay take an address or a link once, and say what is missing', asy
   expect(await control.balance('base-sepolia', 'USDC', address)).toBe(3_000_000n)
   expect((await cli(['pay', `basesep:${address}`])).stderr).toMatch(/how much of what/)
 })
+
+test.each([
+  [['vitalik.eth'], /an ENS name/],
+  [['example.sui', '-n', 'base-sepolia'], /a SuiNS name/],
+  [['Mr.Smith', '-n', 'base-sepolia'], /no such contact/],
+])('send says why it does not pay %s', async (words, why) => {
+  const { exitCode, stdout, stderr } = await cli(['send', '5', 'USDC', ...words])
+  expect(stdout + stderr).toMatch(why)
+  expect(exitCode).not.toBe(0)
+})

@@ -1,3 +1,4 @@
+import { whyNotLookedUp } from '../../../intents/payment-link.ts'
 import { Problem } from '../../../intents/problem.ts'
 import type { Context } from '../common/context.ts'
 import { limitedKey } from '../keys/visibility.ts'
@@ -26,8 +27,10 @@ export function resolveRecipient(context: Context, idOrName: string): ContactRec
   if (candidates.length > 1) {
     throw new Problem('ambiguous_recipient', `That could be ${candidates.join(' or ')}. Say which.`, { candidates })
   }
-  const hint = candidates[0] ? `Did you mean ${candidates[0]}?` : 'Add one first, or pay an address once.'
-  throw new Problem('unknown_recipient', `There is no such contact. ${hint}`, { candidates })
+  const detail = candidates[0]
+    ? `${whyNotLookedUp(idOrName) ?? 'There is no such contact.'} Did you mean ${candidates[0]}?`
+    : (whyNotLookedUp(idOrName) ?? 'There is no such contact. Add one first, or pay an address once.')
+  throw new Problem('unknown_recipient', detail, { candidates })
 }
 
 /** A new contact whose change awaits approval. Its owner may propose a first payment to it, and approve both at once. */

@@ -1,5 +1,5 @@
 import { looksLikeAddress } from '../../../intents/contact-name.ts'
-import { parsePaymentLink } from '../../../intents/payment-link.ts'
+import { parsePaymentLink, whyNotLookedUp } from '../../../intents/payment-link.ts'
 import { boundRequest } from '../../client/bounds.ts'
 import type { Bounds, IntentRequest, NetworkId } from '../../client/index.ts'
 import { isSameName } from '../../client/pins.ts'
@@ -117,7 +117,9 @@ async function onlyNetwork(
   const [network, ...others] = (reachable.length > 0 ? reachable : listing).map(({ id }) => id)
   if (!network) throw usageFailure(`No network here has ${symbols.join(' and ')}.`)
   if (others.length > 0) {
-    throw usageFailure(`Which network? Add --network with one of: ${[network, ...others].join(', ')}.`)
+    // No network would help with a name that is not looked up.
+    const refusal = recipient && !contact && whyNotLookedUp(recipient)
+    throw usageFailure(refusal || `Which network? Add --network with one of: ${[network, ...others].join(', ')}.`)
   }
   return network
 }
