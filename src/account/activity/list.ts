@@ -21,6 +21,8 @@ export async function listActivity(context: Context, { query }: RouteInput<'list
     untilMs: query.until ? Date.parse(query.until) : Number.MAX_SAFE_INTEGER,
     contact: query.contact && contactIdOf(context, query.contact),
     direction: query.direction,
+    network: query.network,
+    asset: query.asset,
   }
   const gaps = [
     ...(backfill(context) ? [] : [gapOf(null, { reason: 'catching_up' })]),

@@ -3,7 +3,7 @@ import type { BaseUnits, Cents } from '../../../intents/units.ts'
 import type { ActivityItem } from '../../protocol/activity.ts'
 import type { Page, PageQuery } from '../../protocol/common.ts'
 import { RecordTable } from './record-table.ts'
-import type { Sql } from './sql.ts'
+import type { Sql, SqlValue } from './sql.ts'
 
 /** More than one reading can add. */
 const MAX_LINES_FOLDED = 2000
@@ -54,13 +54,28 @@ export interface ActivityRange {
   readonly untilMs: number
   readonly contact?: string
   readonly direction?: ActivityRecord['direction']
+  readonly network?: string
+  /** In capitals. */
+  readonly asset?: string
+}
+
+interface Row {
+  readonly seq: number
+  readonly at_ms: number
+  readonly record: string
+}
+
+/** Three filters share one index, since each index is another row written, and billed, for every payment. */
+function categoryOf({ direction, network }: ActivityRecord, { symbol }: Quantity): string {
+  return JSON.stringify([direction, network, symbol.toUpperCase()])
 }
 
 export class ActivityStore extends RecordTable<ActivityRecord> {
   constructor(sql: Sql) {
     super(sql, 'activity', (record) => ({
       at_ms: record.atMs,
-      direction: record.direction,
+      category: categoryOf(record, record.amount),
+      bought_category: record.direction === 'swap' && record.bought ? categoryOf(record, record.bought) : null,
       contact: record.counterparty?.contact ?? null,
       lane: record.direction === 'in' ? record.laneId : null,
       height: record.direction === 'in' ? record.height : null,
@@ -78,25 +93,55 @@ export class ActivityStore extends RecordTable<ActivityRecord> {
     this.sql.exec('DELETE FROM activity WHERE id = ?', id)
   }
 
-  /** Latest first, by the chain's time. Given a contact, it leaves the direction for the caller to check. */
+  /** Latest first, by the chain's time. Given a contact, it leaves the other filters for the caller to check. */
   pageByTime({ cursor, limit }: PageQuery, range: ActivityRange): Page<ActivityRecord> {
     const [cursorMs = Infinity, cursorSeq = 0] = cursor?.split('-').map(Number) ?? []
     const [beforeMs, beforeSeq] = cursorMs < range.untilMs ? [cursorMs, cursorSeq] : [range.untilMs, 0]
-    const column = (['contact', 'direction'] as const).find((name) => range[name] !== undefined)
-    const rows = this.sql.exec<{ seq: number; at_ms: number; record: string }>(
-      `SELECT seq, at_ms, record FROM activity WHERE ${column ?? 1} = ?1 AND at_ms BETWEEN ?2 AND ?3
-         AND (at_ms < ?3 OR seq < ?4) ORDER BY at_ms DESC, seq DESC LIMIT ?5`,
-      (column && range[column]) ?? 1,
-      range.sinceMs,
-      beforeMs,
-      beforeSeq,
-      limit + 1,
-    )
+    let rows: Row[] = []
+    for (const [column, value] of this.#indexKeysFor(range)) {
+      const more = this.sql.exec<Row>(
+        `SELECT seq, at_ms, record FROM activity WHERE ${column} = ?1 AND at_ms BETWEEN ?2 AND ?3
+           AND (at_ms < ?3 OR seq < ?4) ORDER BY at_ms DESC, seq DESC LIMIT ?5`,
+        value,
+        // Once the page is full, nothing older can get on to it.
+        rows[limit]?.at_ms ?? range.sinceMs,
+        beforeMs,
+        beforeSeq,
+        limit + 1,
+      )
+      rows = [...rows, ...more].sort((a, b) => b.at_ms - a.at_ms || b.seq - a.seq).slice(0, limit + 1)
+    }
     const last = rows.length > limit ? rows[limit - 1] : undefined
     return {
       items: rows.slice(0, limit).map(({ record }) => this.parse(record)),
       next: last ? `${last.at_ms}-${last.seq}` : null,
     }
+  }
+
+  /** The columns and values whose lines, merged, are the range's. No line is under two of them. */
+  #indexKeysFor({ contact, direction, network, asset }: ActivityRange): [column: string, value: SqlValue][] {
+    if (contact !== undefined) return [['contact', contact]]
+    if (!direction && !network && !asset) return [['1', 1]]
+    const isWanted = (category: string): boolean => {
+      const parts: string[] = JSON.parse(category)
+      return [direction, network, asset].every((wanted, index) => !wanted || wanted === parts[index])
+    }
+    return (asset ? ['category', 'bought_category'] : ['category']).flatMap((column) =>
+      this.#valuesOf(column)
+        .filter(isWanted)
+        .map((category): [string, string] => [column, category]),
+    )
+  }
+
+  /** It hops along the index from one value to the next, where `DISTINCT` could read every row. */
+  #valuesOf(column: string): string[] {
+    const rows = this.sql.exec<{ value: string }>(
+      `WITH RECURSIVE hops (value) AS (
+         SELECT '' UNION ALL
+         SELECT (SELECT min(${column}) FROM activity WHERE ${column} > value) FROM hops WHERE value IS NOT NULL)
+       SELECT value FROM hops WHERE value > ''`,
+    )
+    return rows.map(({ value }) => value)
   }
 
   incomingBetween(laneId: string, afterHeight: number, upToHeight: number): IncomingRecord[] {

@@ -56,10 +56,11 @@ function toFormat2(sql: Sql): void {
   // Earlier payments are copied into `activity` a part at a time, when it is read.
   sql.script(`
     CREATE TABLE activity (
-      seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, at_ms INTEGER NOT NULL, direction TEXT NOT NULL, contact TEXT,
-      lane TEXT, height INTEGER, size_cents INTEGER, record TEXT NOT NULL);
+      seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, at_ms INTEGER NOT NULL, category TEXT NOT NULL,
+      bought_category TEXT, contact TEXT, lane TEXT, height INTEGER, size_cents INTEGER, record TEXT NOT NULL);
     CREATE INDEX activity_by_time ON activity (at_ms);
-    CREATE INDEX activity_by_direction ON activity (direction, at_ms);
+    CREATE INDEX activity_by_category ON activity (category, at_ms);
+    CREATE INDEX activity_by_bought ON activity (bought_category, at_ms) WHERE bought_category IS NOT NULL;
     CREATE INDEX activity_by_contact ON activity (contact, at_ms) WHERE contact IS NOT NULL;
     CREATE INDEX activity_by_height ON activity (lane, height) WHERE lane IS NOT NULL;
     CREATE INDEX activity_by_size ON activity (size_cents) WHERE size_cents IS NOT NULL;
