@@ -4,7 +4,7 @@ import { ROUTES } from '../../src/protocol/routes.ts'
 
 export interface Reply {
   readonly status: number
-  readonly type: string
+  readonly headers: OutgoingHttpHeaders
   readonly body: Buffer
 }
 
@@ -24,11 +24,8 @@ export function send(
 ): Promise<Reply> {
   return new Promise((resolve, reject) => {
     request(url, { method, headers }, async (response) => {
-      const {
-        statusCode: status = 0,
-        headers: { 'content-type': type = '' },
-      } = response
-      readBody(response).then((bytes) => resolve({ status, type, body: bytes }), reject)
+      const status = response.statusCode ?? 0
+      readBody(response).then((bytes) => resolve({ status, headers: response.headers, body: bytes }), reject)
     })
       .on('error', reject)
       .end(body)

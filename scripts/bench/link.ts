@@ -37,7 +37,7 @@ interface Passage {
 const MAX_BATCH_CALLS = 10
 const BATCH_REFUSAL: Reply = {
   status: 200,
-  type: 'application/json',
+  headers: { 'content-type': 'application/json' },
   body: Buffer.from('{"jsonrpc":"2.0","id":null,"error":{"code":-32014,"message":"maximum 10 calls in 1 batch"}}'),
 }
 
@@ -95,7 +95,7 @@ export class Link {
       const calls = body.toString().match(/"jsonrpc"/g)?.length ?? 1
       const reply = calls > MAX_BATCH_CALLS ? BATCH_REFUSAL : await this.#forward(request, body)
       this.#passages?.push({ startMs, endMs: performance.now(), calls })
-      response.writeHead(reply.status, { 'content-type': reply.type }).end(reply.body)
+      response.writeHead(reply.status, reply.headers).end(reply.body)
     } finally {
       const next = this.#waiting.shift()
       if (next) next()

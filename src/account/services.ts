@@ -6,8 +6,8 @@ import { requireNetwork } from '../../intents/catalogue/index.ts'
 import type { Config } from '../config.ts'
 import { log, logError } from '../log.ts'
 import type { OperatorClient } from '../operator/client.ts'
-import { WEB_AUTHN } from './approvals/webauthn.ts'
 import type { Services } from './common/context.ts'
+import { WEB_AUTHN } from './common/webauthn.ts'
 
 const now = (): number => Date.now()
 

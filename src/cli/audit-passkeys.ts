@@ -1,7 +1,7 @@
 import * as z from 'zod'
 import { approvalChallenge } from '../../intents/approval-challenge.ts'
 import { digestOf } from '../../intents/digest.ts'
-import { clientDataOf, verifyAssertion } from '../account/approvals/webauthn.ts'
+import { clientDataOf, verifyAssertion } from '../account/common/webauthn.ts'
 import type { AuditEntry } from '../protocol/audit.ts'
 import { PasskeyProofSchema } from '../protocol/passkeys.ts'
 import { Failure } from './failure.ts'

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { decodeAttestationObject, parseAuthenticatorData } from '@simplewebauthn/server/helpers'
 import { describe, expect, test } from 'vitest'
-import { verifyAssertion, verifyRegistration } from '../../src/account/approvals/webauthn.ts'
+import { verifyAssertion, verifyRegistration } from '../../src/account/common/webauthn.ts'
 
 // The vectors are the W3C's, under its own licence. WEBAUTHN_SPEC names the index.bs of a checkout of w3c/webauthn.
 const path = process.env.WEBAUTHN_SPEC

@@ -73,7 +73,8 @@ test('the manual lists every problem code, with its status', () => {
 test('the manual lists every warning code', () => {
   const source = globSync(['chains/**/*.ts', 'src/{account,agent}/**/*.ts']).map((file) => readFileSync(file, 'utf8'))
   const codes = [...source.join().matchAll(/\bcode: '(\w+)',\s+detail/g)].map(([, code]) => code as string)
-  const warnings = new Set(codes.filter((code) => !(code in PROBLEM_STATUS)))
+  // A look-alike is refused as a contact, and warned about as a one-time recipient.
+  const warnings = new Set(codes.filter((code) => code === 'lookalike_address' || !(code in PROBLEM_STATUS)))
   expect(
     rowsUnder('Warning codes')
       .map(([code]) => code)

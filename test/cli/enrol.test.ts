@@ -65,7 +65,7 @@ describe('an account with only a passkey', () => {
     const { proviso, passkeys, home, cli } = await passkeyOwner()
     const contact = await proviso.contacts.add(newContact('Carol').body)
     await proviso.approve(passkeys, [contact])
-    expect((await cli('audit verify')).stdout).toMatch(/^intact .*\n +Passkeys +All 1 signatures are valid/)
+    expect((await cli('audit verify')).stdout).toMatch(/^intact .*\n +Passkeys +Every signature is valid \(1\)/)
 
     // The hashes are made anew, as a host could, so that only the signature gives the change away.
     const rewritten: AuditEntry[] = []

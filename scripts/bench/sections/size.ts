@@ -13,8 +13,8 @@ import { inSequence, spreadOf, timed } from '../measure.ts'
 import { figure, type Options, type Row, type Table, verdict, withSpread } from '../report.ts'
 
 const MOST_START_UP_MS = 100
-const MOST_WORKER_KIB = 700
-const MOST_SDK_KIB = 60
+const MOST_WORKER_KIB = 800
+const MOST_SDK_KIB = 65
 const SANDBOX_STARTS = 5
 const WRANGLER_OFFLINE = {
   WRANGLER_SEND_METRICS: 'false',

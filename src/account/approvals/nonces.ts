@@ -2,8 +2,8 @@ import { randomBytes } from '@noble/hashes/utils.js'
 import { base64urlnopad } from '@scure/base'
 import { MINUTE_MS } from '../../../intents/time.ts'
 import type { Context } from '../common/context.ts'
+import { invalidPasskey } from '../common/webauthn.ts'
 import type { Nonce } from '../store/profile.ts'
-import { invalidPasskey } from './webauthn.ts'
 
 export const NONCE_LIFE_MS = 5 * MINUTE_MS
 const NONCE_BYTES = 32

@@ -6,9 +6,9 @@ import type { RouteReply } from '../../protocol/contracts.ts'
 import type { CredentialDescriptor, PasskeyProof } from '../../protocol/passkeys.ts'
 import { audit } from '../common/audit.ts'
 import type { Context } from '../common/context.ts'
+import { invalidPasskey } from '../common/webauthn.ts'
 import { passkeysOf, type StoredPasskey } from '../store/profile.ts'
 import { issueNonce, useNonce } from './nonces.ts'
-import { invalidPasskey } from './webauthn.ts'
 
 /** An assertion whose signature is right. Whether it is still fresh is for `usePasskey` to say. */
 interface VerifiedProof extends PasskeyProof {

@@ -13,12 +13,12 @@ import { assertLeavesFactor } from '../changes/factors.ts'
 import type { Context } from '../common/context.ts'
 import { found } from '../common/found.ts'
 import { newId } from '../common/ids.ts'
+import { ALGORITHMS, clientDataOf, invalidPasskey } from '../common/webauthn.ts'
 import { accountLabel, hasFactor, passkeysOf, type StoredPasskey } from '../store/profile.ts'
 import { commitEnrolment, type Enrolment, recallEnrolment } from './enrolments.ts'
 import { issueNonce, NONCE_LIFE_MS, useNonce } from './nonces.ts'
 import { descriptorsOf, passkeySettings } from './passkey-proofs.ts'
 import { newRecoveryCodes, startRecovery } from './recovery.ts'
-import { ALGORITHMS, clientDataOf, invalidPasskey } from './webauthn.ts'
 
 const MAX_PASSKEYS = 20
 const USER_HANDLE_BYTES = 16

@@ -6,10 +6,10 @@ import type { LogFields } from '../../log.ts'
 import type { AttentionReport } from '../../operator/attention.ts'
 import type { ControlsCache } from '../../operator/controls-cache.ts'
 import type { OptionalForm } from '../../protocol/accept.ts'
-import type { WebAuthn } from '../approvals/webauthn.ts'
 import type { KeyRecord } from '../store/keys.ts'
 import type { Store } from '../store/store.ts'
 import type { UnderWay } from './under-way.ts'
+import type { WebAuthn } from './webauthn.ts'
 
 /** The outside world, as every account in an isolate shares it. */
 export interface Services {

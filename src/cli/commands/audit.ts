@@ -15,7 +15,7 @@ export async function verify(file: string | undefined, options: GlobalOptions & 
     : await verifyHost(options, given)
   report(options, { entries: head.sequence, head: formatHead(head), passkeyApprovals }, [
     `${paint('green', 'intact')} Each of the ${head.sequence} entries follows the one before.`,
-    ...(passkeyApprovals > 0 ? [field('Passkeys', `All ${passkeyApprovals} signatures are valid.`)] : []),
+    ...(passkeyApprovals > 0 ? [field('Passkeys', `Every signature is valid (${passkeyApprovals}).`)] : []),
     field('Head', formatHead(head)),
   ])
 }

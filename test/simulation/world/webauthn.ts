@@ -1,4 +1,4 @@
-import { invalidPasskey, type WebAuthn } from '../../../src/account/approvals/webauthn.ts'
+import { invalidPasskey, type WebAuthn } from '../../../src/account/common/webauthn.ts'
 import type { Assertion, Registration } from '../../../src/protocol/passkeys.ts'
 import type { Process } from './process.ts'
 import { Random } from './random.ts'
