@@ -188,10 +188,12 @@ export function hasEnded({ next, status }: Intent): boolean {
   return next === 'none' && status !== 'abandoned'
 }
 
-/** Whether the host has a signature for this payment, from whichever device. */
+/** Whether the host has, or may have, a signature for this payment, from whichever device. */
 export function isSigned(intent: Intent): boolean {
   const hasHash = intent.transactions.some(({ purpose, hash }) => purpose !== 'void' && hash !== null)
-  return hasHash || intent.continuesAs !== null || hasWarning(intent, 'earlier_attempt_open')
+  // Once voids are on offer they are shown in place of the payment, which hides whether that was signed.
+  const isBeingVoided = intent.status !== 'cancelled' && intent.transactions.some(({ purpose }) => purpose === 'void')
+  return hasHash || isBeingVoided || intent.continuesAs !== null || hasWarning(intent, 'earlier_attempt_open')
 }
 
 /** Whether it could still be paid, but only after an acceptance or a code that this device does not have. */

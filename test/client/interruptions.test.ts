@@ -387,3 +387,13 @@ it('a bot may give its amounts as numbers, and is told the real fill and fee', a
     `Received ${received} ETH. The fee was ${fee} ETH.`,
   ])
 })
+
+it('a device does not call a payment off while its voids hide whether another has signed it', async () => {
+  const user = await carefreeUser(sandbox)
+  const { id } = await user.release(transfer(EVM, '5', 'USDC'))
+  const beingVoided = await user.call('cancelIntent', { id })
+  const { proviso } = await deviceOf(user, { signers: [] })
+  await expect(proviso.complete(await proviso.review(beingVoided), IMPATIENT)).rejects.toMatchObject({
+    mayStillBePaid: true,
+  })
+})
