@@ -57,8 +57,11 @@ function chargeFor(
       )
   const owners = holders.filter((holder) => observationsOf(holder).includes('landed'))
   world.require(owners.length <= 1, `paid twice: ${hash} is credited to ${owners.length} intents`)
+  // A confirmed intent's hold is written off with no change of status, which is all that the oracle is told of.
+  const isWrittenOff = ({ intentId }: Release): boolean =>
+    oracle.isWrittenOff(intentId) || intents.find(({ id }) => id === intentId)?.release?.isWrittenOff === true
   const isBeyondSight = (holder: Release): boolean =>
-    observationsOf(holder).includes('untraceable') || (host.isOff(chain) && oracle.isWrittenOff(holder.intentId))
+    observationsOf(holder).includes('untraceable') || (host.isOff(chain) && isWrittenOff(holder))
   const release = owners[0] ?? holders.findLast(isBeyondSight)
   world.require(release !== undefined, `lost: ${hash} landed, and no intent says so`)
   if (!release) return null
