@@ -2,13 +2,13 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { mismatch } from '../../chains/codec.ts'
 import type { Catalogue } from '../../intents/catalogue/index.ts'
 import { BUILT_IN_CATALOGUE, requireNetwork } from '../../intents/catalogue/index.ts'
-import { isAccountHalt } from '../../intents/problem.ts'
 import { type IntentRequest, IntentRequestSchema } from '../../intents/request.ts'
 import { describeOutcome } from '../../intents/summary.ts'
 import { SECOND_MS } from '../../intents/time.ts'
 import { type BoundedRequest, boundRequest } from '../client/bounds.ts'
 import { withOutlook } from '../client/errors.ts'
 import { hasCode, type Intent, type Proviso, type Review, type Terms } from '../client/index.ts'
+import { isStranded } from '../client/payments.ts'
 import { HOST_FIGURES } from './amounts.ts'
 import { explain, outlookOf } from './explain.ts'
 import { isUndecided } from './intent-report.ts'
@@ -131,11 +131,6 @@ export class ToolRunner {
     clearTimeout(this.#resumeTimer)
     this.#resumeTimer = setTimeout(() => this.resume(), RESUME_AFTER_MS).unref()
   }
-}
-
-/** It timed out and the rules refuse its retry, or it was stopped. */
-function isStranded({ status, next, actions, refusal }: Intent): boolean {
-  return status === 'abandoned' && next !== 'wait' && actions.includes('cancel') && !isAccountHalt(refusal?.code)
 }
 
 /** After a retry the fee in the summary is another intent's. */

@@ -1,13 +1,12 @@
 import { max } from '../../intents/amount.ts'
 import type { Bounds } from '../../intents/bounds.ts'
-import { isAccountHalt } from '../../intents/problem.ts'
 import type { IntentRequest } from '../../intents/request.ts'
 import type { Intent } from '../protocol/intents.ts'
 import { type BoundedRequest, boundRequest } from './bounds.ts'
 import { hasCode, onDevice, withOutlook } from './errors.ts'
 import { callOptionsOf, type FlowOptions, readLeading } from './flow.ts'
 import type { Entry } from './journal.ts'
-import { hasEnded, isSigned, type Payments } from './payments.ts'
+import { hasEnded, isSigned, isStranded, type Payments } from './payments.ts'
 import { type Review, reviewOf } from './review.ts'
 import type { Device } from './signing.ts'
 import type { CallOptions } from './transport.ts'
@@ -61,8 +60,7 @@ export async function execute(
   const maxFee = max(BigInt(bounded.maxFee), BigInt(earlier?.entry.terms.maxFee ?? 0))
   const intent = await payments.pay(review, { ...options, mayReviveExpired: earlier !== null }, `${maxFee}`)
   // It timed out and the rules now refuse it, or it was stopped. Nobody is there to choose, so its hold is freed.
-  const isStranded = intent.status === 'abandoned' && intent.next !== 'wait' && intent.actions.includes('cancel')
-  if (!isStranded || isAccountHalt(intent.refusal?.code)) return intent
+  if (!isStranded(intent)) return intent
   const ended = await payments.cancel(reviewOf(device, intent), options)
   return ended.status === 'cancelled' ? { ...ended, refusal: ended.refusal ?? intent.refusal } : ended
 }

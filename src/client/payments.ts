@@ -1,3 +1,4 @@
+import { isAccountHalt } from '../../intents/problem.ts'
 import { SECOND_MS } from '../../intents/time.ts'
 import type { Intent } from '../protocol/intents.ts'
 import { withDeadline } from './abort.ts'
@@ -204,4 +205,9 @@ function needsReview(entry: Entry, intent: Intent): boolean {
       : intent.next !== 'none'
   const lacksYes = !isWanted(entry) || !coversFee(entry, intent.terms) || intent.next === 'approve'
   return entry.goal === 'pay' && canGoOn && lacksYes
+}
+
+/** It timed out and the rules refuse its retry, or it was stopped. */
+export function isStranded({ status, next, actions, refusal }: Intent): boolean {
+  return status === 'abandoned' && next !== 'wait' && actions.includes('cancel') && !isAccountHalt(refusal?.code)
 }

@@ -10,6 +10,7 @@ import { LaneView } from '../lifecycle/lane.ts'
 import { moveTo, stop } from '../lifecycle/transitions.ts'
 import {
   type IntentRecord,
+  isApprovedAndIdle,
   isOpen,
   isStoppable,
   isVoidable,
@@ -48,8 +49,7 @@ export function cancel(context: Context, id: string): IntentRecord | undefined {
 export function decline(context: Context, id: string): IntentRecord {
   return context.commit(() => {
     const intent = found(context.store.intents.get(id), 'intent')
-    const isUnsigned = ['approved', 'awaiting_signature', 'abandoned'].includes(intent.status)
-    if (!isUnsigned || intent.isDeclined || intent.release?.isStopped) return intent
+    if (!isApprovedAndIdle(intent) || intent.isDeclined || intent.release?.isStopped) return intent
     const declined = { ...intent, isDeclined: true }
     audit(context, 'intent.declined', id, {})
     if (intent.status === 'awaiting_signature') return moveTo(context, declined, 'abandoned')

@@ -4,6 +4,7 @@ import type { Warning } from '../../protocol/intents.ts'
 import type { Context } from '../common/context.ts'
 import {
   type IntentRecord,
+  isApprovedAndIdle,
   isOpen,
   isOutstanding,
   payingTransaction,
@@ -82,8 +83,8 @@ export function replacedByLanding({ id }: IntentRecord): Refusal {
 /** Marks the caller's unsigned payments that a new proposal repeats, so that no device resumes one without asking. */
 export function markAskedAgain({ store: { intents } }: Context, { requestDigest, keyId }: IntentRecord): void {
   for (const earlier of intents.live()) {
-    const isUnsigned = ['approved', 'awaiting_signature', 'abandoned'].includes(earlier.status)
     const isSamePayment = earlier.requestDigest === requestDigest && earlier.keyId === keyId
-    if (isSamePayment && isUnsigned && !earlier.isAskedAgain) intents.save({ ...earlier, isAskedAgain: true })
+    if (isSamePayment && isApprovedAndIdle(earlier) && !earlier.isAskedAgain)
+      intents.save({ ...earlier, isAskedAgain: true })
   }
 }

@@ -167,6 +167,11 @@ export function isLive(intent: IntentRecord): boolean {
   return stageOf(intent) !== 'closed'
 }
 
+/** It has been approved and has no outcome, but is not `submitted`: only a wallet can take it further. */
+export function isApprovedAndIdle({ status }: IntentRecord): boolean {
+  return ['approved', 'awaiting_signature', 'abandoned'].includes(status)
+}
+
 export function withRelease(intent: ReleasedIntent, fields: Partial<Release>): ReleasedIntent {
   return { ...intent, release: { ...intent.release, ...fields } }
 }
