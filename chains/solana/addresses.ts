@@ -1,6 +1,7 @@
 import { sha256 } from '@noble/hashes/sha2.js'
 import { concatBytes, utf8ToBytes } from '@noble/hashes/utils.js'
-import { type Address, getAddressCodec, isAddress, isOffCurveAddress } from '@solana/kit'
+import { base58 } from '@scure/base'
+import { type Address, isAddress, isOffCurveAddress } from '@solana/kit'
 import { COMPUTE_BUDGET_PROGRAM_ADDRESS } from '@solana-program/compute-budget'
 import { SYSTEM_PROGRAM_ADDRESS } from '@solana-program/system'
 import { ASSOCIATED_TOKEN_PROGRAM_ADDRESS, TOKEN_PROGRAM_ADDRESS } from '@solana-program/token'
@@ -9,6 +10,8 @@ import { Problem } from '../../intents/problem.ts'
 import { visibleAddress } from '../../intents/typed-address.ts'
 import { SOLANA_ADDRESSES } from '../../words/en/solana-addresses.ts'
 import { say } from '../../words/say.ts'
+
+export const ADDRESS_BYTES = 32
 
 const TOKEN_2022_PROGRAM = 'TokenzQdBNbLqP5VEhdkAS6EPFLC1PHnBqCXEpPxuEb' as Address
 export const WRAPPED_SOL_MINT = 'So11111111111111111111111111111111111111112' as Address
@@ -23,13 +26,13 @@ const PROGRAMS: readonly string[] = [
 const DERIVATION_MARKER = utf8ToBytes('ProgramDerivedAddress')
 const MAX_REMEMBERED_ACCOUNTS = 4096
 
-const addressCodec = getAddressCodec()
-
 /** A derivation costs a square root on the curve, and one payment asks for the same account several times. */
 const derivedAccounts = new Map<string, Address>()
 
 export function addressBytes(address: string): Uint8Array {
-  return addressCodec.encode(address as Address) as Uint8Array
+  const bytes = base58.decode(address)
+  if (bytes.length !== ADDRESS_BYTES) throw new Error('An address is 32 bytes long.')
+  return bytes
 }
 
 /** Venues trade SOL as its wrapped token. */
@@ -55,7 +58,7 @@ function deriveTokenAccount(seeds: Uint8Array): Address {
   const program = addressBytes(ASSOCIATED_TOKEN_PROGRAM_ADDRESS)
   for (let bump = 255; bump > 0; bump--) {
     const hash = sha256(concatBytes(seeds, Uint8Array.of(bump), program, DERIVATION_MARKER))
-    const candidate = addressCodec.decode(hash)
+    const candidate = base58.encode(hash) as Address
     if (isOffCurveAddress(candidate)) return candidate
   }
   throw new Error('No bump puts the token account off the curve.')

@@ -1,5 +1,6 @@
 import { utf8ToBytes } from '@noble/hashes/utils.js'
-import { bytesEqual, getBase58Decoder } from '@solana/kit'
+import { base58 } from '@scure/base'
+import { bytesEqual } from '@solana/kit'
 import { getTransferSolInstructionDataDecoder, SYSTEM_PROGRAM_ADDRESS } from '@solana-program/system'
 import { ASSOCIATED_TOKEN_PROGRAM_ADDRESS, getTransferCheckedInstructionDataDecoder } from '@solana-program/token'
 import { tagsOf } from '../../intents/destination.ts'
@@ -52,7 +53,7 @@ export const solanaCodec: Codec<SolanaNetwork> = {
       if (!hasSameMessage(transaction, readTransaction(unsigned))) throw mismatch('its message was changed')
       const signature = validSignatureOf(transaction, from)
       if (!signature) throw mismatch('the wallet has not signed it')
-      return getBase58Decoder().decode(signature)
+      return base58.encode(signature)
     })
   },
 }

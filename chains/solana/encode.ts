@@ -1,15 +1,16 @@
+import { base64 } from '@scure/base'
 import {
   type Address,
   type AddressesByLookupTableAddress,
   type Blockhash,
-  compileTransaction,
+  compileTransactionMessage,
   compressTransactionMessageUsingAddressLookupTables,
-  getBase64EncodedWireTransaction,
   type Instruction,
 } from '@solana/kit'
 import { getSetComputeUnitLimitInstruction, getSetComputeUnitPriceInstruction } from '@solana-program/compute-budget'
 import type { ComputeBudget } from './fees.ts'
 import { withReferences } from './tags.ts'
+import { toWireBytes } from './wire.ts'
 
 export interface MessageParts {
   readonly from: string
@@ -40,7 +41,6 @@ export function encodeTransaction(parts: MessageParts, stamp: Stamp): string {
     lifetimeConstraint: { blockhash: blockhash as Blockhash, lastValidBlockHeight: 0n },
     instructions: [limit, price, ...instructions] as Instruction[],
   } as const
-  return getBase64EncodedWireTransaction(
-    compileTransaction(compressTransactionMessageUsingAddressLookupTables(message, lookupTables)),
-  )
+  const compiled = compileTransactionMessage(compressTransactionMessageUsingAddressLookupTables(message, lookupTables))
+  return base64.encode(toWireBytes(compiled))
 }

@@ -3,22 +3,15 @@ import { base64 } from '@scure/base'
 import {
   type Address,
   bytesEqual,
-  type CompiledTransactionMessageWithLifetime,
-  getCompiledTransactionMessageDecoder,
-  getTransactionDecoder,
   type Instruction,
   isWritableRole,
-  type LegacyCompiledTransactionMessage,
   type ReadonlyUint8Array,
   type Transaction,
-  type V0CompiledTransactionMessage,
 } from '@solana/kit'
 import { addressBytes } from './addresses.ts'
+import { type CompiledMessage, fromWireBytes } from './wire.ts'
 
 const MAX_TRANSACTION_BYTES = 1232
-
-type CompiledMessage = (LegacyCompiledTransactionMessage | V0CompiledTransactionMessage) &
-  CompiledTransactionMessageWithLifetime
 
 /** An instruction as far as its bytes show it. An account behind a lookup table is null: only a node can name it. */
 export interface VisibleInstruction {
@@ -33,9 +26,6 @@ export interface ReadTransaction extends Transaction {
   readonly instructions: readonly VisibleInstruction[]
 }
 
-const transactionDecoder = getTransactionDecoder()
-const messageDecoder = getCompiledTransactionMessageDecoder()
-
 export function isOversized(wire: string): boolean {
   const digits = wire.length - Number(wire.endsWith('=')) - Number(wire.endsWith('=='))
   return Math.floor((digits * 6) / 8) > MAX_TRANSACTION_BYTES
@@ -43,9 +33,8 @@ export function isOversized(wire: string): boolean {
 
 /** Reads a base64 wire transaction, legacy or version 0. Throws if it is malformed. */
 export function readTransaction(wire: string): ReadTransaction {
-  const transaction = transactionDecoder.decode(base64.decode(wire))
-  const message = messageDecoder.decode(transaction.messageBytes)
-  if (message.version === 1) throw new Error('Version 1 transactions are not read.')
+  const transaction = fromWireBytes(base64.decode(wire))
+  const { message } = transaction
   const { staticAccounts, header } = message
   const lookups = message.version === 0 ? (message.addressTableLookups ?? []) : []
   const lookedUp = lookups.flatMap(({ writableIndexes, readonlyIndexes }) => [...writableIndexes, ...readonlyIndexes])
@@ -64,7 +53,7 @@ export function readTransaction(wire: string): ReadTransaction {
     writable: accountIndices.map(isWritable),
     data: data ?? new Uint8Array(),
   }))
-  return { ...transaction, message, instructions }
+  return { ...transaction, instructions }
 }
 
 /** Whether someone signs before the wallet, and so pays the fee and gives the transaction its id. */

@@ -1,5 +1,5 @@
 import { base64 } from '@scure/base'
-import { bytesEqual, getCompiledTransactionMessageEncoder, getTransactionEncoder } from '@solana/kit'
+import { bytesEqual } from '@solana/kit'
 import {
   COMPUTE_BUDGET_PROGRAM_ADDRESS,
   getSetComputeUnitLimitInstructionDataDecoder,
@@ -17,9 +17,8 @@ import {
   readTransaction,
   type VisibleInstruction,
 } from './message.ts'
+import { toWireBytes } from './wire.ts'
 
-const messageEncoder = getCompiledTransactionMessageEncoder()
-const transactionEncoder = getTransactionEncoder()
 const limitDecoder = getSetComputeUnitLimitInstructionDataDecoder()
 const priceDecoder = getSetComputeUnitPriceInstructionDataDecoder()
 
@@ -43,9 +42,7 @@ export function readStrictly(wire: string): ReadTransaction {
   if (numSignerAccounts > 2 || numReadonlySignerAccounts !== numSignerAccounts - 1) {
     throw mismatch('it has other signers')
   }
-  const messageBytes = messageEncoder.encode(message) as typeof transaction.messageBytes
-  const canonical = transactionEncoder.encode({ messageBytes, signatures })
-  if (!bytesEqual(canonical, base64.decode(wire))) throw mismatch('it holds stray bytes')
+  if (!bytesEqual(toWireBytes(message, signatures), base64.decode(wire))) throw mismatch('it holds stray bytes')
   return transaction
 }
 
