@@ -24,14 +24,23 @@ export function looksLikeAddress(text: string): boolean {
   return /[a-z0-9]{26}/i.test(text)
 }
 
+/** A plain name, and then each of its words. It is split once, since a search tries every name. */
+export type NameParts = readonly [whole: string, ...words: string[]]
+
+export function partsOf(name: string): NameParts {
+  return [name, ...name.split(' ')]
+}
+
 /** Whether `wanted` might have meant `known`: it is a part of it, or a typo away from it or from a part. */
-export function isCloseName(wanted: string, known: string): boolean {
-  const slips = wanted.length > 4 ? 2 : 1
-  const isNear = (part: string): boolean =>
-    (wanted.length > 2 && part.startsWith(wanted)) ||
-    isOneSlipFrom(wanted, part) ||
-    (Math.abs(wanted.length - part.length) <= slips && distance(wanted, part) <= slips)
-  return isNear(known) || known.split(' ').some(isNear) || wanted.split(' ').includes(known)
+export function isCloseName(wanted: NameParts, known: NameParts): boolean {
+  const [typed] = wanted
+  const isTypoOf = (part: string): boolean =>
+    typed.length > 4
+      ? Math.abs(typed.length - part.length) <= 2 && distance(typed, part) <= 2
+      : isOneSlipFrom(typed, part)
+  return (
+    wanted.includes(known[0]) || known.some((part) => (typed.length > 2 && part.startsWith(typed)) || isTypoOf(part))
+  )
 }
 
 /** One letter is added, missing or wrong, or two neighbours have changed places. */

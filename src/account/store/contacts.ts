@@ -1,6 +1,6 @@
 import { likenessMarks } from '../../../intents/address-likeness.ts'
 import type { NetworkId } from '../../../intents/catalogue/index.ts'
-import { isCloseName } from '../../../intents/contact-name.ts'
+import { isCloseName, type NameParts, partsOf } from '../../../intents/contact-name.ts'
 import { nameKey } from '../../../intents/name-key.ts'
 import { plainName } from '../../../intents/plain-name.ts'
 import { RecordTable } from './record-table.ts'
@@ -26,10 +26,11 @@ export interface ContactRecord {
 }
 
 type Names = { readonly name: string; readonly plain_name: string; readonly name_key: string }
+type Searchable = { readonly id: string; readonly key: string; readonly parts: NameParts }
 
 export class ContactStore extends RecordTable<ContactRecord> {
   /** By id, once something has needed them all. An address book is bounded. */
-  #names: Map<string, Names> | undefined
+  #names: Map<string, Searchable> | undefined
 
   constructor(sql: Sql) {
     super(sql, 'contacts', namesOf)
@@ -38,7 +39,7 @@ export class ContactStore extends RecordTable<ContactRecord> {
   override save(contact: ContactRecord): void {
     this.#unmark(contact.id)
     super.save(contact)
-    this.#names?.set(contact.id, namesOf(contact))
+    this.#names?.set(contact.id, searchable(contact.id, namesOf(contact)))
     for (const [mark, address] of marksOf(contact)) {
       this.sql.exec('INSERT OR IGNORE INTO address_marks VALUES (?, ?, ?)', mark, contact.id, address)
     }
@@ -74,11 +75,11 @@ export class ContactStore extends RecordTable<ContactRecord> {
 
   /** Contacts that a name might have meant. It tries every name, so it is for when `named` finds none. */
   closeTo(typed: string): ContactRecord[] {
-    const [key, wanted] = [nameKey(typed), plainName(typed)]
-    return [...this.#namesById()]
-      .filter(([, { plain_name, name_key }]) => name_key === key || isCloseName(wanted, plain_name))
+    const [wantedKey, wanted] = [nameKey(typed), partsOf(plainName(typed))]
+    return [...this.#namesById().values()]
+      .filter(({ key, parts }) => key === wantedKey || isCloseName(wanted, parts))
       .slice(0, MAX_CLOSE_NAMES)
-      .flatMap(([id]) => this.get(id) ?? [])
+      .flatMap(({ id }) => this.get(id) ?? [])
   }
 
   /** Stored addresses that equal or resemble this one. */
@@ -99,9 +100,11 @@ export class ContactStore extends RecordTable<ContactRecord> {
     this.#names = undefined
   }
 
-  #namesById(): Map<string, Names> {
+  #namesById(): Map<string, Searchable> {
     const query = 'SELECT id, name, plain_name, name_key FROM contacts ORDER BY seq'
-    this.#names ??= new Map(this.sql.exec<Names & { id: string }>(query).map(({ id, ...names }) => [id, names]))
+    this.#names ??= new Map(
+      this.sql.exec<Names & { id: string }>(query).map(({ id, ...names }) => [id, searchable(id, names)]),
+    )
     return this.#names
   }
 
@@ -115,6 +118,10 @@ export class ContactStore extends RecordTable<ContactRecord> {
 
 function namesOf({ name }: ContactRecord): Names {
   return { name, plain_name: plainName(name), name_key: nameKey(name) }
+}
+
+function searchable(id: string, { plain_name, name_key }: Names): Searchable {
+  return { id, key: name_key, parts: partsOf(plain_name) }
 }
 
 function marksOf({ addresses }: ContactRecord): [mark: string, address: string][] {
