@@ -4,17 +4,24 @@ import { IntentStore } from '../../../src/account/store/intents.ts'
 import { migrate } from '../../../src/account/store/migrations.ts'
 import type { Sql, SqlValue } from '../../../src/account/store/sql.ts'
 
+// A thread's histories use these in turn, so that the schema is made, and each statement planned, only once.
+const sqlite = new DatabaseSync(':memory:')
+const statementsByQuery = new Map<string, StatementSync>()
+const movedIds = new Set<string>()
+
 /** The account's storage, which outlives its restarts. It tells of each intent that a commit has moved, stopped or granted a top-up. */
 export class Database implements Sql {
-  readonly #sqlite = new DatabaseSync(':memory:')
-  readonly #statements = new Map<string, StatementSync>()
-  readonly #movedIds = new Set<string>()
   readonly #onMoved: (intents: IntentRecord[]) => void
 
   constructor(onMoved: (intents: IntentRecord[]) => void) {
     this.#onMoved = onMoved
+    if (statementsByQuery.size === 0) this.#makeSchema()
+    this.exec('BEGIN')
+  }
+
+  #makeSchema(): void {
     migrate(this)
-    this.#sqlite.function('moved', (id) => this.#movedIds.add(id as string).size)
+    sqlite.function('moved', (id) => movedIds.add(id as string).size)
     this.script(`
       CREATE TEMP TRIGGER on_insert AFTER INSERT ON intents BEGIN SELECT moved(new.id); END;
       CREATE TEMP TRIGGER on_update AFTER UPDATE ON intents WHEN old.status != new.status OR old.is_live != new.is_live
@@ -24,32 +31,32 @@ export class Database implements Sql {
   }
 
   exec<Row>(query: string, ...bindings: SqlValue[]): Row[] {
-    let statement = this.#statements.get(query)
+    let statement = statementsByQuery.get(query)
     if (!statement) {
       // Node's SQLite plans a statement anew for each value of a bare parameter, which costs more than running it.
-      statement = this.#sqlite.prepare(query.replace(/\?\d*/g, 'ifnull($&, NULL)'))
-      this.#statements.set(query, statement)
+      statement = sqlite.prepare(query.replace(/\?\d*/g, 'ifnull($&, NULL)'))
+      statementsByQuery.set(query, statement)
     }
     return statement.all(...bindings) as Row[]
   }
 
   script(statements: string): void {
-    this.#sqlite.exec(statements)
+    sqlite.exec(statements)
   }
 
   transaction<Result>(work: () => Result): Result {
     let result: Result
-    this.exec('BEGIN')
+    this.exec('SAVEPOINT work')
     try {
       result = work()
     } catch (error) {
-      this.exec('ROLLBACK')
-      this.#movedIds.clear()
+      this.script('ROLLBACK TO work; RELEASE work')
+      movedIds.clear()
       throw error
     }
-    this.exec('COMMIT')
-    const moved = [...this.#movedIds].flatMap((id) => this.intents('id = ?', id))
-    this.#movedIds.clear()
+    this.exec('RELEASE work')
+    const moved = [...movedIds].flatMap((id) => this.intents('id = ?', id))
+    movedIds.clear()
     if (moved.length > 0) this.#onMoved(moved)
     return result
   }
@@ -63,7 +70,9 @@ export class Database implements Sql {
     return new IntentStore(this).where(clause, ...bindings)
   }
 
+  /** Undoes all that the history wrote. */
   close(): void {
-    this.#sqlite.close()
+    this.exec('ROLLBACK')
+    movedIds.clear()
   }
 }
