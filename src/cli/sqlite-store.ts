@@ -18,6 +18,8 @@ export function sqliteStore(path: string): Store {
   const database = new DatabaseSync(path, { timeout: LOCK_TIMEOUT_MS })
   // It holds the names and addresses of everyone who is paid. SQLite gives its journal the same mode.
   if (path !== ':memory:') chmodSync(path, OWNER_ONLY_FILE)
+  // A commit deletes SQLite's journal. Unless the folder is then synced, a power cut can bring it back and undo the write.
+  database.exec('PRAGMA synchronous = EXTRA')
   database.exec('CREATE TABLE IF NOT EXISTS items (key TEXT PRIMARY KEY, value TEXT NOT NULL)')
 
   async function whileLocked<Result>(task: () => Promise<Result>): Promise<Result> {
