@@ -21,6 +21,7 @@ export interface ConnectionPlan {
   readonly profile: string
   readonly credentials: BotCredentials
   readonly token: ProvisoOptions['token'] | undefined
+  readonly fetch?: ProvisoOptions['fetch']
   /** The chains' libraries are loaded only if this is true. */
   readonly willSign: boolean
   /** If the command signs on only one network, only that family's libraries are loaded. */
@@ -30,7 +31,7 @@ export interface ConnectionPlan {
 type Signing = Pick<ProvisoOptions, 'signers' | 'catalogue'>
 
 export async function openConnection(plan: ConnectionPlan): Promise<Connection> {
-  const { profile, credentials, token, willSign } = plan
+  const { profile, credentials, token, fetch, willSign } = plan
   const baseUrl = credentials.PROVISO_URL
   if (!baseUrl) {
     throw usageFailure(
@@ -43,7 +44,7 @@ export async function openConnection(plan: ConnectionPlan): Promise<Connection> 
   await prepareProfile(profile)
   const store = sqliteStore(join(profile, `device-${sha256Hex(new URL(baseUrl).origin).slice(0, 12)}.sqlite`))
   const signing: Signing = willSign ? await loadSigning(plan) : {}
-  return { proviso: new Proviso({ baseUrl, token, store, ...signing }), store, catalogue: signing.catalogue }
+  return { proviso: new Proviso({ baseUrl, token, fetch, store, ...signing }), store, catalogue: signing.catalogue }
 }
 
 async function loadSigning({ profile, credentials, network }: ConnectionPlan): Promise<Signing> {

@@ -2,6 +2,7 @@ import type { NetworkId } from '../../intents/catalogue/index.ts'
 import { type Connection, openConnection } from './connection.ts'
 import { type BotCredentials, type OwnerCredentials, readBotCredentials, readOwnerCredentials } from './credentials.ts'
 import { usageFailure } from './failure.ts'
+import { lightFetch } from './http-client.ts'
 import type { GlobalOptions } from './options.ts'
 import { chooseProfile, OWNER_FILE } from './profile.ts'
 
@@ -33,7 +34,7 @@ export async function openSession(
     throw usageFailure(`Only the owner can do that, with ${OWNER_FILE} or PROVISO_TOKEN. A bot's key cannot.`)
   }
   const token = ownerToken ?? credentials.PROVISO_API_KEY
-  const connection = await openConnection({ profile, credentials, token, willSign, network })
+  const connection = await openConnection({ profile, credentials, token, fetch: lightFetch, willSign, network })
   return { ...connection, options, profile, credentials, owner: ownerToken ? owner : null }
 }
 

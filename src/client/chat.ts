@@ -2,7 +2,7 @@ import { createParser, type EventSourceMessage } from 'eventsource-parser'
 import { DEVICE_ERRORS } from '../../words/en/device-errors.ts'
 import type { Message, MessageReply, Progress } from '../protocol/messages.ts'
 import { ProvisoError } from './errors.ts'
-import { type CallOptions, errorOf, readJson, send, type TransportOptions } from './transport.ts'
+import { type CallOptions, errorOf, type FetchResponse, readJson, send, type TransportOptions } from './transport.ts'
 
 export interface ChatOptions extends CallOptions {
   /** Where `fetch` does not stream, as in React Native, the steps all arrive with the reply. */
@@ -14,11 +14,14 @@ const EVENT_STREAM = 'text/event-stream'
 export function chat(transport: TransportOptions, message: Message, options: ChatOptions = {}): Promise<MessageReply> {
   const body = { timeZone: globalThis.Intl?.DateTimeFormat().resolvedOptions().timeZone, ...message }
   const { onProgress, ...call } = options
-  const reader = onProgress && { accept: EVENT_STREAM, read: (response: Response) => readEvents(response, onProgress) }
+  const reader = onProgress && {
+    accept: EVENT_STREAM,
+    read: (response: FetchResponse) => readEvents(response, onProgress),
+  }
   return send(transport, 'sendMessage', { ...call, body }, reader)
 }
 
-async function readEvents(response: Response, onProgress: (progress: Progress) => void): Promise<MessageReply> {
+async function readEvents(response: FetchResponse, onProgress: (progress: Progress) => void): Promise<MessageReply> {
   if (!response.headers.get('content-type')?.startsWith(EVENT_STREAM)) return (await readJson(response)) as MessageReply
 
   let last: EventSourceMessage | undefined

@@ -18,14 +18,20 @@ export interface TransportOptions {
   /** The forms of payment that the host may choose. By default, all that the SDK and its signers can handle. */
   readonly accepts?: readonly OptionalForm[]
   /** Defaults to the global one. In Expo, `expo/fetch` streams. */
-  readonly fetch?: (url: string, init: FetchInit) => Promise<Response>
+  readonly fetch?: (url: string, init: FetchInit) => Promise<FetchResponse>
 }
 
-interface FetchInit {
+export interface FetchInit {
   readonly method: string
   readonly headers: Record<string, string>
   readonly body?: string
   readonly signal: AbortSignal
+}
+
+/** What the SDK reads of a `Response`. It asks for headers by their names in lower case. */
+export interface FetchResponse extends Pick<Response, 'ok' | 'status' | 'text'> {
+  readonly headers: Pick<Headers, 'get'>
+  readonly body?: { getReader(): Pick<ReadableStreamDefaultReader<Uint8Array>, 'read'> } | null
 }
 
 export interface CallOptions {
@@ -45,7 +51,7 @@ export interface RouteRequest extends CallOptions {
 /** How a successful response becomes a reply. */
 export interface Reader<Reply> {
   readonly accept: string
-  read(response: Response): Promise<Reply>
+  read(response: FetchResponse): Promise<Reply>
 }
 
 const MIN_ATTEMPTS = 4
@@ -106,13 +112,13 @@ export async function send<Reply>(
   }
 }
 
-export function errorOf(problem: ProblemBody, response: Response): ProvisoError {
+export function errorOf(problem: ProblemBody, response: FetchResponse): ProvisoError {
   if (typeof problem?.code !== 'string') return badReply(response)
   const { code, detail, params, status, intent } = problem
   return new ProvisoError(code, detail, { params, status, intent, requestId: response.headers.get('x-request-id') })
 }
 
-export async function readJson(response: Response): Promise<unknown> {
+export async function readJson(response: FetchResponse): Promise<unknown> {
   const text = await response.text()
   try {
     return JSON.parse(text)
@@ -121,7 +127,7 @@ export async function readJson(response: Response): Promise<unknown> {
   }
 }
 
-function badReply({ status }: Response): ProvisoError {
+function badReply({ status }: FetchResponse): ProvisoError {
   const code = status >= 500 ? 'unreachable' : 'bad_reply'
   return new ProvisoError(code, say(DEVICE_ERRORS.notFromHost, { status }), { status })
 }

@@ -1,0 +1,31 @@
+import type { IncomingMessage } from 'node:http'
+import { Readable } from 'node:stream'
+import { text } from 'node:stream/consumers'
+import { SECOND_MS } from '../../intents/time.ts'
+import type { FetchInit, FetchResponse } from '../client/transport.ts'
+
+/** As long as the global `fetch` waits for a connection. */
+const CONNECT_TIMEOUT_MS = 10 * SECOND_MS
+
+/**
+ * As much of `fetch` as the SDK uses, on Node's own client, since the global one takes longer to load than a payment
+ * takes. It follows no redirect, and the host sends none.
+ */
+export async function lightFetch(url: string, { headers, body, ...init }: FetchInit): Promise<FetchResponse> {
+  const { request } = process.getBuiltinModule(new URL(url).protocol === 'https:' ? 'node:https' : 'node:http')
+  const incoming = await new Promise<IncomingMessage>((resolve, reject) => {
+    // Firewalls turn away a request that names no user agent.
+    const outgoing = request(url, { ...init, headers: { 'user-agent': 'node', ...headers } }, resolve)
+    const connecting = setTimeout(() => outgoing.destroy(new Error('No connection in time.')), CONNECT_TIMEOUT_MS)
+    outgoing.on('error', reject).end(body, () => clearTimeout(connecting))
+    connecting.unref()
+  })
+  const status = incoming.statusCode as number
+  return {
+    status,
+    ok: status >= 200 && status < 300,
+    headers: { get: (name) => incoming.headersDistinct[name]?.join(', ') ?? null },
+    text: () => text(incoming),
+    body: { getReader: () => Readable.toWeb(incoming).getReader() },
+  }
+}
