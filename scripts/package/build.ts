@@ -42,4 +42,4 @@ await Promise.all([
   bundleWorker('src/sponsor/worker.ts', 'sponsor.js'),
   ...globSync('**/*.bundle.js', { cwd: DIST }).map(freezeBundle),
 ])
-await bundleCli()
+await bundleCli(join(DIST, 'src/cli/main.js'), join(DIST, 'cli'))

@@ -3,7 +3,8 @@
 import module from 'node:module'
 
 const NODE_TO_INSTALL = 24
-const { engines } = module.createRequire(import.meta.url)('../../package.json')
+const require = module.createRequire(import.meta.url)
+const { engines } = require('../../package.json')
 const oldest = engines.node.replace('>=', '')
 
 if (process.versions.node.localeCompare(oldest, 'en', { numeric: true }) < 0) {
@@ -15,4 +16,4 @@ if (process.versions.node.localeCompare(oldest, 'en', { numeric: true }) < 0) {
 }
 // Compiled code is kept inside the package, and not in the shared temporary folder, where another user could replace it.
 module.enableCompileCache(`${import.meta.dirname}/../../node_modules/.cache/compiled`)
-import('../../dist/cli/main.js')
+require('../../dist/cli/main.cjs')

@@ -10,9 +10,7 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
 })
 
 const program = createProgram()
-try {
-  await program.parseAsync()
-} catch (error) {
+program.parseAsync().catch((error: unknown) => {
   if (error instanceof CommanderError && error.exitCode === 0) process.exit()
   const { kind, ...refusal } = explain(error)
   process.exitCode = EXIT_CODES[kind]
@@ -21,4 +19,4 @@ try {
   else if (!(error instanceof CommanderError)) {
     process.stderr.write(`${paint('red', 'error:', process.stderr)} ${plainLines(refusal.detail).join('\n')}\n`)
   }
-}
+})
