@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict'
 import { randomUUID } from 'node:crypto'
 import { writeFile } from 'node:fs/promises'
+import { join } from 'node:path'
 import { DAY_MS, SECOND_MS } from '../../../intents/time.ts'
 import { packagePath } from '../../../src/cli/manifest.ts'
 import { saveSandboxProfile } from '../../../src/cli/sandbox-profile.ts'
@@ -11,7 +12,7 @@ import { payingFetch } from '../../../src/client/x402.ts'
 import { DEFAULT_NETWORKS, type DefaultNetwork } from '../../../src/sandbox/sandbox.ts'
 import { SoftPasskey } from '../../../src/sandbox/soft-passkey.ts'
 import { interleave, timed } from '../measure.ts'
-import { callTool, cli, connectMcp, type Mcp, node } from '../programs.ts'
+import { bundled, callTool, cli, connectMcp, type Mcp, node } from '../programs.ts'
 import { type Options, type Row, type Table, withSpread } from '../report.ts'
 import { type Rig, withRig } from '../rig.ts'
 import { startSeller } from '../seller.ts'
@@ -55,6 +56,7 @@ async function timeAll(rig: Rig, trials: number): Promise<Row[]> {
     const rows = await timeEach(trials, {
       'Node alone': { CLI: () => node('--eval', '') },
       'Start-up': { CLI: () => cli('--help'), MCP: async () => (await connectMcp()).close() },
+      [`Bare transfer with no checks, ${EVM}`]: await barePayment(rig, user),
       ...transfers('Transfer'),
       ...onEachNetwork('Swap', (network) => paying(callers, swapOn(network))),
       ...reads(callers),
@@ -115,6 +117,12 @@ function paying({ user, device, mcp }: Callers, request: IntentRequest): Feature
     CLI: () => cli(`swap ${newAmount()} USDC ${request.buy} --network ${network}`),
     MCP: () => propose('propose_swap', { sell: 'USDC', buy: request.buy }),
   }
+}
+
+async function barePayment({ sandbox }: Rig, { profile }: User): Promise<Feature> {
+  const pay = await bundled(packagePath('scripts/bench/bare-payment.ts'), join(sandbox.storageDir, 'bare-payment'))
+  const args = [sandbox.api, profile.token, profile.wallets.evm.privateKey, JSON.stringify(transferOn(EVM))]
+  return { CLI: async () => assert.equal(await pay(...args), 'confirmed') }
 }
 
 function reads({ user: { http }, device, mcp }: Callers): Features {
