@@ -7,6 +7,7 @@ import { ROUTES, type Role, type RouteName } from '../protocol/routes.ts'
 import { keepListed } from './activity/neighbours.ts'
 import { BRAKES, worksWhenFull } from './admission/brakes.ts'
 import { RequestRates } from './admission/request-rates.ts'
+import { Alarm } from './alarm.ts'
 import { applyNewCeilings, followsDefaults, keepDefaults } from './changes/operator-policy.ts'
 import { accountFull, exemptInheritedStorage, isFullForCaller } from './common/capacity.ts'
 import type { Actor, Context, Idempotency, Services } from './common/context.ts'
@@ -67,10 +68,9 @@ export class Account {
   readonly #store: Store
   readonly #underWay = new UnderWay()
   readonly #rates: RequestRates
+  readonly #alarm: Alarm
   /** The context for work that no caller asked for, such as the alarm's. */
   readonly #own: Context
-  /** Undefined when it is not known what the alarm is set to. */
-  #alarmAtMs: number | null | undefined
   #isCommitting = false
   #hasMetSettings = false
 
@@ -78,10 +78,19 @@ export class Account {
     this.#host = host
     this.#store = new Store(host.sql)
     this.#rates = new RequestRates(host.services.config.requestsPerMinute)
+    this.#alarm = new Alarm((dueAtMs) => host.setAlarm(dueAtMs))
     this.#own = this.#context({ actor: { type: 'host' } })
   }
 
-  async run<Name extends OperationName>(
+  run<Name extends OperationName>(
+    name: Name,
+    call: AccountCall,
+    input: OperationInput<Name>,
+  ): Promise<Answer<OperationReply<Name>>> {
+    return this.#alarm.duringCall(() => this.#answer(name, call, input))
+  }
+
+  async #answer<Name extends OperationName>(
     name: Name,
     call: AccountCall,
     input: OperationInput<Name>,
@@ -116,11 +125,12 @@ export class Account {
     }
   }
 
-  async alarm(): Promise<void> {
-    this.#alarmAtMs = undefined
-    this.#meetSettings()
-    await runDue(this.#own)
-    await keepListed(this.#own)
+  alarm(): Promise<void> {
+    return this.#alarm.duringRing(this.#own.now(), async () => {
+      this.#meetSettings()
+      await runDue(this.#own)
+      await keepListed(this.#own)
+    })
   }
 
   /** True of an account that was opened before accounts kept their own copy of the defaults. */
@@ -142,7 +152,7 @@ export class Account {
   #catchUp(requestId: string): void {
     const host = this.#context({ actor: { type: 'host' }, requestId })
     // The platform gives up on an alarm that keeps failing, as it would while the Worker was misconfigured.
-    const mayHaveLostAlarm = this.#alarmAtMs === undefined && (nextDueAtMs(host) ?? Infinity) <= host.now()
+    const mayHaveLostAlarm = !this.#alarm.isKnown && (nextDueAtMs(host) ?? Infinity) <= host.now()
     if (mayHaveLostAlarm || hasDeadlinePassed(host)) host.commit(() => {})
     this.#meetSettings()
   }
@@ -231,10 +241,7 @@ export class Account {
       return this.#transaction(write)
     } finally {
       this.#isCommitting = false
-      // No await lies between the write and this, so the platform stores both or neither.
-      const dueAtMs = nextDueAtMs(context)
-      if (dueAtMs !== this.#alarmAtMs) this.#host.setAlarm(dueAtMs)
-      this.#alarmAtMs = dueAtMs
+      this.#alarm.set(nextDueAtMs(context))
       for (const id of this.#store.intents.takeSavedIds()) this.#underWay.wake(id)
     }
   }

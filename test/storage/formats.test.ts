@@ -119,6 +119,28 @@ describe.each(fixtures)('an account stored in %s', (fixture) => {
   })
 })
 
+test.each(['format-1', 'format-2', 'format-3'])(
+  'a message that %s had planned and not answered is not planned again',
+  async (fixture) => {
+    const stored = load(fixture)
+    const {
+      scope,
+      input_digest: inputDigest,
+      proposed,
+    } = stored
+      .prepare(
+        `SELECT scope, input_digest, receipt ->> '$.value.intents[0]' AS proposed FROM receipts WHERE proposed IS NOT NULL`,
+      )
+      .get() as Record<string, string>
+    stored.prepare('DELETE FROM receipts WHERE scope = ?').run(scope)
+    const idempotency = { route: '/v1/messages', key: scope.split(' ').at(-1), inputDigest }
+    const message = { conversation: undefined, mentions: { phrases: [], addresses: [] } }
+    expect(await open(fixture, {}, stored).run('openMessage', message, { idempotency })).toMatchObject({
+      reply: { intents: [{ id: proposed }] },
+    })
+  },
+)
+
 test('every format has a fixture', () => {
   const formats = Array.from({ length: formatOf(fresh) }, (_, index) => `format-${index + 1}`)
   expect(fixtures.toSorted()).toEqual(formats.sort())

@@ -30,9 +30,8 @@ export function load(fixture: string) {
 }
 
 /** The account as a Worker would open it, at the time of the dump and with no chain to reach. */
-export function open(fixture: string, ownServices: Partial<Services> = {}) {
+export function open(fixture: string, ownServices: Partial<Services> = {}, database = load(fixture)) {
   const recording: Recording = JSON.parse(read(`${fixture}.recording`))
-  const database = load(fixture)
   const clock = { nowMs: recording.nowMs }
   const unreachable = () => Promise.reject(new Error('Reading an account back needs nothing outside it.'))
   const services = {

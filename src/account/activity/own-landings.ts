@@ -12,9 +12,7 @@ const MAX_INTENTS_READ = 1000
  * short.
  */
 export function ownLandingsAfter({ store }: Context, laneId: string, coin: string, height: number): OwnLandings {
-  const settled = store.intents
-    .where('lane = ? AND settled_height > ? ORDER BY settled_height LIMIT ?', laneId, height, MAX_INTENTS_READ)
-    .filter(isReleased)
+  const settled = store.intents.settledAbove(laneId, height, MAX_INTENTS_READ).filter(isReleased)
   const live = store.intents
     .live()
     .filter(isReleased)

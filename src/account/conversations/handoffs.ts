@@ -28,7 +28,7 @@ export function readHandoff(context: Context, { params, query }: RouteInput<'rea
   const proposed = conversation.items.flatMap((item) => item.intents).flatMap((id) => intents.get(id) ?? [])
   // The account's latest intents are included, since a complaint is often about a payment that was made outside this
   // conversation.
-  const latest = intents.where("record ->> 'createdAtMs' <= ? ORDER BY seq DESC LIMIT ?", turn.atMs, LATEST_INTENTS)
+  const latest = intents.latestBy(turn.atMs, LATEST_INTENTS)
   const byId = new Map([...proposed, ...latest].map((intent) => [intent.id, intent]))
   return {
     ...conversation,

@@ -42,6 +42,9 @@ interface StoredPlan extends PlannedMessage {
 
 type StoredReply = Omit<MessageReply, 'intents'> & { readonly intents: readonly string[] }
 
+/** What a message's idempotency record holds: its plan, until the reply takes its place. */
+type Progress = StoredPlan | StoredReply
+
 /**
  * Each message makes two calls to the account, and this is the first. A retry gets the earlier reply, waiting for it if
  * the first try is still being planned.
@@ -51,10 +54,8 @@ export async function openMessage(
   { conversation, mentions }: { conversation: string | undefined; mentions: Mentions },
 ): Promise<{ reply: MessageReply } | { briefing: Briefing }> {
   for (;;) {
-    const reply = recall<StoredReply>(context)
-    if (reply) return { reply: withIntents(context, reply) }
-    const stored = recall<StoredPlan>(part(context, 'plan'))
-    if (stored) return { reply: await applyPlan(context, stored) }
+    const stored = recall<Progress>(context)
+    if (stored) return { reply: await resume(context, stored) }
     const briefing = brief(context, conversation, mentions)
     const taken = takeLease(context)
     if (!taken) return { briefing }
@@ -65,7 +66,7 @@ export async function openMessage(
 /** The second call: stores the plan, then carries it out. */
 export function runPlan(context: Context, message: PlannedMessage): Promise<MessageReply> {
   const { plan, conversation = newId('cv') } = message
-  const stored = commitOnce<StoredPlan>(part(context, 'plan'), () => {
+  const stored = commitOnce<Progress>(context, () => {
     for (const refusal of plan.refusals) recordRefusal(context, 'agent', refusal)
     return {
       ...message,
@@ -75,11 +76,15 @@ export function runPlan(context: Context, message: PlannedMessage): Promise<Mess
     }
   })
   endLease(context)
-  return applyPlan(context, stored)
+  return resume(context, stored)
+}
+
+async function resume(context: Context, stored: Progress): Promise<MessageReply> {
+  return withIntents(context, 'plan' in stored ? await applyPlan(context, stored) : stored)
 }
 
 /** Carries out a stored plan. Concurrent calls are safe, since each step has an idempotency key of its own. */
-async function applyPlan(context: Context, stored: StoredPlan): Promise<MessageReply> {
+async function applyPlan(context: Context, stored: StoredPlan): Promise<StoredReply> {
   const { conversation, plan, isPrivate, withdrawn } = stored
   const { planner, text, memory } = plan
   const outcomes = [...(await proposeAll(context, stored)), ...(await retryAll(context, plan.retries))]
@@ -98,12 +103,10 @@ async function applyPlan(context: Context, stored: StoredPlan): Promise<MessageR
     saveTurn(context, { ...said, ...stamp, text, isPrivate, memory, lastProposed })
     return said
   }
-  return withIntents(
-    context,
-    commitOnce(unmarked(context), save, {
-      isForGood: () => outcomes.some((outcome) => outcome.status !== 'refused' && !(outcome instanceof Problem)),
-    }),
-  )
+  return commitOnce(unmarked(context), save, {
+    hasLapsed: (earlier: Progress) => 'plan' in earlier,
+    isForGood: () => outcomes.some((outcome) => outcome.status !== 'refused' && !(outcome instanceof Problem)),
+  })
 }
 
 async function proposeAll(context: Context, { plan, withdrawn }: StoredPlan): Promise<(Intent | Problem)[]> {

@@ -27,11 +27,12 @@ export interface TurnRecord {
 }
 
 function tableOf({ store }: Context): RecordTable<TurnRecord> {
-  return new RecordTable(store.sql, 'turns', ({ conversation, owner, reply }) => ({
-    conversation,
-    owner,
-    handoff: reply.handoff?.id ?? null,
-  }))
+  return new RecordTable(
+    store.sql,
+    'turns',
+    ({ conversation, owner, reply }) => ({ conversation, owner, handoff: reply.handoff?.id ?? null }),
+    () => true,
+  )
 }
 
 /** Stores a turn. Old turns are pruned for each owner separately, so that a bot cannot push out the person's. */

@@ -33,7 +33,7 @@ export function listIntents(context: Context, { query }: RouteInput<'listIntents
   const isOpenClause = `status IN (${OPEN_STATUSES.map((name) => `'${name}'`).join(', ')})`
   const clauses = [
     status && 'status = ?',
-    open === true && `is_live = 1 AND +${isOpenClause}`,
+    open === true && `is_live = 1 AND ${isOpenClause}`,
     open === false && `NOT ${isOpenClause}`,
   ]
   const filter = clauses.filter(Boolean).join(' AND ') || undefined

@@ -3,6 +3,7 @@ import type { BaseUnits, Cents, MicroUsd } from '../../../intents/units.ts'
 import { inMicroUsd } from '../../../intents/usd.ts'
 import type { ActivityItem } from '../../protocol/activity.ts'
 import type { Page, PageQuery } from '../../protocol/common.ts'
+import type { StoredJson } from './compression.ts'
 import { RecordTable } from './record-table.ts'
 import type { Sql, SqlValue } from './sql.ts'
 
@@ -70,7 +71,7 @@ export interface ActivityRange {
 interface Row {
   readonly seq: number
   readonly at_ms: number
-  readonly record: string
+  readonly record: StoredJson
 }
 
 /** Three filters share one index, since each index is another row written, and billed, for every payment. */
@@ -78,17 +79,21 @@ function categoryOf({ direction, network }: ActivityRecord, { symbol }: AssetAmo
   return JSON.stringify([direction, network, symbol.toUpperCase()])
 }
 
+function columnsOf(record: ActivityRecord): Record<string, SqlValue> {
+  return {
+    at_ms: record.atMs,
+    category: categoryOf(record, record.amount),
+    bought_category: record.direction === 'swap' && record.bought ? categoryOf(record, record.bought) : null,
+    contact: record.counterparty?.contact ?? null,
+    lane: record.direction === 'in' ? record.laneId : null,
+    height: record.direction === 'in' ? record.height : null,
+    size_cents: record.direction === 'in' && !record.count ? record.sizeCents : null,
+  }
+}
+
 export class ActivityStore extends RecordTable<ActivityRecord> {
   constructor(sql: Sql) {
-    super(sql, 'activity', (record) => ({
-      at_ms: record.atMs,
-      category: categoryOf(record, record.amount),
-      bought_category: record.direction === 'swap' && record.bought ? categoryOf(record, record.bought) : null,
-      contact: record.counterparty?.contact ?? null,
-      lane: record.direction === 'in' ? record.laneId : null,
-      height: record.direction === 'in' ? record.height : null,
-      size_cents: record.direction === 'in' && !record.count ? record.sizeCents : null,
-    }))
+    super(sql, 'activity', columnsOf, (record) => record.direction !== 'in' && record.isFinal)
   }
 
   protected override parse(json: string): ActivityRecord {
@@ -130,7 +135,7 @@ export class ActivityStore extends RecordTable<ActivityRecord> {
     }
     const last = rows.length > limit ? rows[limit - 1] : undefined
     return {
-      items: rows.slice(0, limit).map(({ record }) => this.parse(record)),
+      items: rows.slice(0, limit).map(({ record }) => this.read(record)),
       next: last ? `${last.at_ms}-${last.seq}` : null,
     }
   }

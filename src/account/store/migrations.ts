@@ -122,8 +122,27 @@ function toFormat3(sql: Sql): void {
     CREATE INDEX run_rows_by_run ON run_rows (run);`)
 }
 
+/** Whatever is stored as text stays so: records are compressed, and audit entries share rows, only from here on. */
+function toFormat4(sql: Sql): void {
+  // `intents.is_live` stays, though it is now always 0, since dropping a column rewrites the whole table.
+  sql.script(`
+    CREATE TABLE live_intents (seq INTEGER PRIMARY KEY, id TEXT NOT NULL, status TEXT NOT NULL, record TEXT NOT NULL);
+    INSERT INTO live_intents SELECT seq, id, status, record FROM intents WHERE is_live = 1;
+    DELETE FROM intents WHERE is_live = 1;
+    DROP INDEX intents_live;
+    CREATE VIEW all_intents AS
+      SELECT seq, id, status, 0 AS is_live, record FROM intents
+      UNION ALL SELECT seq, id, status, 1, record FROM live_intents;`)
+
+  // A message's plan is kept where its reply will be. One whose reply is there already is left to expire.
+  sql.script(`
+    UPDATE OR IGNORE receipts INDEXED BY receipts_expiring
+      SET scope = replace(scope, ' /v1/messages plan ', ' /v1/messages ')
+      WHERE expires_ms IS NOT NULL AND scope GLOB '* /v1/messages plan *'`)
+}
+
 /** Migration N takes storage from format N - 1 to format N. A released one never changes. */
-const MIGRATIONS: readonly ((sql: Sql) => void)[] = [(sql) => sql.script(FORMAT_1), toFormat2, toFormat3]
+const MIGRATIONS: readonly ((sql: Sql) => void)[] = [(sql) => sql.script(FORMAT_1), toFormat2, toFormat3, toFormat4]
 
 export function migrate(sql: Sql): void {
   sql.transaction(() => {

@@ -1,4 +1,5 @@
 import type { Page, PageQuery } from '../../protocol/common.ts'
+import { compress, decompress, type StoredJson } from './compression.ts'
 import { fromJson, type Sql, type SqlValue, toJson } from './sql.ts'
 
 /** A table of JSON records in order of creation, with a few columns beside each for indexes. Clauses are our own text. */
@@ -6,11 +7,18 @@ export class RecordTable<Item extends { readonly id: string }> {
   protected readonly sql: Sql
   readonly #table: string
   readonly #columnsOf: (item: Item) => Record<string, SqlValue>
+  readonly #isCompressed: (item: Item) => boolean
 
-  constructor(sql: Sql, table: string, columnsOf: (item: Item) => Record<string, SqlValue>) {
+  constructor(
+    sql: Sql,
+    table: string,
+    columnsOf: (item: Item) => Record<string, SqlValue>,
+    isCompressed: (item: Item) => boolean = () => false,
+  ) {
     this.sql = sql
     this.#table = table
     this.#columnsOf = columnsOf
+    this.#isCompressed = isCompressed
   }
 
   get(id: string): Item | undefined {
@@ -18,7 +26,7 @@ export class RecordTable<Item extends { readonly id: string }> {
   }
 
   save(item: Item): void {
-    const columns = { ...this.#columnsOf(item), record: toJson(item) }
+    const columns = this.#rowOf(item)
     const names = Object.keys(columns)
     this.sql.exec(
       `INSERT INTO ${this.#table} (id, ${names.join(', ')}) VALUES (?${', ?'.repeat(names.length)})
@@ -31,7 +39,7 @@ export class RecordTable<Item extends { readonly id: string }> {
   /** Writes only the columns that differ, since an index is rewritten, and billed, whenever its column is named. */
   protected replace(stored: Item, item: Item): void {
     const before = this.#columnsOf(stored)
-    const columns = Object.entries({ ...this.#columnsOf(item), record: toJson(item) })
+    const columns = Object.entries(this.#rowOf(item))
     const changed = columns.filter(([name, value]) => value !== before[name])
     this.sql.exec(
       `UPDATE ${this.#table} SET ${changed.map(([name]) => `${name} = ?`).join(', ')} WHERE id = ?`,
@@ -41,8 +49,17 @@ export class RecordTable<Item extends { readonly id: string }> {
   }
 
   where(clause: string, ...bindings: SqlValue[]): Item[] {
-    const rows = this.sql.exec<{ record: string }>(`SELECT record FROM ${this.#table} WHERE ${clause}`, ...bindings)
-    return rows.map(({ record }) => this.parse(record))
+    const rows = this.sql.exec<{ record: StoredJson }>(`SELECT record FROM ${this.#table} WHERE ${clause}`, ...bindings)
+    return rows.map(({ record }) => this.read(record))
+  }
+
+  #rowOf(item: Item): Record<string, SqlValue> {
+    const json = toJson(item)
+    return { ...this.#columnsOf(item), record: this.#isCompressed(item) ? compress(json) : json }
+  }
+
+  protected read(record: StoredJson): Item {
+    return this.parse(decompress(record))
   }
 
   protected parse(json: string): Item {
@@ -51,14 +68,14 @@ export class RecordTable<Item extends { readonly id: string }> {
 
   /** Newest first. */
   page({ cursor, limit }: PageQuery, filter = 'TRUE', ...bindings: SqlValue[]): Page<Item> {
-    const rows = this.sql.exec<{ seq: number; record: string }>(
+    const rows = this.sql.exec<{ seq: number; record: StoredJson }>(
       `SELECT seq, record FROM ${this.#table} WHERE ${filter} AND seq < ? ORDER BY seq DESC LIMIT ?`,
       ...bindings,
       Number(cursor ?? Number.MAX_SAFE_INTEGER),
       limit + 1,
     )
     return {
-      items: rows.slice(0, limit).map(({ record }) => this.parse(record)),
+      items: rows.slice(0, limit).map(({ record }) => this.read(record)),
       next: rows.length > limit ? String(rows[limit - 1]?.seq) : null,
     }
   }

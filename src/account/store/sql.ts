@@ -1,4 +1,4 @@
-export type SqlValue = string | number | null
+export type SqlValue = string | number | Uint8Array | null
 
 /** The little that the account needs of SQLite. */
 export interface Sql {

@@ -17,6 +17,7 @@ import { WebhookStore } from './webhooks.ts'
 
 /** Erased with the account. `spending` and `model_use` are not, or deleting it would renew its budgets. */
 const PERSONAL_TABLES = [
+  'intents',
   'contacts',
   'address_marks',
   'paid_addresses',
@@ -87,7 +88,11 @@ export class Store {
 
   transaction<Result>(work: () => Result): Result {
     try {
-      return this.sql.transaction(work)
+      return this.sql.transaction(() => {
+        const result = work()
+        this.audit.flush()
+        return result
+      })
     } catch (error) {
       this.#dropCaches()
       throw error
@@ -97,7 +102,6 @@ export class Store {
   /** Erases all but what the limits depend on: the profile, spending, the model's budget and live intents. */
   eraseHistory(): void {
     for (const table of PERSONAL_TABLES) this.sql.exec(`DELETE FROM ${table}`)
-    this.sql.exec('DELETE FROM intents WHERE is_live = 0')
     this.#dropCaches()
   }
 

@@ -32,10 +32,7 @@ export async function reportAttentionIfDue(context: Context): Promise<void> {
       notify(context, 'intent.needs_attention', intent.id, paymentFactsOf(context, intent))
     }
   })
-  const closed = store.intents.where(
-    "status = 'unresolved' AND is_live = 0 ORDER BY seq DESC LIMIT ?",
-    MAX_CLOSED_REPORTED,
-  )
+  const closed = store.intents.page({ limit: MAX_CLOSED_REPORTED }, "status = 'unresolved' AND is_live = 0").items
   const items = [...stuck(context), ...closed.filter(isReleased)].map(({ id, terms, status, release }) => ({
     id,
     user: store.profile.get().userId ?? '',

@@ -22,9 +22,7 @@ export class AccountObject extends RealAccountObject {
   #lastAlarm: Promise<unknown> = Promise.resolve()
 
   protected override setAlarm(dueAtMs: number | null): void {
-    const { id } = this.ctx
-    if (dueAtMs === null) alarmed.delete(id.toString())
-    else alarmed.set(id.toString(), id.name)
+    alarmed.set(this.ctx.id.toString(), this.ctx.id.name)
     super.setAlarm(dueAtMs === null ? null : Math.max(dueAtMs - clock.offsetMs, 1))
   }
 
@@ -39,9 +37,12 @@ export class AccountObject extends RealAccountObject {
   async catchUp(jumpMs: number): Promise<void> {
     await this.#lastAlarm
     const alarmAtMs = await this.ctx.storage.getAlarm()
-    if (alarmAtMs !== null) await this.ctx.storage.setAlarm(Math.max(alarmAtMs - jumpMs, 1))
+    if (alarmAtMs === null) alarmed.delete(this.ctx.id.toString())
+    else await this.ctx.storage.setAlarm(Math.max(alarmAtMs - jumpMs, 1))
     let isDue = alarmAtMs !== null && alarmAtMs - jumpMs <= realNow()
     for (let runs = 0; isDue && runs < MAX_ALARMS_PER_ADVANCE; runs++) {
+      // The platform clears an alarm that rings.
+      await this.ctx.storage.deleteAlarm()
       await this.alarm()
       isDue = ((await this.ctx.storage.getAlarm()) ?? Infinity) <= realNow()
     }

@@ -23,8 +23,10 @@ export class Database implements Sql {
     migrate(this)
     sqlite.function('moved', (id) => movedIds.add(id as string).size)
     this.script(`
-      CREATE TEMP TRIGGER on_insert AFTER INSERT ON intents BEGIN SELECT moved(new.id); END;
-      CREATE TEMP TRIGGER on_update AFTER UPDATE ON intents WHEN old.status != new.status OR old.is_live != new.is_live
+      CREATE TEMP TRIGGER on_open AFTER INSERT ON live_intents BEGIN SELECT moved(new.id); END;
+      CREATE TEMP TRIGGER on_close AFTER INSERT ON intents BEGIN SELECT moved(new.id); END;
+      CREATE TEMP TRIGGER on_late_news AFTER UPDATE ON intents WHEN old.status != new.status BEGIN SELECT moved(new.id); END;
+      CREATE TEMP TRIGGER on_update AFTER UPDATE ON live_intents WHEN old.status != new.status
         OR (old.status = 'approved' AND old.record ->> '$.topUp' IS NULL AND new.record ->> '$.topUp' IS NOT NULL)
         OR (old.status = 'abandoned' AND old.record ->> '$.release.isStopped' != new.record ->> '$.release.isStopped')
       BEGIN SELECT moved(new.id); END`)
