@@ -1,5 +1,5 @@
 import { BUILT_IN_CATALOGUE, type NetworkId, requireNetwork } from '../../intents/catalogue/index.ts'
-import { isCloseName } from '../../intents/contact-name.ts'
+import { isCloseName, partsOf } from '../../intents/contact-name.ts'
 import { plainName } from '../../intents/plain-name.ts'
 import type { IntentRequest } from '../../intents/request.ts'
 import type { Terms } from '../../intents/terms.ts'
@@ -206,7 +206,7 @@ export function fixedReader(subjects: string[], history: readonly Exchange[]): A
     payeesNear: (typed) =>
       noting(
         'contacts',
-        PAYEES.filter(({ name }) => isCloseName(plainName(typed), plainName(name))),
+        PAYEES.filter(({ name }) => isCloseName(partsOf(plainName(typed)), partsOf(plainName(name)))),
       ),
     payees: () => noting('contacts', { items: PAYEES, hasMore: false }),
     balances: () => noting('balances', BALANCES),
