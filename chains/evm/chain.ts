@@ -116,7 +116,7 @@ function chainOn(
           async (node, fees) => {
             const [[latest, market], trial] = await Promise.all([
               read(node, inOneCall(together([wallet, fees]))),
-              read(node, simulateTransfer(order)),
+              simulateTransfer(node, order),
             ])
             const isInDoubt = needsOneBlock(network, order, lane, latest)
             return [isInDoubt ? await readAtOneBlock(node, inOneCall(wallet)) : latest, market, trial] as const

@@ -2,13 +2,15 @@ import { simulationRefusal } from '../../intents/failure.ts'
 import { CHAINS } from '../../words/en/chains.ts'
 import { say } from '../../words/say.ts'
 import type { Prepared, TransferOrder } from '../chain.ts'
+import type { RpcBatcher } from '../nodes/rpc-batcher.ts'
 import type { EvmChainData, EvmLane } from './chain-data.ts'
 import { readTransferSkims } from './delivery.ts'
 import { expectedFeeOf } from './fees.ts'
-import { mapQuery, type Query, together } from './query.ts'
+import { read, together } from './query.ts'
 import { buildRelease, costOrder, type PlannedCall, type Setting, wouldFail } from './release.ts'
 import { buildReplacement } from './replacement.ts'
-import { estimateGas, estimateTokenGas } from './simulation.ts'
+import { estimateGas } from './simulation.ts'
+import { tryTokenTransfer } from './token-trials.ts'
 import { transferCall } from './tokens.ts'
 
 /** Used only to estimate the fee of a transfer whose simulation fails. Nothing is released with them. */
@@ -22,10 +24,14 @@ interface TransferTrial {
   readonly skims: boolean
 }
 
-export function simulateTransfer(order: TransferOrder): Query<TransferTrial> {
+export async function simulateTransfer(node: RpcBatcher, order: TransferOrder): Promise<TransferTrial> {
   const { from, asset, to, amount } = order
-  const estimate = (asset.address === null ? estimateGas : estimateTokenGas)(from, transferCall(asset, to, amount))
-  return mapQuery(together([estimate, readTransferSkims(order)]), ([gas, skims]) => ({ gas, skims }))
+  const call = transferCall(asset, to, amount)
+  const [[gas, skims], isAccepted] = await Promise.all([
+    read(node, together([estimateGas(from, call), readTransferSkims(order)])),
+    asset.address === null || tryTokenTransfer(node, from, call),
+  ])
+  return { gas: isAccepted ? gas : null, skims }
 }
 
 export function planTransfer(

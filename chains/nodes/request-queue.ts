@@ -23,7 +23,7 @@ const GATHER_MS = 4
 export class RequestQueue<Question, Answer> {
   readonly #settings: QueueSettings<Question, Answer>
   /** By key, oldest first. */
-  readonly #waiting = new Map<string, Waiter<Question, Answer>>()
+  readonly #waiting = new Map<unknown, Waiter<Question, Answer>>()
   #openCount = 0
 
   constructor(settings: QueueSettings<Question, Answer>) {
@@ -31,7 +31,7 @@ export class RequestQueue<Question, Answer> {
   }
 
   /** Questions with the same `key` are duplicates. */
-  ask(key: string, question: Question): Promise<Answer> {
+  ask(key: unknown, question: Question): Promise<Answer> {
     const waiter = this.#waiting.get(key) ?? { question, ...Promise.withResolvers<Answer>() }
     if (this.#waiting.size === 0) this.#dispatchSoon()
     this.#waiting.set(key, waiter)

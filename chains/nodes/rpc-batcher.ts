@@ -3,7 +3,9 @@ import { RequestQueue } from './request-queue.ts'
 
 /** Calls that stay together and in order. */
 interface Group {
-  readonly calls: readonly RpcCall[]
+  readonly callCount: number
+  /** Called when their request is about to leave. */
+  readonly calls: () => readonly RpcCall[]
   /** Whether they fail, rather than part, when the node refuses so many in a request. */
   readonly isBundle: boolean
 }
@@ -13,7 +15,8 @@ export class RpcBatcher {
   readonly node: JsonRpcNode
   readonly #queue = new RequestQueue<Group, unknown[]>({
     send: (groups) => this.#send(groups),
-    canJoin: (group, others) => [group, ...others].flatMap(({ calls }) => calls).length <= this.node.maxBatchCalls,
+    canJoin: (group, others) =>
+      others.reduce((total, { callCount }) => total + callCount, group.callCount) <= this.node.maxBatchCalls,
   })
 
   constructor(node: JsonRpcNode) {
@@ -30,13 +33,19 @@ export class RpcBatcher {
     return this.#enqueue(calls, true)
   }
 
+  /** One call, which is made up only when its request is about to leave, so that it can ask for all who wait by then. */
+  async callWhenSent(makeCall: () => RpcCall): Promise<unknown> {
+    const [result] = await this.#queue.ask(makeCall, { callCount: 1, calls: () => [makeCall()], isBundle: false })
+    return result
+  }
+
   #enqueue(calls: readonly RpcCall[], isBundle = false): Promise<unknown[]> {
-    return this.#queue.ask(JSON.stringify([calls, isBundle]), { calls, isBundle })
+    return this.#queue.ask(JSON.stringify([calls, isBundle]), { callCount: calls.length, calls: () => calls, isBundle })
   }
 
   async #send(groups: readonly Group[]): Promise<unknown[][]> {
-    const bundles = groups.flatMap(({ calls, isBundle }) => (isBundle ? [calls] : calls.map((call) => [call])))
+    const bundles = groups.flatMap(({ calls, isBundle }) => (isBundle ? [calls()] : calls().map((call) => [call])))
     const results = await this.node.batchBundles(bundles)
-    return groups.map(({ calls }) => results.splice(0, calls.length))
+    return groups.map(({ callCount }) => results.splice(0, callCount))
   }
 }
