@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8'
 import { Worker } from 'node:worker_threads'
 import type { BreakageName } from './breakages.ts'
 import type { Tally } from './world/world.ts'
@@ -26,6 +27,9 @@ export interface Outcome {
 const SEEDS_AHEAD = 32
 /** Nearly all that a history allocates dies with it, and is then never copied. */
 const YOUNG_GENERATION_MB = 192
+
+// So little outlives a history that V8 leaves the heap no room to grow, and then collects all of it every few histories.
+setFlagsFromString('--heap-growing-percent=300')
 
 /** Plays seeds side by side, and gives their outcomes in order: how many threads there are changes nothing else. */
 export async function* playBatch({ firstSeed, count, threads, ...settings }: BatchSettings): AsyncGenerator<Outcome> {
