@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto'
 import { join } from 'node:path'
 import { SECOND_MS } from '../../../intents/time.ts'
 import type { Api } from '../../../src/client/index.ts'
@@ -39,8 +40,17 @@ async function compare(rig: Rig<'base-sepolia'>, bareUrl: string, rounds: number
     reads: () => rateOf(users, CALLS_EACH, ({ http }: User) => http.getLimits()),
   })
 
+  const recorded = await recordRelease(rig)
   const releasing = await interleave(rounds, {
     bare,
+    unchecked() {
+      rig.link.conditions = { isInstant: true }
+      const release = (api: Api): Promise<unknown> =>
+        api.proposeIntent({ body: recorded as never, idempotencyKey: randomUUID() })
+      return rateOf(bareCallers, RELEASES_EACH, release).finally(() => {
+        rig.link.conditions = {}
+      })
+    },
     async releases() {
       const senders = await atOnce(USERS, () => rig.newUser())
       rig.link.conditions = { isInstant: true }
@@ -54,7 +64,23 @@ async function compare(rig: Rig<'base-sepolia'>, bareUrl: string, rounds: number
   return [
     rowOf('Reads (`GET /v1/limits`)', reading.reads.perSecond, reading.bare.perSecond, LEAST_SHARE.reads),
     rowOf('Releases', releasing.releases.perSecond, releasing.bare.perSecond, LEAST_SHARE.releases),
+    rowOf('Releases with no checks, by the bare Worker', releasing.unchecked.perSecond, releasing.bare.perSecond),
   ]
+}
+
+/** A real release's last request to the node, and its reply. */
+async function recordRelease({ link, newUser }: Rig<'base-sepolia'>): Promise<object> {
+  const user = await newUser()
+  let calls: unknown
+  function rewrite(json: string): string {
+    calls = JSON.parse(json)
+    return json
+  }
+  await user.pay(transferOn('base-sepolia'))
+  link.conditions = { rewrite }
+  const intent = await user.release(transferOn('base-sepolia'))
+  link.conditions = {}
+  return { calls, intent }
 }
 
 type Rate = { readonly perSecond: number }
@@ -68,13 +94,13 @@ async function rateOf<Caller>(
   return { perSecond: (callers.length * callsEach * SECOND_MS) / ms }
 }
 
-function rowOf(what: string, ours: Spread, bare: Spread, leastShare: number): Row {
+function rowOf(what: string, ours: Spread, bare: Spread, leastShare?: number): Row {
   const share = ours.median / bare.median
   return {
     What: what,
     'A second': withSpread(ours),
     'Bare Worker': withSpread(bare),
     Ratio: ratio(share),
-    Target: verdict(ratio(leastShare), share >= leastShare),
+    Target: leastShare ? verdict(ratio(leastShare), share >= leastShare) : '',
   }
 }
