@@ -125,8 +125,8 @@ export class Account {
     }
   }
 
-  alarm(): Promise<void> {
-    return this.#alarm.duringRing(this.#own.now(), async () => {
+  alarm({ isRetry = false } = {}): Promise<void> {
+    return this.#alarm.duringRing(this.#own.now(), isRetry, async () => {
       this.#meetSettings()
       await runDue(this.#own)
       await keepListed(this.#own)

@@ -40,9 +40,12 @@ export class Alarm {
     }
   }
 
-  /** The platform rings again if the account dies before `work` ends, so until then the alarm counts as set for now. */
-  duringRing(nowMs: number, work: () => Promise<void>): Promise<void> {
-    this.#setAtMs = nowMs
+  /**
+   * The platform rings again if the account dies before `work` ends, so until then the alarm counts as set for now. It
+   * does so only a few times, so a retry does not rely on that.
+   */
+  duringRing(nowMs: number, isRetry: boolean, work: () => Promise<void>): Promise<void> {
+    this.#setAtMs = isRetry ? null : nowMs
     this.#dueAtMs = undefined
     return this.duringCall(() =>
       work().finally(() => {

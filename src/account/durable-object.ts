@@ -64,8 +64,8 @@ export class AccountObject extends DurableObject<object> {
     return isForModel ? fetch(request) : new Response(null, { status: 404 })
   }
 
-  override alarm(): Promise<void> {
-    return this.#account.alarm()
+  override alarm(info?: AlarmInvocationInfo): Promise<void> {
+    return this.#account.alarm(info)
   }
 
   /** Not awaited: no reply leaves the object until its writes, this one among them, are stored. */

@@ -14,10 +14,13 @@ const CONNECT_TIMEOUT_MS = 10 * SECOND_MS
 export async function lightFetch(url: string, { headers, body, ...init }: FetchInit): Promise<FetchResponse> {
   const { request } = process.getBuiltinModule(new URL(url).protocol === 'https:' ? 'node:https' : 'node:http')
   const incoming = await new Promise<IncomingMessage>((resolve, reject) => {
-    // Firewalls turn away a request that names no user agent.
-    const outgoing = request(url, { ...init, headers: { 'user-agent': 'node', ...headers } }, resolve)
+    // Firewalls turn away a request that names no user agent, and Node does not count the body of a DELETE.
+    const usual = { 'user-agent': 'node', 'content-length': Buffer.byteLength(body ?? '') }
+    const outgoing = request(url, { ...init, headers: { ...usual, ...headers } }, resolve)
     const connecting = setTimeout(() => outgoing.destroy(new Error('No connection in time.')), CONNECT_TIMEOUT_MS)
-    outgoing.on('error', reject).end(body, () => clearTimeout(connecting))
+    // An empty write ends once the headers have left, however long the body then takes.
+    outgoing.on('error', reject).write('', () => clearTimeout(connecting))
+    outgoing.end(body)
     connecting.unref()
   })
   const status = incoming.statusCode as number

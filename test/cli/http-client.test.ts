@@ -12,8 +12,8 @@ async function serve(listener: RequestListener): Promise<string> {
   return server.url
 }
 
-function post(url: string, signal = new AbortController().signal) {
-  return lightFetch(url, { method: 'POST', headers: { authorization: 'Bearer a' }, body: '"José"', signal })
+function post(url: string, signal = new AbortController().signal, method = 'POST') {
+  return lightFetch(url, { method, headers: { authorization: 'Bearer a' }, body: '"José"', signal })
 }
 
 function useFakeTimeouts(): void {
@@ -21,16 +21,19 @@ function useFakeTimeouts(): void {
   onTestFinished(() => void vi.useRealTimers())
 }
 
-test('a request arrives whole, and a refusal comes back with its headers and text', async () => {
-  const url = await serve(async (request, response) => {
-    const { authorization, 'content-length': length } = request.headers
-    response.writeHead(429, { 'Retry-After': '3' }).end(`${authorization} ${length} ${await text(request)}`)
-  })
-  const response = await post(url)
-  expect(response).toMatchObject({ ok: false, status: 429 })
-  expect([response.headers.get('retry-after'), response.headers.get('x-request-id')]).toEqual(['3', null])
-  expect(await response.text()).toBe('Bearer a 7 "José"')
-})
+test.each(['POST', 'DELETE'])(
+  'a %s arrives whole, and a refusal comes back with its headers and text',
+  async (method) => {
+    const url = await serve(async (request, response) => {
+      const { authorization, 'content-length': length } = request.headers
+      response.writeHead(429, { 'Retry-After': '3' }).end(`${authorization} ${length} ${await text(request)}`)
+    })
+    const response = await post(url, undefined, method)
+    expect(response).toMatchObject({ ok: false, status: 429 })
+    expect([response.headers.get('retry-after'), response.headers.get('x-request-id')]).toEqual(['3', null])
+    expect(await response.text()).toBe('Bearer a 7 "José"')
+  },
+)
 
 test('a reply can be read before it ends, and an abort stops the reading', async () => {
   const stopper = new AbortController()

@@ -39,9 +39,9 @@ export class AccountObject extends SandboxAccountObject {
     return this.#whileActive(() => super.run(...call)) as Promise<never>
   }
 
-  override alarm(): Promise<void> {
+  override alarm(info?: AlarmInvocationInfo): Promise<void> {
     usage.alarms++
-    return this.#whileActive(() => super.alarm())
+    return this.#whileActive(() => super.alarm(info))
   }
 
   protected override setAlarm(dueAtMs: number | null): void {

@@ -27,6 +27,7 @@ interface Tail {
 export class AuditStore {
   readonly #sql: Sql
   #cachedTail: Tail | undefined
+  #isRecording = false
 
   constructor(sql: Sql) {
     this.#sql = sql
@@ -37,15 +38,27 @@ export class AuditStore {
     return { sequence, hash }
   }
 
-  /** The entry is stored by `flush`, with which every transaction ends. */
+  /** Runs a transaction's work, and then stores the entries that it has appended. */
+  recording<Result>(work: () => Result): Result {
+    this.#isRecording = true
+    try {
+      const result = work()
+      this.#flush()
+      return result
+    } finally {
+      this.#isRecording = false
+    }
+  }
+
   append(fields: Omit<AuditEntry, 'sequence' | 'previousHash' | 'hash'>): void {
+    if (!this.#isRecording) throw new Error('An audit entry must be part of a commit.')
     const tail = this.#tail()
     tail.head = linkEntry(tail.head, fields)
     tail.lines.push(JSON.stringify(tail.head))
     tail.isStored = false
   }
 
-  flush(): void {
+  #flush(): void {
     const tail = this.#cachedTail
     if (!tail || tail.isStored) return
     const block = tail.lines.join('\n')

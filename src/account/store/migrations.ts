@@ -124,21 +124,22 @@ function toFormat3(sql: Sql): void {
 
 /** Whatever is stored as text stays so: records are compressed, and audit entries share rows, only from here on. */
 function toFormat4(sql: Sql): void {
-  // `intents.is_live` stays, though it is now always 0, since dropping a column rewrites the whole table.
+  // Live intents are deleted before they are copied, so that a full account has room. `intents.is_live` stays, though it
+  // is now always 0, since dropping a column rewrites the whole table.
+  const live = sql.exec('DELETE FROM intents WHERE is_live = 1 RETURNING seq, id, status, record')
   sql.script(`
-    CREATE TABLE live_intents (seq INTEGER PRIMARY KEY, id TEXT NOT NULL, status TEXT NOT NULL, record TEXT NOT NULL);
-    INSERT INTO live_intents SELECT seq, id, status, record FROM intents WHERE is_live = 1;
-    DELETE FROM intents WHERE is_live = 1;
     DROP INDEX intents_live;
+    CREATE TABLE live_intents (seq INTEGER PRIMARY KEY, id TEXT NOT NULL, status TEXT NOT NULL, record TEXT NOT NULL);
     CREATE VIEW all_intents AS
       SELECT seq, id, status, 0 AS is_live, record FROM intents
       UNION ALL SELECT seq, id, status, 1, record FROM live_intents;`)
+  for (const row of live) sql.exec('INSERT INTO live_intents VALUES (?, ?, ?, ?)', ...Object.values(row))
 
   // A message's plan is kept where its reply will be. One whose reply is there already is left to expire.
   sql.script(`
     UPDATE OR IGNORE receipts INDEXED BY receipts_expiring
       SET scope = replace(scope, ' /v1/messages plan ', ' /v1/messages ')
-      WHERE expires_ms IS NOT NULL AND scope GLOB '* /v1/messages plan *'`)
+      WHERE expires_ms IS NOT NULL AND scope GLOB '* /v1/messages plan *' AND receipt -> '$.value.plan' IS NOT NULL`)
 }
 
 /** Migration N takes storage from format N - 1 to format N. A released one never changes. */

@@ -88,11 +88,7 @@ export class Store {
 
   transaction<Result>(work: () => Result): Result {
     try {
-      return this.sql.transaction(() => {
-        const result = work()
-        this.audit.flush()
-        return result
-      })
+      return this.sql.transaction(() => this.audit.recording(work))
     } catch (error) {
       this.#dropCaches()
       throw error

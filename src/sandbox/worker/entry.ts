@@ -27,8 +27,8 @@ export class AccountObject extends RealAccountObject {
   }
 
   /** Runs alarms one at a time, as in production, whether the runtime or `catchUp` calls this. */
-  override alarm(): Promise<void> {
-    const alarm = this.#lastAlarm.then(() => super.alarm())
+  override alarm(info?: AlarmInvocationInfo): Promise<void> {
+    const alarm = this.#lastAlarm.then(() => super.alarm(info))
     this.#lastAlarm = alarm.catch(() => {})
     return alarm
   }

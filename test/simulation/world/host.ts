@@ -49,6 +49,7 @@ export class Host {
   #alarmAtMs: number | null = null
   #alarmTimer: Timer | undefined
   #isRinging = false
+  #isRetry = false
   /** A call that changes the person's settings reads the controls at once, so that the oracle knows when it took effect. */
   #isUninterrupted = false
   #offNetworkId: string | null = null
@@ -61,7 +62,10 @@ export class Host {
       this.#callsUnderWay.clear()
       const wasRinging = this.#isRinging
       this.#isRinging = false
-      if (wasRinging) this.#setAlarm(this.#alarmAtMs ?? settings.world.nowMs + ALARM_RETRY_MS)
+      if (!wasRinging) return
+      // The platform would try a few more times, but once must be enough.
+      this.#isRetry = this.#alarmAtMs === null && !this.#isRetry
+      this.#setAlarm(this.#isRetry ? settings.world.nowMs + ALARM_RETRY_MS : this.#alarmAtMs)
     }
   }
 
@@ -138,7 +142,8 @@ export class Host {
   async #ring(): Promise<void> {
     this.#alarmAtMs = null
     this.#isRinging = true
-    await this.#awake().alarm()
+    await this.#awake().alarm({ isRetry: this.#isRetry })
+    this.#isRetry = false
     this.#isRinging = false
     this.#setAlarm(this.#alarmAtMs)
   }
