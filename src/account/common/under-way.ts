@@ -1,4 +1,5 @@
 import type { PriceFeed } from '../../../chains/prices/price-feed.ts'
+import type { Lane, LaneEntry } from '../../../chains/transaction.ts'
 import type { Prices } from '../../../intents/usd.ts'
 import type { LogFields } from '../../log.ts'
 import type { Cautions } from '../store/intent-record.ts'
@@ -33,11 +34,26 @@ export class UnderWay {
   readonly scans = new Map<string, { readonly hasBegun: boolean; readonly done: Promise<Unseen | null> }>()
   /** The wallets that the directory was last brought into step with. */
   listedWallets: Wallets | undefined
+  /** The submissions that a node is being sent, or asked about. */
+  readonly #awaitingAnswer = new WeakSet<object>()
   readonly #priceReads = new Map<string, Promise<Prices>>()
   /** Waiting callers, by the id of what they wait for. */
   readonly #waiters = new Map<string, Set<() => void>>()
   /** How many waits each caller has open. */
   readonly #waiterCounts = new Map<string, number>()
+
+  isAwaitingAnswer({ submission }: LaneEntry): boolean {
+    return submission !== null && this.#awaitingAnswer.has(submission)
+  }
+
+  /** Marks these transactions until a request that concerns them has been answered. */
+  awaitAnswer<Answer>(entries: Lane, request: Promise<Answer>): Promise<Answer> {
+    const submissions = entries.flatMap(({ submission }) => submission ?? [])
+    for (const submission of submissions) this.#awaitingAnswer.add(submission)
+    return request.finally(() => {
+      for (const submission of submissions) this.#awaitingAnswer.delete(submission)
+    })
+  }
 
   waiterCount(caller: string): number {
     return this.#waiterCounts.get(caller) ?? 0

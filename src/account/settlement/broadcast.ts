@@ -26,7 +26,8 @@ export async function broadcastLane(context: Context, wallet: LaneOwner, submitt
       ({ submission }) => submission && context.now() - (sentAtMs.get(submission) ?? -Infinity) >= pauseMs,
     )
   const intents = liveInLane(context, laneIdOf(wallet))
-  const awaited = [send(context, chain, wallet, intents.filter((intent) => !isSponsored(intent)).flatMap(dueOf))]
+  const selfPaid = intents.filter((intent) => !isSponsored(intent)).flatMap(dueOf)
+  const awaited = [context.underWay.awaitAnswer(selfPaid, send(context, chain, wallet, selfPaid))]
 
   for (const intent of intents.filter(isSponsored)) {
     const { id } = intent

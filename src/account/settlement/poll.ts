@@ -38,6 +38,7 @@ async function sendAndObserve(
   intentIds: readonly string[],
   report?: Context['report'],
 ): Promise<void> {
+  const { underWay } = context
   const chain = await context.chain(wallet.network)
   await broadcastLane(context, wallet)
 
@@ -48,14 +49,17 @@ async function sendAndObserve(
   const isHeldUp = intents.some(
     ({ status, statusAtMs }) => status === 'submitted' && context.now() - statusAtMs > HELD_UP_MS,
   )
-  const wanted = lane.filter(
-    ({ intentId, intentStatus, observation }) =>
-      intentStatus === 'submitted' || intentIds.includes(intentId) || (isHeldUp && observation?.state === 'landed'),
+  // A payment that is still being sent, or that another poll is asking after, would only lengthen a burst's queue.
+  const wanted = lane.filter((entry) =>
+    entry.intentStatus === 'submitted'
+      ? !underWay.isAwaitingAnswer(entry)
+      : intentIds.includes(entry.intentId) || (isHeldUp && entry.observation?.state === 'landed'),
   )
   const watched = withRivals(wanted, lane)
   if (watched.length === 0) return
-  context.underWay.polledAtMs.set(laneIdOf(wallet), context.now())
-  const answers = await chain.observe(wallet.from, watched, report)
+  underWay.polledAtMs.set(laneIdOf(wallet), context.now())
+  const answers = await underWay.awaitAnswer(watched, chain.observe(wallet.from, watched, report))
+  for (const { intentId } of watched) underWay.wanted.delete(intentId)
   recordObservations(context, chain, wallet, answers, await pricesIfLate(context, answers))
 }
 

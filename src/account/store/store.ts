@@ -102,7 +102,15 @@ export class Store {
   }
 
   #dropCaches(): void {
-    for (const part of [this.profile, this.intents, this.contacts, this.changes, this.watches, this.audit])
+    for (const part of [
+      this.profile,
+      this.intents,
+      this.contacts,
+      this.changes,
+      this.watches,
+      this.audit,
+      this.webhooks,
+    ])
       part.dropCache()
   }
 }

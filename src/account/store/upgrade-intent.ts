@@ -29,13 +29,9 @@ interface Format2Intent extends Omit<IntentRecord, 'appraisal' | 'release'> {
 
 /** Reads a stored intent of any format in today's shape. It is done on reading, since a long history is too slow to rewrite. */
 export function upgradeIntent(json: string): IntentRecord {
-  const renamed = json.replace(FORMAT_1_FIELD, (field) => RENAMED_IN_FORMAT_2[field] as string)
-  const intent = fromJson<IntentRecord | Format2Intent>(renamed)
-  return isBeforeFormat3(intent) ? inFormat3(intent) : intent
-}
-
-function isBeforeFormat3(intent: IntentRecord | Format2Intent): intent is Format2Intent {
-  return 'amountCents' in intent.appraisal
+  const intent = fromJson<IntentRecord>(json)
+  if (!('amountCents' in intent.appraisal)) return intent
+  return inFormat3(fromJson(json.replace(FORMAT_1_FIELD, (field) => RENAMED_IN_FORMAT_2[field] as string)))
 }
 
 function inFormat3({ appraisal, release, ...intent }: Format2Intent): IntentRecord {
