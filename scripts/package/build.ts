@@ -2,26 +2,13 @@
 import { globSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
-import { build } from 'esbuild'
 import { packagePath } from '../../src/cli/manifest.ts'
-import { WORKERD_BUILD } from '../../src/sandbox/workerd-build.ts'
 import { bundleCli } from './bundle-cli.ts'
+import { bundleSponsor, bundleWorker } from './bundle-worker.ts'
 import { compile } from './compile.ts'
 
 const ROOT = packagePath('.')
 const DIST = packagePath('dist')
-
-/** One file with its libraries inside, so that nobody who installs Proviso has to resolve them. */
-async function bundleWorker(entry: string, name: string): Promise<void> {
-  await build({
-    ...WORKERD_BUILD,
-    absWorkingDir: ROOT,
-    entryPoints: [entry],
-    outfile: join(DIST, name),
-    minify: true,
-    keepNames: true,
-  })
-}
 
 /** A `*.bundle.ts` module bundles sources that are not shipped, so its functions are replaced by their results. */
 async function freezeBundle(compiledPath: string): Promise<void> {
@@ -37,9 +24,5 @@ async function freezeBundle(compiledPath: string): Promise<void> {
 
 rmSync(DIST, { recursive: true, force: true })
 compile('tsconfig.package.json', DIST)
-await Promise.all([
-  bundleWorker('src/worker.ts', 'worker.js'),
-  bundleWorker('src/sponsor/worker.ts', 'sponsor.js'),
-  ...globSync('**/*.bundle.js', { cwd: DIST }).map(freezeBundle),
-])
+await Promise.all([bundleWorker(), bundleSponsor(), ...globSync('**/*.bundle.js', { cwd: DIST }).map(freezeBundle)])
 await bundleCli(join(DIST, 'src/cli/main.js'), join(DIST, 'cli'))

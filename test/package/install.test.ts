@@ -6,21 +6,9 @@ import { readWorkerEnv } from '../../src/cli/worker-config.ts'
 import { readConfig } from '../../src/config.ts'
 import { generateIssuerKeys } from '../../src/sandbox/issuer.ts'
 import { ROOT, run, scratchFolder, start, startCliSandbox, stop } from '../cli/harness.ts'
+import { QUIET_WRANGLER, succeed } from './commands.ts'
 
-const QUIET_WRANGLER = {
-  WRANGLER_SEND_METRICS: 'false',
-  WRANGLER_SEND_ERROR_REPORTS: 'false',
-  WRANGLER_HIDE_BANNER: 'true',
-  CLOUDFLARE_CF_FETCH_ENABLED: 'false',
-  X_LOCAL_OBSERVABILITY: 'false',
-}
 const NPM_INSTALL = ['npm', 'install', '--no-audit', '--no-fund', '--prefer-offline']
-
-async function succeed(cwd: string, ...command: string[]) {
-  const result = await run(cwd, command, { env: QUIET_WRANGLER })
-  expect(result.exitCode, result.stdout + result.stderr).toBe(0)
-  return result
-}
 
 async function install(folder: string, spec: string) {
   writeFileSync(join(folder, 'package.json'), '{ "private": true, "type": "module" }')

@@ -38,7 +38,7 @@ async function measureSandbox(): Promise<Row> {
   return { What: '`startSandbox()`, ms', Figure: withSpread(spreadOf(times)) }
 }
 
-/** Wrangler's own figures, for the bundle that it would deploy. */
+/** Wrangler's own figures, for the entry and chunks that it would upload. A project uploads the same ones. */
 async function measureWorker(rounds: number): Promise<Row[]> {
   const folder = await mkdtempDisposable(join(tmpdir(), 'proviso-bench-'))
   try {

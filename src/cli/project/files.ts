@@ -9,6 +9,8 @@ import { CONFIG_FILE, SECRETS_FILE } from '../worker-config.ts'
 import { newSecret } from './new-secret.ts'
 import { SPONSOR_SCRIPTS, SPONSOR_URL_COMMENT, type SponsorPlan, sponsorFiles } from './sponsor.ts'
 
+/** Where Wrangler finds the Worker's chunks. It reads forward slashes on Windows too. */
+const CHUNKS = 'node_modules/proviso/dist/worker'
 const LOCAL_SERVER = { ip: '127.0.0.1', port: 8787 }
 export const LOCAL_URL = `http://${LOCAL_SERVER.ip}:${LOCAL_SERVER.port}`
 export const IGNORED = ['node_modules', '.wrangler', SECRETS_FILE, PROJECT_PROFILE]
@@ -58,10 +60,10 @@ export async function projectFiles({ name, settings, sponsor, account }: Project
   ]
 }
 
-/** The bindings and migrations are the package's own, so that they fit its Worker. */
+/** The bindings, migrations and module rules are the package's own, so that they fit its Worker, which comes built. */
 async function workerConfig(name: string, settings: SettingsInput): Promise<string> {
-  const own = parse(await readText(packagePath(CONFIG_FILE)))
-  const config = { ...own, name, main: 'worker.ts', dev: LOCAL_SERVER, vars: { PROVISO: settings } }
+  const { build: _, ...own } = parse(await readText(packagePath(CONFIG_FILE)))
+  const config = { ...own, name, main: 'worker.ts', base_dir: CHUNKS, dev: LOCAL_SERVER, vars: { PROVISO: settings } }
   return `# Every setting and secret is in node_modules/proviso/docs/deployment.md.\n${stringify(config)}${SPONSOR_URL_COMMENT}`
 }
 

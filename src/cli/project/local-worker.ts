@@ -14,8 +14,9 @@ export async function withLocalWorker<Result>(task: (url: string) => Promise<Res
   const { unstable_startWorker } = await import('wrangler')
   const worker = await unstable_startWorker({
     config: CONFIG_FILE,
-    // The project's own entry imports a package that may not be installed yet.
+    // The project's own entry and `base_dir` lead to a package that may not be installed yet.
     entrypoint: builtWorkerPath(),
+    build: { findAdditionalModules: false },
     dev: { server: { port: 0 }, inspector: false, watch: false, persist: '.wrangler/state', logLevel: 'error' },
   })
   try {

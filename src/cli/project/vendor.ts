@@ -11,7 +11,7 @@ export function vendoredTarball(): string {
 }
 
 export function builtWorkerPath(): string {
-  const path = packagePath('dist/worker.js')
+  const path = packagePath('dist/worker/worker.js')
   if (!existsSync(path)) throw usageFailure('This checkout is not built. Run `npm run build` in it.')
   return path
 }
