@@ -54,7 +54,10 @@ export class Caller {
       Array.from({ length: copies }, () => this.#propose(body, idempotencyKey, accepts)),
     )
     const intents = answers.filter((intent) => intent !== null)
-    const ids = new Set(intents.map(({ id }) => id))
+    // A refusal gives up its key at its `retryAt`, which may come between two copies of the call.
+    const keepsKey = ({ status, refusal }: Intent): boolean =>
+      status !== 'refused' || !(Date.parse(`${refusal?.params.retryAt}`) <= this.#world.nowMs)
+    const ids = new Set(intents.filter(keepsKey).map(({ id }) => id))
     this.#world.require(ids.size <= 1, `paid twice: the key ${idempotencyKey} gave ${ids.size} intents`)
     // Two copies of an app may both carry on with it.
     await Promise.all(intents.slice(0, random.between(1, 2)).map((intent) => this.#follow(intent)))
