@@ -1,16 +1,20 @@
 import type { PriceFeed } from '../../../chains/prices/price-feed.ts'
 import type { Lane, LaneEntry } from '../../../chains/transaction.ts'
+import { SECOND_MS } from '../../../intents/time.ts'
 import type { Prices } from '../../../intents/usd.ts'
 import type { LogFields } from '../../log.ts'
 import type { Cautions } from '../store/intent-record.ts'
 import type { Wallets } from '../store/profile.ts'
 import type { Unseen } from '../store/watches.ts'
 
+/** A request that has taken longer may be hanging, so no poll is left out on its account. */
+const PROMPT_ANSWER_MS = SECOND_MS
+
 /** What an account has under way. It is only in memory: a restart loses nothing but a little time. */
 export class UnderWay {
   /** By lane: the poll that callers who are waiting share. */
   readonly polls = new Map<string, Promise<void>>()
-  /** Intents that callers have asked after since the last poll. */
+  /** Intents that callers have asked after since the last poll, and since they last changed. */
   readonly wanted = new Set<string>()
   /** By lane. */
   readonly polledAtMs = new Map<string, number>()
@@ -34,24 +38,25 @@ export class UnderWay {
   readonly scans = new Map<string, { readonly hasBegun: boolean; readonly done: Promise<Unseen | null> }>()
   /** The wallets that the directory was last brought into step with. */
   listedWallets: Wallets | undefined
-  /** The submissions that a node is being sent, or asked about. */
-  readonly #awaitingAnswer = new WeakSet<object>()
+  /** By submission: since when a node is being sent it, or asked about it. */
+  readonly #awaitingAnswerSinceMs = new WeakMap<object, number>()
   readonly #priceReads = new Map<string, Promise<Prices>>()
   /** Waiting callers, by the id of what they wait for. */
   readonly #waiters = new Map<string, Set<() => void>>()
   /** How many waits each caller has open. */
   readonly #waiterCounts = new Map<string, number>()
 
-  isAwaitingAnswer({ submission }: LaneEntry): boolean {
-    return submission !== null && this.#awaitingAnswer.has(submission)
+  isAwaitingAnswer({ submission }: LaneEntry, nowMs: number): boolean {
+    const sinceMs = submission && this.#awaitingAnswerSinceMs.get(submission)
+    return nowMs - (sinceMs ?? -Infinity) < PROMPT_ANSWER_MS
   }
 
   /** Marks these transactions until a request that concerns them has been answered. */
-  awaitAnswer<Answer>(entries: Lane, request: Promise<Answer>): Promise<Answer> {
+  awaitAnswer<Answer>(entries: Lane, nowMs: number, request: Promise<Answer>): Promise<Answer> {
     const submissions = entries.flatMap(({ submission }) => submission ?? [])
-    for (const submission of submissions) this.#awaitingAnswer.add(submission)
+    for (const submission of submissions) this.#awaitingAnswerSinceMs.set(submission, nowMs)
     return request.finally(() => {
-      for (const submission of submissions) this.#awaitingAnswer.delete(submission)
+      for (const submission of submissions) this.#awaitingAnswerSinceMs.delete(submission)
     })
   }
 
@@ -90,6 +95,7 @@ export class UnderWay {
   }
 
   wake(subject: string): void {
+    this.wanted.delete(subject)
     for (const waiter of this.#waiters.get(subject) ?? []) waiter()
   }
 }

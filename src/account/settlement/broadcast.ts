@@ -27,7 +27,7 @@ export async function broadcastLane(context: Context, wallet: LaneOwner, submitt
     )
   const intents = liveInLane(context, laneIdOf(wallet))
   const selfPaid = intents.filter((intent) => !isSponsored(intent)).flatMap(dueOf)
-  const awaited = [context.underWay.awaitAnswer(selfPaid, send(context, chain, wallet, selfPaid))]
+  const awaited = [context.underWay.awaitAnswer(selfPaid, context.now(), send(context, chain, wallet, selfPaid))]
 
   for (const intent of intents.filter(isSponsored)) {
     const { id } = intent

@@ -52,14 +52,13 @@ async function sendAndObserve(
   // A payment that is still being sent, or that another poll is asking after, would only lengthen a burst's queue.
   const wanted = lane.filter((entry) =>
     entry.intentStatus === 'submitted'
-      ? !underWay.isAwaitingAnswer(entry)
+      ? isHeldUp || !underWay.isAwaitingAnswer(entry, context.now())
       : intentIds.includes(entry.intentId) || (isHeldUp && entry.observation?.state === 'landed'),
   )
   const watched = withRivals(wanted, lane)
   if (watched.length === 0) return
   underWay.polledAtMs.set(laneIdOf(wallet), context.now())
-  const answers = await underWay.awaitAnswer(watched, chain.observe(wallet.from, watched, report))
-  for (const { intentId } of watched) underWay.wanted.delete(intentId)
+  const answers = await underWay.awaitAnswer(watched, context.now(), chain.observe(wallet.from, watched, report))
   recordObservations(context, chain, wallet, answers, await pricesIfLate(context, answers))
 }
 
