@@ -26,7 +26,7 @@ export function readPurchaseSkims(from: string, buy: Asset, calls: readonly EvmC
 }
 
 /** The built-in tokens are known to move exactly the amount, so only one that an operator added is measured. */
-function isOperatorsToken(asset: Asset): asset is Asset & { address: string } {
+export function isOperatorsToken(asset: Asset): asset is Asset & { address: string } {
   const { address } = asset
   return address !== null && !EVM_NETWORKS.some((network) => tokenAt(network, address))
 }

@@ -31,10 +31,7 @@ export function inOneCall<Value>({ calls, parse }: Query<Value>, caller: string 
   const readsByCall = calls.map((call) => readOf(call, caller))
   const reads = readsByCall.filter((read) => read !== null)
   const data = encodeFunctionData({ abi: READER_ABI, args: [reads] })
-  const joint = {
-    method: 'eth_call',
-    params: [{ from: caller, to: caller, data }, 'latest', { [caller]: { code: READER_CODE } }],
-  }
+  const joint = { method: 'eth_call', params: [{ to: caller, data }, 'latest', { [caller]: { code: READER_CODE } }] }
   return {
     calls: [...calls.filter((_, index) => !readsByCall[index]), joint],
     parse(results) {

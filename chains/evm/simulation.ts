@@ -20,17 +20,12 @@ export function estimateGas(from: string, call: EvmCall): Query<bigint | null> {
   return unlessItFails(askQuantity('eth_estimateGas', callRequest(from, call), 'latest'))
 }
 
-/** As `estimateGas`, for a token, which may also fail by returning false. */
+/** As `estimateGas`, for a token, which may also fail by returning false. Returning nothing is success. */
 export function estimateTokenGas(from: string, call: EvmCall): Query<bigint | null> {
-  return mapQuery(together([estimateGas(from, call), readTokenAccepts(from, call)]), ([gas, isAccepted]) =>
-    isAccepted ? gas : null,
-  )
-}
-
-/** Whether a call to a token neither reverts nor returns false. Returning nothing is success. */
-export function readTokenAccepts(from: string, call: EvmCall): Query<boolean> {
   const output = unlessItFails(ask<Hex>('eth_call', callRequest(from, call), 'latest'))
-  return mapQuery(output, (returned) => returned === '0x' || (returned !== null && firstWord(returned) === 1n))
+  return mapQuery(together([estimateGas(from, call), output]), ([gas, returned]) =>
+    isTokenSuccess(returned) ? gas : null,
+  )
 }
 
 /**
@@ -38,7 +33,12 @@ export function readTokenAccepts(from: string, call: EvmCall): Query<boolean> {
  * works for all.
  */
 export function readIsFrozen(owner: string, token: Asset): Query<boolean> {
-  return mapQuery(readTokenAccepts(owner, transferCall(token, UNUSED_ADDRESS, 1n)), (isAccepted) => !isAccepted)
+  const call = callRequest(owner, transferCall(token, UNUSED_ADDRESS, 1n))
+  return mapQuery(unlessItFails(ask<Hex>('eth_call', call, 'latest')), (returned) => !isTokenSuccess(returned))
+}
+
+function isTokenSuccess(returned: Hex | null): boolean {
+  return returned === '0x' || (returned !== null && firstWord(returned) === 1n)
 }
 
 /**

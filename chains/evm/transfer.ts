@@ -4,13 +4,13 @@ import { say } from '../../words/say.ts'
 import type { Prepared, TransferOrder } from '../chain.ts'
 import type { RpcBatcher } from '../nodes/rpc-batcher.ts'
 import type { EvmChainData, EvmLane } from './chain-data.ts'
-import { readTransferSkims } from './delivery.ts'
+import { isOperatorsToken, readTransferSkims } from './delivery.ts'
 import { expectedFeeOf } from './fees.ts'
+import { estimateJointly } from './joint-estimates.ts'
 import { read, together } from './query.ts'
 import { buildRelease, costOrder, type PlannedCall, type Setting, wouldFail } from './release.ts'
 import { buildReplacement } from './replacement.ts'
-import { estimateGas } from './simulation.ts'
-import { tryTokenTransfer } from './token-trials.ts'
+import { estimateGas, estimateTokenGas } from './simulation.ts'
 import { transferCall } from './tokens.ts'
 
 /** Used only to estimate the fee of a transfer whose simulation fails. Nothing is released with them. */
@@ -27,11 +27,10 @@ interface TransferTrial {
 export async function simulateTransfer(node: RpcBatcher, order: TransferOrder): Promise<TransferTrial> {
   const { from, asset, to, amount } = order
   const call = transferCall(asset, to, amount)
-  const [[gas, skims], isAccepted] = await Promise.all([
-    read(node, together([estimateGas(from, call), readTransferSkims(order)])),
-    asset.address === null || tryTokenTransfer(node, from, call),
-  ])
-  return { gas: isAccepted ? gas : null, skims }
+  if (asset.address === null) return { gas: await read(node, estimateGas(from, call)), skims: false }
+  if (!isOperatorsToken(asset)) return { gas: await estimateJointly(node, from, call), skims: false }
+  const [gas, skims] = await read(node, together([estimateTokenGas(from, call), readTransferSkims(order)]))
+  return { gas, skims }
 }
 
 export function planTransfer(

@@ -33,10 +33,9 @@ export class RpcBatcher {
     return this.#enqueue(calls, true)
   }
 
-  /** One call, which is made up only when its request is about to leave, so that it can ask for all who wait by then. */
-  async callWhenSent(makeCall: () => RpcCall): Promise<unknown> {
-    const [result] = await this.#queue.ask(makeCall, { callCount: 1, calls: () => [makeCall()], isBundle: false })
-    return result
+  /** For a few calls that are made up only when their request is about to leave, to ask for all who wait by then. */
+  batchWhenSent(callCount: number, calls: () => readonly RpcCall[]): Promise<unknown[]> {
+    return this.#queue.ask(calls, { callCount, calls, isBundle: false })
   }
 
   #enqueue(calls: readonly RpcCall[], isBundle = false): Promise<unknown[]> {

@@ -17,6 +17,7 @@ import { assertIsVoid, assertMatchesTerms } from '../../chains/codec.ts'
 import type { EvmCall } from '../../chains/evm/call.ts'
 import { evmCodec } from '../../chains/evm/codec.ts'
 import { type Envelope, readUnsigned, writeUnsigned } from '../../chains/evm/envelope.ts'
+import { GAS_METER_CODE } from '../../chains/evm/joint-estimates.ts'
 import { READER_CODE } from '../../chains/evm/one-call.ts'
 import { SIMULATOR_CODE } from '../../chains/evm/simulation.ts'
 import { approveCall, contractOf, transferCall } from '../../chains/evm/tokens.ts'
@@ -79,10 +80,12 @@ const RELEASES: [string, Terms, Hex[]][] = [
   ['unwrapping', swapTerms(WETH, ETH), encode(wrapperCall(network, WETH, 1000n))],
 ]
 
-test('the simulator and the reader are their sources, compiled', () => {
-  expect(compile(new URL('../../chains/evm/Reader.sol', import.meta.url))('Reader').runtime).toBe(READER_CODE)
-  expect(compile(new URL('../../chains/evm/Simulator.sol', import.meta.url))('Simulator').runtime).toBe(SIMULATOR_CODE)
-})
+test.each(Object.entries({ Reader: READER_CODE, Simulator: SIMULATOR_CODE, GasMeter: GAS_METER_CODE }))(
+  '%s is its source, compiled',
+  (name, code) => {
+    expect(compile(new URL(`../../chains/evm/${name}.sol`, import.meta.url))(name).runtime).toBe(code)
+  },
+)
 
 describe('addresses', () => {
   // From EIP-55.

@@ -212,34 +212,6 @@ describe('awkward contracts', () => {
     expect(await wallet.settle(entries)).toMatchObject([{ state: 'landed', succeeded: false, final: true }])
   })
 
-  test('transfers that are tried in one call each get the answer that they would get alone', async () => {
-    const { wallet, pause } = await holderOf('FalseToken')
-    const tryAtOnce = async (dollars: bigint[]) => {
-      const prepared = await Promise.all(dollars.map((amount) => wallet.prepare(wallet.transfer('USDT', amount * USD))))
-      return prepared.map(({ failure }) => failure?.code)
-    }
-    // The wallet holds 100, so the second fails only behind the first.
-    expect(await tryAtOnce([60n, 70n, 101n, 1n])).toEqual([undefined, undefined, 'would_fail', undefined])
-    await pause()
-    expect(await tryAtOnce([1n, 2n])).toEqual(['would_fail', 'would_fail'])
-  })
-
-  test.each([
-    ['shares its trials of the token', false, 4],
-    ['tries each alone on a node that refuses a large call', true, 4 + 120],
-  ])('a burst %s', async (_, refusesLarge, callCount) => {
-    const { url, requests } = await proxy(local.url, ({ params }) =>
-      refusesLarge && JSON.stringify(params).length > 10_000 ? rpcError('request is too large') : undefined,
-    )
-    const wallet = await TestWallet.funded(local, chainOn(local.network, [url]))
-    await wallet.prepare(wallet.transfer('USDC', 1n))
-    requests.length = 0
-    const orders = Array.from({ length: 120 }, (_, index) => wallet.transfer('USDC', BigInt(index + 1)))
-    const prepared = await Promise.all(orders.map((order) => wallet.prepare(order)))
-    expect(prepared.filter(({ failure }) => failure)).toEqual([])
-    expect(requests.flat().filter((method) => method === 'eth_call')).toHaveLength(callCount)
-  })
-
   test("an unlisted token's contract is no recipient, but a smart wallet is", async () => {
     const chain = chainOn(local.network, [local.url])
     await expect(chain.checkRecipient(await deploy('SilentToken'))).rejects.toMatchObject({ code: 'invalid_address' })

@@ -10,6 +10,7 @@ import {
   toFunctionSelector,
   toHex,
 } from 'viem'
+import { GAS_METER_ABI } from '../../../chains/evm/joint-estimates.ts'
 import { READER_ABI, READER_METHODS } from '../../../chains/evm/one-call.ts'
 import { requireAsset } from '../../../intents/network.ts'
 import { SECOND_MS } from '../../../intents/time.ts'
@@ -35,6 +36,7 @@ const SELECTORS = {
   balanceOf: '0x70a08231',
   allowance: '0xdd62ed3e',
   readAll: toFunctionSelector(READER_ABI[0]),
+  measureEach: toFunctionSelector(GAS_METER_ABI[0]),
   tryEach: '0xa6849935',
   authorizationState: '0xe94a0102',
   l1FeeUpperBound: '0xf1c7a58b',
@@ -123,6 +125,10 @@ export function answerEvm(chain: SimulatedEvm, node: SimulatedNode, method: stri
           return { ok: true, output: output.length % 2 === 0 ? output : pad(output) }
         })
         return encodeFunctionResult({ abi: READER_ABI, result: answers })
+      }
+      if (data.startsWith(SELECTORS.measureEach)) {
+        const [, inputs] = decodeFunctionData({ abi: GAS_METER_ABI, data }).args
+        return encodeFunctionResult({ abi: GAS_METER_ABI, result: inputs.map(() => GAS_USED.token - GAS_USED.coin) })
       }
       if (data.startsWith(SELECTORS.tryEach)) {
         const [target, calls] = decodeAbiParameters(TRY_EACH, argumentsOf(data))
