@@ -223,8 +223,8 @@ export interface Chain<ChainData = unknown> {
   readIncoming(query: IncomingQuery): Promise<IncomingReading>
   /** Whether, once it has succeeded, the payments that waited for the wallet's coins can all go at once. Pure. */
   endsQueue?(transaction: BuiltTransaction<ChainData>): boolean
-  /** The intent whose transaction must land or be voided before this one can land. Pure. */
-  blockerOf(entry: LaneEntry<ChainData>, lane: Lane<ChainData>): string | null
+  /** For each entry that waits: the other intent whose transaction must land or be voided before it can land. Pure. */
+  blockersIn(lane: Lane<ChainData>): ReadonlyMap<LaneEntry<ChainData>, string>
 }
 
 export interface SharedChain<ChainData = unknown> extends Chain<ChainData> {

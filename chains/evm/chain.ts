@@ -15,20 +15,14 @@ import { answersFor, type Lane, type LaneEntry } from '../transaction.ts'
 import { withAuthorization } from './authorization/prepare.ts'
 import { relay } from './authorization/relay.ts'
 import { Broadcaster } from './broadcast.ts'
-import {
-  authorizationsIn,
-  type EvmChainData,
-  type EvmLaneData,
-  isTransactionEntry,
-  transactionsIn,
-} from './chain-data.ts'
+import { authorizationsIn, type EvmChainData, type EvmLaneData, transactionsIn } from './chain-data.ts'
 import { evmCodec } from './codec.ts'
 import { explainFailures } from './failure.ts'
 import { type FeeMarket, readBaseFee, readFeeMarket } from './fees.ts'
 import { type EvmCursor, readIncoming } from './incoming/read.ts'
 import { followLandings } from './landed.ts'
 import { evmNodePool } from './node-pool.ts'
-import { blockerOf } from './nonces.ts'
+import { blockersIn } from './nonces.ts'
 import { observe } from './observe.ts'
 import { needsOneBlock, readAtOneBlock } from './one-block.ts'
 import { inOneCall } from './one-call.ts'
@@ -195,7 +189,7 @@ function chainOn(
     },
     readIncoming: (query) =>
       pool.forHistory().read((node) => readIncoming(node, network, query as IncomingQuery<EvmCursor>)),
-    blockerOf: (entry, lane) => (isTransactionEntry(entry) ? blockerOf(entry, transactionsIn(lane)) : null),
+    blockersIn: (lane) => blockersIn(transactionsIn(lane)),
   }
 }
 

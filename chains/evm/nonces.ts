@@ -74,15 +74,22 @@ export function noncesToVoid(intentId: string, count: number, lane: EvmLane): { 
   return { own, gaps }
 }
 
-/** The owner of the lowest gap below the entry or, with no gap, of the lowest nonce that has yet to land. */
-export function blockerOf(entry: EvmEntry, lane: EvmLane): string | null {
-  const byNonce = Map.groupBy(lane, ({ chainData }) => chainData.nonce)
-  const ahead = range(lastKnownNextNonce(lane), entry.chainData.nonce).flatMap((nonce) => {
-    const rivals = byNonce.get(nonce) ?? []
-    const owner = rivals.findLast(isOnItsWay) ?? rivals.findLast(holdsNonce) ?? rivals.at(-1)
-    return owner && owner.intentId !== entry.intentId ? [owner] : []
-  })
-  return (ahead.find((owner) => !isOnItsWay(owner)) ?? ahead[0])?.intentId ?? null
+/** For each entry that waits: the owner of the lowest gap below it or, with no gap, of the lowest nonce that has yet to land. */
+export function blockersIn(lane: EvmLane): Map<EvmEntry, string> {
+  const first = lastKnownNextNonce(lane)
+  const owners = [...Map.groupBy(lane, ({ chainData }) => chainData.nonce)]
+    .filter(([nonce]) => nonce >= first)
+    .sort(([a], [b]) => a - b)
+    .flatMap(([, rivals]) => rivals.findLast(isOnItsWay) ?? rivals.findLast(holdsNonce) ?? rivals.slice(-1))
+  const gaps = owners.filter((owner) => !isOnItsWay(owner))
+  const blockers = new Map<EvmEntry, string>()
+  for (const entry of lane) {
+    const blocker = [gaps, owners]
+      .map((candidates) => candidates.find(({ intentId }) => intentId !== entry.intentId))
+      .find((lowest) => lowest && lowest.chainData.nonce < entry.chainData.nonce)
+    if (blocker) blockers.set(entry, blocker.intentId)
+  }
+  return blockers
 }
 
 function isOnItsWay(entry: EvmEntry): boolean {

@@ -97,7 +97,7 @@ function chainOn(
 
     // A blockhash runs out by itself, so there is nothing to void and nothing waits on anything else.
     prepareVoids: async () => () => [],
-    blockerOf: () => null,
+    blockersIn: () => new Map(),
 
     readIncoming: (query) =>
       nodes

@@ -125,7 +125,7 @@ function chainOn(
 
     endsQueue: ({ chainData }) => fillsAddressBalance(chainData),
     // An intent waits before its release, so released transactions never depend on each other.
-    blockerOf: () => null,
+    blockersIn: () => new Map(),
   }
 }
 

@@ -137,7 +137,7 @@ describe('voids', () => {
     ]
     idle.entry.intentStatus = 'abandoned'
     await wallet.submit([live.entry, waiting.entry])
-    expect(wallet.chain.blockerOf(waiting.entry, wallet.lane)).toBe(idle.id)
+    expect(wallet.chain.blockersIn(wallet.lane).get(waiting.entry)).toBe(idle.id)
 
     const voids = await wallet.cancel(cancelled)
     expect(noncesOf(voids)).toEqual([0, 2])
@@ -151,7 +151,7 @@ describe('voids', () => {
       'landed',
       'landed',
     ])
-    expect(wallet.chain.blockerOf(waiting.entry, wallet.lane)).toBeNull()
+    expect(wallet.chain.blockersIn(wallet.lane).get(waiting.entry)).toBeUndefined()
   })
 
   test('an intent whose nonce a live one has taken needs no void', async () => {

@@ -9,16 +9,15 @@ import { isVoidable, laneIdOf } from '../store/intent-record.ts'
 export function updateBlockers(context: Context, chain: Chain, wallet: LaneOwner): void {
   const { intents } = context.store
   const released = liveInLane(context, laneIdOf(wallet))
-  const lane = released.flatMap(entriesOf)
-  for (const intent of released.filter(
-    (each) => each.status === 'submitted' || each.status === 'abandoned' || isVoidable(each),
-  )) {
+  const entriesByIntent = new Map(released.map((intent) => [intent, entriesOf(intent)]))
+  const blockers = chain.blockersIn([...entriesByIntent.values()].flat())
+  for (const [intent, entries] of entriesByIntent) {
+    if (intent.status !== 'submitted' && intent.status !== 'abandoned' && !isVoidable(intent)) continue
     // Of an abandoned intent, only a signed void is trying to land.
-    const blockers = lane
-      .filter((entry) => entry.intentId === intent.id && isPending(entry))
+    const [blockedBy = null] = entries
+      .filter(isPending)
       .filter((entry) => intent.status === 'submitted' || (entry.purpose === 'void' && entry.submission))
-      .map((entry) => chain.blockerOf(entry, lane))
-    const blockedBy = blockers.find((id) => id !== null && id !== intent.id) ?? null
+      .flatMap((entry) => blockers.get(entry) ?? [])
     if (blockedBy !== intent.blockedBy) intents.save({ ...intent, blockedBy })
   }
 }
