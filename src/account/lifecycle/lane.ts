@@ -21,10 +21,17 @@ import { haltOn } from './halts.ts'
 /** The wallet and the network that a lane belongs to. */
 export type LaneOwner = Pick<Terms, 'network' | 'from'>
 
-export function entriesOf(intent: ReleasedIntent): LaneEntry[] {
+/** A record never changes, and each step of a burst asks for the entries of every intent in its lane. */
+const entriesByRecord = new WeakMap<ReleasedIntent, Lane>()
+
+export function entriesOf(intent: ReleasedIntent): Lane {
+  const known = entriesByRecord.get(intent)
+  if (known) return known
   const { atMs, isStopped } = intent.release
   const owner = { intentId: intent.id, intentStatus: intent.status, releasedAtMs: atMs, isStopped }
-  return allTransactions(intent.release).map((transaction) => ({ ...transaction, ...owner }))
+  const entries = allTransactions(intent.release).map((transaction) => ({ ...transaction, ...owner }))
+  entriesByRecord.set(intent, entries)
+  return entries
 }
 
 /** A lane's released intents that are still live, oldest release first. */

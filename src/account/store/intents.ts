@@ -61,10 +61,8 @@ export class IntentStore extends IntentTable {
   }
 
   override save(intent: IntentRecord): void {
-    const wasLive = this.#liveById().has(intent.id)
-    if (isLive(intent)) this.#saveLive(intent, wasLive)
+    if (isLive(intent)) this.#saveLive(intent)
     else this.#saveClosed(intent)
-    if (intent.release && !(wasLive && isLive(intent))) this.#settled.clear()
     this.#savedIds.add(intent.id)
   }
 
@@ -146,10 +144,11 @@ export class IntentStore extends IntentTable {
     this.#settled.clear()
   }
 
-  #saveLive(intent: IntentRecord, wasLive: boolean): void {
+  #saveLive(intent: IntentRecord): void {
     const { id, status } = intent
     const seq = this.#seqOf(id)
-    if (!wasLive) this.sql.exec('DELETE FROM intents WHERE id = ?', id)
+    const wasClosed = !this.getLive(id) && this.sql.exec('DELETE FROM intents WHERE id = ? RETURNING 1', id).length > 0
+    if (wasClosed) this.#settled.clear()
     this.sql.exec(
       `INSERT INTO live_intents VALUES (?, ?, ?, ?)
          ON CONFLICT DO UPDATE SET status = excluded.status, record = excluded.record`,
@@ -167,6 +166,7 @@ export class IntentStore extends IntentTable {
     else this.#closed.save(intent)
     if (row) this.sql.exec('DELETE FROM live_intents WHERE seq = ?', row.seq)
     this.#liveById().delete(intent.id)
+    if (intent.release) this.#settled.clear()
   }
 
   /** An intent keeps its place in the order when it moves between the tables. A new one comes last. */
