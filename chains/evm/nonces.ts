@@ -12,7 +12,10 @@ export function nextNonce(count: number, lane: EvmLane): number {
  * have used it outside Proviso, and no poll would ever say so.
  */
 export function lastKnownNextNonce(lane: EvmLane): number {
-  const first = nextNonce(Math.max(0, ...lane.map(({ chainData }) => chainData.countAtRelease)), lane)
+  // A reorg can lower the wallet's count, so a later release's count overrules an earlier one's. Voids are made after their release.
+  const latestAtMs = Math.max(...lane.map(({ releasedAtMs }) => releasedAtMs))
+  const latest = lane.filter(({ releasedAtMs, purpose }) => releasedAtMs === latestAtMs || purpose === 'void')
+  const first = nextNonce(Math.max(0, ...latest.map(({ chainData }) => chainData.countAtRelease)), lane)
   const waiting = lane.map(({ chainData }) => chainData.nonce).filter((nonce) => nonce >= first)
   return waiting.length > 0 ? Math.min(...waiting) : first
 }
