@@ -38,7 +38,7 @@ export function passDeadlines(context: Context): void {
   for (const intent of overdueIntents(host)) moveTo(host, intent, intent.release ? 'abandoned' : 'expired')
 }
 
-/** The alarm's work. Every timer is rescheduled before any I/O, so a crash loses none. */
+/** The alarm's work. Every timer's next time is stored before any I/O, so a crash loses none. */
 export async function runDue(context: Context): Promise<void> {
   const { store, now } = context
   // Asked before the commit passes deadlines, so that an intent that is then abandoned still gets its poll.

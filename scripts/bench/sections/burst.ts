@@ -31,7 +31,8 @@ const ON_SUI: readonly Wallet[] = [
 ]
 
 type Burst = Traffic & { readonly hostRequests: number }
-type Comparison = Record<'one' | 'many', Summary<Burst>>
+/** `undelayed` is the burst with the node on this machine, which leaves only the CPU's share. */
+type Comparison = Record<'one' | 'many' | 'undelayed', Summary<Burst>>
 
 export async function burst(options: Options): Promise<Table[]> {
   const rounds = Math.min(options.rounds, MAX_ROUNDS)
@@ -51,9 +52,11 @@ function compare(wallet: Wallet, rounds: number): Promise<Comparison> {
   return withRig({ networks: [wallet.network] }, async (rig) => {
     // A burst rearranges a Sui wallet's coins, which would make the next one easier.
     const regular = ON_SUI.includes(wallet) ? undefined : await rig.newUser()
-    const trial = (count: number) => async (): Promise<Burst> =>
-      payAtOnce(rig, wallet, regular ?? (await rig.newUser(wallet.holds)), count)
-    return interleave(rounds, { one: trial(1), many: trial(TRANSFERS) })
+    const trial =
+      (count: number, delayMs = DELAY_MS) =>
+      async (): Promise<Burst> =>
+        payAtOnce(rig, wallet, regular ?? (await rig.newUser(wallet.holds)), count, delayMs)
+    return interleave(rounds, { one: trial(1), many: trial(TRANSFERS), undelayed: trial(TRANSFERS, 0) })
   })
 }
 
@@ -62,12 +65,13 @@ async function payAtOnce(
   { network }: Wallet,
   user: User,
   count: number,
+  delayMs = DELAY_MS,
 ): Promise<Burst> {
   let hostRequests = 0
   const device = await user.device(() => hostRequests++)
   // Each has its own amount, so that no two simulations are the same call.
   const pay = (index: number): Promise<unknown> => execute(device, transferOn(network, `1.${index}1`))
-  const traffic = await link.watch(conditionsOn(network), () => atOnce(count, pay))
+  const traffic = await link.watch({ ...conditionsOn(network), delayMs }, () => atOnce(count, pay))
   // They become final, so that following them takes nothing from the next trial.
   await control.advance(MINUTE_MS / SECOND_MS)
   return { ...traffic, hostRequests }
@@ -77,12 +81,13 @@ function conditionsOn(network: DefaultNetwork): Conditions {
   return { ...(network === EVM.network ? NOTHING_FINAL : DISTANT), delayMs: DELAY_MS }
 }
 
-function rowOf({ name, mostSlowdown }: Wallet, { one, many }: Comparison): Row {
+function rowOf({ name, mostSlowdown }: Wallet, { one, many, undelayed }: Comparison): Row {
   const slowdown = many.ms.median / one.ms.median
   return {
     Wallet: name,
     'One, ms': withSpread(one.ms),
     [`${TRANSFERS}, ms`]: withSpread(many.ms),
+    'With no delay, ms': figure(undelayed.ms.median),
     'Round trips': `${figure(one.roundTrips.median)} and ${figure(many.roundTrips.median)}`,
     Requests: figure(many.requests.median),
     Calls: figure(many.calls.median),

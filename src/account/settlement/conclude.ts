@@ -49,7 +49,7 @@ function save(context: Context, intent: IntentRecord): void {
   context.store.intents.save(withNextPoll(intent, context.now()))
 }
 
-/** Nobody signs a final payment again. An EVM transfer's row takes one page of the database without these, and two with. */
+/** Nobody signs a final payment again, and its `request` only repeats its bytes. */
 function withoutRequests(intent: ReleasedIntent): ReleasedIntent {
   return withRelease(intent, { transactions: intent.release.transactions.map(({ request: _, ...kept }) => kept) })
 }
