@@ -1,4 +1,5 @@
 import { type Address, decodeFunctionResult, encodeFunctionData, type Hex, parseAbi } from 'viem'
+import { max } from '../../intents/amount.ts'
 import type { RpcBatcher } from '../nodes/rpc-batcher.ts'
 import type { EvmCall } from './call.ts'
 import { ask, mapQuery, orNull, type Query, read, together } from './query.ts'
@@ -16,42 +17,46 @@ const MAX_JOINT_TRANSFERS = 50
 /** An estimate and an `eth_call`, whether for one transfer or for many. */
 const CALLS_A_ROUND = 2
 
+/** A transaction's 21,000, less the 2,600 that the meter pays to reach the token and a transaction does not. */
+const LEAST_OVERHEAD_GAS = 18_400n
+
 type Calls = [EvmCall, ...EvmCall[]]
 
 /** One wallet's transfers of one token that wait for the same request. */
 interface Round {
-  readonly from: string
   readonly calls: Calls
   readonly estimates: Promise<readonly (bigint | null)[]>
 }
 
-const waitingRounds = new WeakMap<RpcBatcher, Round>()
+/** By node, then by wallet and token. */
+const waitingRounds = new WeakMap<RpcBatcher, Map<string, Round>>()
 
 /**
  * As `estimateTokenGas`, but the transfers of a burst that wait for a connection share their calls. The wallet has code
  * while they are tried, so this is only for tokens that are known not to care. One that fails is tried again alone.
  */
 export async function estimateJointly(node: RpcBatcher, from: string, call: EvmCall): Promise<bigint | null> {
-  const waiting = waitingRounds.get(node)
-  const canJoin =
-    waiting?.from === from && waiting.calls[0].to === call.to && waiting.calls.length < MAX_JOINT_TRANSFERS
-  if (canJoin) waiting.calls.push(call)
-  const { calls, estimates } = canJoin ? waiting : openRound(node, from, [call])
+  const rounds = waitingRounds.get(node) ?? new Map<string, Round>()
+  waitingRounds.set(node, rounds)
+  const key = `${from} ${call.to}`
+  let round = rounds.get(key)
+  if (round && round.calls.length < MAX_JOINT_TRANSFERS) round.calls.push(call)
+  else round = openRound(node, from, [call], () => rounds.get(key) === round && rounds.delete(key))
+  rounds.set(key, round)
+  const { calls, estimates } = round
   const gas = (await estimates)[calls.indexOf(call)]
   return gas ?? (calls.length > 1 ? read(node, estimateTokenGas(from, call)) : null)
 }
 
-function openRound(node: RpcBatcher, from: string, calls: Calls): Round {
+/** `close` is called once no more can join. */
+function openRound(node: RpcBatcher, from: string, calls: Calls, close: () => unknown): Round {
   let query: Query<readonly (bigint | null)[]>
-  const close = (): unknown => waitingRounds.get(node) === round && waitingRounds.delete(node)
   const results = node.batchWhenSent(CALLS_A_ROUND, () => {
     close()
     query = calls.length === 1 ? together([estimateTokenGas(from, calls[0])]) : estimateEach(from, calls)
     return query.calls
   })
-  const round: Round = { from, calls, estimates: results.finally(close).then((answered) => query.parse(answered)) }
-  waitingRounds.set(node, round)
-  return round
+  return { calls, estimates: results.finally(close).then((answered) => query.parse(answered)) }
 }
 
 /**
@@ -68,8 +73,9 @@ function estimateEach(from: string, calls: Calls): Query<readonly (bigint | null
   return mapQuery(together([estimateGas(from, calls[0]), orNull(measured, () => true)]), ([firstEstimate, output]) => {
     const gasUsed = output ? decodeFunctionResult({ abi: GAS_METER_ABI, data: output }) : []
     const [firstUsed] = gasUsed
-    return firstEstimate && firstUsed
-      ? gasUsed.map((used) => (used > 0n ? firstEstimate + used - firstUsed : null))
-      : []
+    if (!firstEstimate || !firstUsed) return []
+    // Behind one URL the two answers may be from different blocks, in which the first transfer costs differently.
+    const overheadGas = max(firstEstimate - firstUsed, LEAST_OVERHEAD_GAS)
+    return gasUsed.map((used) => (used > 0n ? used + overheadGas : null))
   })
 }

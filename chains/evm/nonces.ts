@@ -9,13 +9,10 @@ export function nextNonce(count: number, lane: EvmLane): number {
 
 /**
  * The next nonce, worked out from the lane alone. A nonce with no transaction in the lane is skipped: the wallet may
- * have used it outside Proviso, and no poll would ever say so.
+ * have used it outside Proviso, and no poll would ever say so. `counted` are the entries whose count is believed.
  */
-export function lastKnownNextNonce(lane: EvmLane): number {
-  // A reorg can lower the wallet's count, so a later release's count overrules an earlier one's. Voids are made after their release.
-  const latestAtMs = Math.max(...lane.map(({ releasedAtMs }) => releasedAtMs))
-  const latest = lane.filter(({ releasedAtMs, purpose }) => releasedAtMs === latestAtMs || purpose === 'void')
-  const first = nextNonce(Math.max(0, ...latest.map(({ chainData }) => chainData.countAtRelease)), lane)
+export function lastKnownNextNonce(lane: EvmLane, counted: EvmLane = lane): number {
+  const first = nextNonce(Math.max(0, ...counted.map(({ chainData }) => chainData.countAtRelease)), lane)
   const waiting = lane.map(({ chainData }) => chainData.nonce).filter((nonce) => nonce >= first)
   return waiting.length > 0 ? Math.min(...waiting) : first
 }
@@ -79,7 +76,10 @@ export function noncesToVoid(intentId: string, count: number, lane: EvmLane): { 
 
 /** For each entry that waits: the owner of the lowest gap below it or, with no gap, of the lowest nonce that has yet to land. */
 export function blockersIn(lane: EvmLane): Map<EvmEntry, string> {
-  const first = lastKnownNextNonce(lane)
+  // A reorg can lower the wallet's count, and an earlier release's would then hide the gap. Voids come after their release.
+  const latestAtMs = Math.max(...lane.map(({ releasedAtMs }) => releasedAtMs))
+  const latest = lane.filter(({ releasedAtMs, purpose }) => releasedAtMs === latestAtMs || purpose === 'void')
+  const first = lastKnownNextNonce(lane, latest)
   const owners = [...Map.groupBy(lane, ({ chainData }) => chainData.nonce)]
     .filter(([nonce]) => nonce >= first)
     .sort(([a], [b]) => a - b)

@@ -50,7 +50,10 @@ export function buildReplacement(
     throw new Problem('would_fail', CHAINS.allowanceDisplaced)
   }
   if (free.length === unused.length && free.every((entry) => canStillLand(setting, entry))) {
-    return { transactions: free.map(asBuilt) }
+    const countAtRelease = setting.wallet.count
+    return {
+      transactions: free.map((entry) => ({ ...asBuilt(entry), chainData: { ...entry.chainData, countAtRelease } })),
+    }
   }
   // Every free nonce is filled, or the paying transaction would wait behind a gap.
   const filling = steps.all.slice(-free.length)

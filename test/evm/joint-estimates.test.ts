@@ -64,6 +64,23 @@ test.each([
   expect(countEstimates()).toBe(estimateCount)
 })
 
+test('a burst of two tokens shares an estimate for each', async () => {
+  const { wallet, countEstimates } = await walletBehindProxy()
+  await local.fund(wallet.address, 'WETH', 10n)
+  await Promise.all(['USDC', 'WETH', 'USDC', 'WETH'].map((symbol) => wallet.prepare(wallet.transfer(symbol, 1n))))
+  expect(countEstimates()).toBe(2)
+})
+
+test('an estimate from another block does not lower the gas of the others', async () => {
+  const { wallet } = await walletBehindProxy(({ method }) =>
+    method === 'eth_estimateGas' ? { result: '0x6000' } : undefined,
+  )
+  const orders = [wallet.transfer('USDC', 1n), wallet.transfer('USDC', 2n)]
+  const [, second] = await Promise.all(orders.map((order) => wallet.prepare(order)))
+  const alone = await new TestWallet(local, chainOn(local.network, [local.url])).prepare(orders[1])
+  expect(Number(second.expectedFee) / Number(alone.expectedFee)).toBeGreaterThan(0.95)
+})
+
 test.each([
   ['SilentToken', false, true],
   ['FalseToken', false, true],
