@@ -6,8 +6,8 @@ import { DAY_MS } from '../../intents/time.ts'
 import { afterWrongCode, NO_LOCKOUT } from '../../policies/lockout.ts'
 import { codeAt } from '../../src/sandbox/codes.ts'
 import { type TestUser, useSandbox } from '../support/index.ts'
+import { storedBytes } from '../support/stored-bytes.ts'
 import { approval, auditOf, DAY, HOUR, newContact, pay, policyPatch, statusOfChange, wrongCode } from './helpers.ts'
-import { storedBytes } from './stored-bytes.ts'
 
 const sandbox = await useSandbox()
 const { controls } = sandbox

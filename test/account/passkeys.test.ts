@@ -11,8 +11,8 @@ import type { ApprovalItem } from '../../src/protocol/changes.ts'
 import { SoftPasskey } from '../../src/sandbox/soft-passkey.ts'
 import { deviceOf } from '../client/device.ts'
 import { useSandbox } from '../support/index.ts'
+import { storedBytes } from '../support/stored-bytes.ts'
 import { approval, auditOf, DAY, NETWORK, newAddress, newContact, pay, statusOfChange } from './helpers.ts'
-import { storedBytes } from './stored-bytes.ts'
 
 const ANDROID = `android:apk-key-hash:${randomBytes(32).toString('base64url')}`
 const sandbox = await useSandbox({ settings: { passkeys: { origins: ['http://localhost:*', ANDROID] } } })

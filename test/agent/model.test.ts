@@ -1,6 +1,6 @@
-import { globSync, readFileSync } from 'node:fs'
 import { afterAll, afterEach, describe, expect, test } from 'vitest'
 import { type TestUser, useSandbox } from '../support/index.ts'
+import { storedBytes } from '../support/stored-bytes.ts'
 import { API_KEY, calling, MessagesApi, type Move, saying, use } from './messages-api.ts'
 
 const DAILY_TOKENS = 30_000
@@ -336,10 +336,9 @@ test('no address, code, token or secret reaches the model, the storage or the lo
   expect(api.requests[0]?.messages.at(-1)?.content).toBe(TEXT)
   expect(seen).toContain('tool_result')
   expect(seen).not.toMatch(/0x[\da-f]{8}|between ourselves/i)
-  // The -shm index holds no data, and vanishes when an account is put to sleep.
-  const files = globSync(`${sandbox.storageDir}/**/*.sqlite{,-wal}`).map((file) => readFileSync(file, 'latin1'))
-  expect(files.join()).toContain('sort this out')
-  for (const place of [seen, sandbox.logs.join(), ...files]) {
+  const stored = storedBytes(sandbox.storageDir)
+  expect(stored.includes('sort this out')).toBe(true)
+  for (const place of [seen, sandbox.logs.join(), stored]) {
     for (const secret of [`: ${code}`, 'sausage', 'SAUSAGE', ...secrets.slice(1)])
       expect(place.includes(secret), secret).toBe(false)
   }
