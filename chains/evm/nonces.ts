@@ -76,9 +76,9 @@ export function noncesToVoid(intentId: string, count: number, lane: EvmLane): { 
 
 /** For each entry that waits: the owner of the lowest gap below it or, with no gap, of the lowest nonce that has yet to land. */
 export function blockersIn(lane: EvmLane): Map<EvmEntry, string> {
-  // A reorg can lower the wallet's count, and an earlier release's would then hide the gap. Voids come after their release.
+  // A reorg can lower the wallet's count, and one that was read before it would hide the gap.
   const latestAtMs = Math.max(...lane.map(({ releasedAtMs }) => releasedAtMs))
-  const latest = lane.filter(({ releasedAtMs, purpose }) => releasedAtMs === latestAtMs || purpose === 'void')
+  const latest = lane.filter(({ releasedAtMs }) => releasedAtMs === latestAtMs)
   const first = lastKnownNextNonce(lane, latest)
   const owners = [...Map.groupBy(lane, ({ chainData }) => chainData.nonce)]
     .filter(([nonce]) => nonce >= first)

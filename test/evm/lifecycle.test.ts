@@ -154,16 +154,17 @@ describe('voids', () => {
     expect(wallet.chain.blockersIn(wallet.lane).get(waiting.entry)).toBeUndefined()
   })
 
-  test('a payment is seen to wait behind a nonce that a reorg has freed since its release', async () => {
+  test.each(['payment', 'void'])('a %s is seen to wait behind a nonce that a reorg has since freed', async (kind) => {
     const wallet = await TestWallet.funded(local)
     const snapshot = await local.anvil.node.call('evm_snapshot')
     await local.anvil.node.call('anvil_setNonce', wallet.address, '0x1')
-    const waiting = await release(wallet)
+    const released = await release(wallet)
+    const [waiting] = kind === 'void' ? await wallet.cancel(released) : [released.entry]
     await local.anvil.node.call('evm_revert', snapshot)
     const idle = await release(wallet)
-    Object.assign(idle.entry, { intentStatus: 'abandoned', releasedAtMs: waiting.entry.releasedAtMs + 1 })
-    expect(noncesOf([waiting.entry, idle.entry])).toEqual([1, 0])
-    expect(wallet.chain.blockersIn(wallet.lane).get(waiting.entry)).toBe(idle.id)
+    Object.assign(idle.entry, { intentStatus: 'abandoned', releasedAtMs: waiting.releasedAtMs + 1 })
+    expect(noncesOf([waiting, idle.entry])).toEqual([1, 0])
+    expect(wallet.chain.blockersIn(wallet.lane).get(waiting)).toBe(idle.id)
   })
 
   test('an intent whose nonce a live one has taken needs no void', async () => {
