@@ -146,9 +146,7 @@ export class IntentStore extends IntentTable {
 
   #saveLive(intent: IntentRecord): void {
     const { id, status } = intent
-    const seq = this.#seqOf(id)
-    const wasClosed = !this.getLive(id) && this.sql.exec('DELETE FROM intents WHERE id = ? RETURNING 1', id).length > 0
-    if (wasClosed) this.#settled.clear()
+    const seq = this.#liveById().get(id)?.seq ?? this.#reopen(id) ?? this.#lastSeq() + 1
     this.sql.exec(
       `INSERT INTO live_intents VALUES (?, ?, ?, ?)
          ON CONFLICT DO UPDATE SET status = excluded.status, record = excluded.record`,
@@ -158,6 +156,13 @@ export class IntentStore extends IntentTable {
       toJson(intent),
     )
     this.#liveById().set(id, { seq, intent })
+  }
+
+  /** Takes an intent out of the history, if it is there, and gives its `seq`. */
+  #reopen(id: string): number | undefined {
+    const [row] = this.sql.exec<{ seq: number }>('DELETE FROM intents WHERE id = ? RETURNING seq', id)
+    if (row) this.#settled.clear()
+    return row?.seq
   }
 
   #saveClosed(intent: IntentRecord): void {
