@@ -128,7 +128,10 @@ export function answerEvm(chain: SimulatedEvm, node: SimulatedNode, method: stri
       }
       if (data.startsWith(SELECTORS.measureEach)) {
         const [, inputs] = decodeFunctionData({ abi: GAS_METER_ABI, data }).args
-        return encodeFunctionResult({ abi: GAS_METER_ABI, result: inputs.map(() => GAS_USED.token - GAS_USED.coin) })
+        if (chain.world.mishap(0.2)) throw new RpcFault('gas required exceeds allowance')
+        // The meter reports no gas for a transfer that fails.
+        const result = inputs.map(() => (chain.world.mishap(0.3) ? 0n : GAS_USED.token - GAS_USED.coin))
+        return encodeFunctionResult({ abi: GAS_METER_ABI, result })
       }
       if (data.startsWith(SELECTORS.tryEach)) {
         const [target, calls] = decodeAbiParameters(TRY_EACH, argumentsOf(data))
