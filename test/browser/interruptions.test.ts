@@ -132,8 +132,10 @@ it('the Send form keeps the chosen holding while its network is down', async () 
   await visit.review('Alice', '3', 'SOL Solana Devnet')
   await visit.tap('Not now')
   await controls.setFaults({ down: ['solana-devnet'] })
+  // A read that the page drops, as the skip makes it time out, has no body. Another follows.
   const reading = visit.page.waitForResponse(
-    async (reply) => reply.url().endsWith('/balances') && (await reply.json()).unavailable.length > 0,
+    async (reply) =>
+      reply.url().endsWith('/balances') && (await reply.json().catch(() => null))?.unavailable.length > 0,
   )
   await visit.skip(60)
   await reading
