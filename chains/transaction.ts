@@ -1,5 +1,6 @@
 import type { FailureReason } from '../intents/failure.ts'
 import type { Status } from '../intents/lifecycle.ts'
+import type { Movement } from '../intents/movement.ts'
 import type { BaseUnits } from '../intents/units.ts'
 
 /** An EIP-1559 transaction in the shape that Privy's providers take. Quantities are `0x` strings. */
@@ -97,6 +98,8 @@ export interface LaneEntry<ChainData = unknown> extends TrackedTransaction<Chain
   readonly intentId: string
   readonly intentStatus: Status
   readonly releasedAtMs: number
+  /** What its intent sends or sells. */
+  readonly leaves: Movement['leaves']
   /** Its intent was cancelled, so the host takes no signature for it. */
   readonly isStopped?: boolean
 }
@@ -133,6 +136,11 @@ export function isTerminal(observation: Observation | null): boolean {
 /** Whether nothing more can ever be learned of the transaction. */
 export function isProved(observation: Observation | null): boolean {
   return ['finalized', 'dead'].includes(stateOf(observation))
+}
+
+/** Whether it is the transaction that moves what its intent pays. */
+export function isPayment({ purpose }: Pick<BuiltTransaction, 'purpose'>): boolean {
+  return purpose !== 'allowance' && purpose !== 'void'
 }
 
 export function isPending({ observation }: TrackedTransaction): boolean {

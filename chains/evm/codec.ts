@@ -50,7 +50,7 @@ function decode(network: EvmNetwork, { from }: Terms, unsigned: readonly string[
   return { from, maxFee, action: readAction(network, from, envelopes.slice(0, -1), paying) }
 }
 
-export function readAction(
+function readAction(
   network: EvmNetwork,
   from: string,
   earlier: readonly EvmCall[],

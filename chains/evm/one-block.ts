@@ -5,11 +5,9 @@ import type { Order } from '../chain.ts'
 import { RpcError } from '../nodes/json-rpc.ts'
 import type { RpcBatcher } from '../nodes/rpc-batcher.ts'
 import { assetSentBy } from '../order.ts'
-import { isTerminal } from '../transaction.ts'
+import { isPayment, isTerminal } from '../transaction.ts'
 import type { Allowance } from './allowance.ts'
-import type { EvmEntry, EvmLane } from './chain-data.ts'
-import { readAction } from './codec.ts'
-import { readUnsigned } from './envelope.ts'
+import type { EvmLane } from './chain-data.ts'
 import { askQuantity, type Query, read } from './query.ts'
 import type { Wallet } from './wallet.ts'
 
@@ -37,8 +35,9 @@ export function needsOneBlock(
   const sent = assetSentBy(order).symbol
   const ownFee = order.maxFee ?? max(0n, ...recent.map(({ maxFee }) => maxFee))
   const fees = ownFee + sum(recent.map(({ maxFee }) => maxFee))
+  const paid = recent.filter(isPayment).map(({ leaves }) => leaves)
   return Object.entries(wallet.funds.balances).some(([symbol, balance]) => {
-    const earlier = sum(recent.map((entry) => amountSentBy(network, order.from, entry, symbol)))
+    const earlier = sum(paid.filter((leaves) => leaves.symbol === symbol).map(({ amount }) => amount))
     return balance < earlier + (symbol === sent ? order.amount : 0n) + (symbol === coin ? fees : 0n)
   })
 }
@@ -56,18 +55,5 @@ export async function readAtOneBlock<Value>(node: RpcBatcher, { calls, parse }: 
     } catch (error) {
       if (!(error instanceof RpcError) || attempt === ATTEMPTS) throw error
     }
-  }
-}
-
-function amountSentBy(network: EvmNetwork, from: string, { purpose, unsigned }: EvmEntry, symbol: string): bigint {
-  if (purpose === 'allowance') return 0n
-  const call = readUnsigned(unsigned)
-  try {
-    const action = readAction(network, from, [], call)
-    if (action.kind === 'void') return 0n
-    return (action.kind === 'swap' ? action.sell : action.asset) === symbol ? action.amount : 0n
-  } catch {
-    // Its token has left the catalogue, so it is not this order's. It can still have sent the coin.
-    return symbol === nativeAsset(network).symbol ? call.value : 0n
   }
 }

@@ -7,6 +7,7 @@ import { createEvmChain } from '../../chains/evm/chain.ts'
 import type { EvmChainData, EvmEntry } from '../../chains/evm/chain-data.ts'
 import type { BuiltTransaction } from '../../chains/transaction.ts'
 import type { NetworkId } from '../../intents/catalogue/index.ts'
+import { movementOf } from '../../intents/kinds/index.ts'
 import { type EvmNetwork, requireAsset } from '../../intents/network.ts'
 import type { Terms } from '../../intents/terms.ts'
 import { type LocalEvm, startEvm } from '../../src/sandbox/evm/start.ts'
@@ -74,14 +75,14 @@ export class TestWallet {
     const unsigned = built.transactions.map((transaction) => transaction.unsigned)
     assertMatchesTerms(this.chain.codec, this.chain.network, terms, unsigned)
     const id = `in_${this.lane.length}`
-    return { id, terms, prepared, entries: this.#track(id, 'awaiting_signature', built.transactions) }
+    return { id, terms, prepared, entries: this.#track(id, terms, 'awaiting_signature', built.transactions) }
   }
 
   async cancel({ id, terms, entries }: Released): Promise<Entry[]> {
     for (const entry of entries) entry.intentStatus = 'abandoned'
     const voids = (await this.chain.prepareVoids(id, terms, this.lane))(this.lane)
     for (const { unsigned } of voids) assertIsVoid(this.chain.codec, this.chain.network, terms, unsigned)
-    return this.#track(id, 'abandoned', voids)
+    return this.#track(id, terms, 'abandoned', voids)
   }
 
   sign({ unsigned }: BuiltTransaction, changes: Partial<TransactionSerializableEIP1559> = {}): Promise<Hex> {
@@ -153,10 +154,12 @@ export class TestWallet {
 
   #track(
     intentId: string,
+    terms: Terms,
     intentStatus: Entry['intentStatus'],
     built: readonly BuiltTransaction<EvmChainData>[],
   ): Entry[] {
-    const tracking = { intentId, intentStatus, releasedAtMs: Date.now(), submission: null, observation: null }
+    const { leaves } = movementOf(terms)
+    const tracking = { intentId, intentStatus, leaves, releasedAtMs: Date.now(), submission: null, observation: null }
     const entries = built.map((transaction) => ({ ...transaction, ...tracking }))
     this.lane.push(...entries)
     return entries

@@ -1,5 +1,5 @@
 import type { Funds } from '../../../chains/chain.ts'
-import { isDormant, isPending, type Lane, type LaneEntry } from '../../../chains/transaction.ts'
+import { isDormant, isPayment, isPending, type Lane, type LaneEntry } from '../../../chains/transaction.ts'
 import { movementOf } from '../../../intents/kinds/index.ts'
 import { sendersShare } from '../../../intents/movement.ts'
 import { type Asset, type Network, nativeAsset } from '../../../intents/network.ts'
@@ -28,7 +28,8 @@ export function entriesOf(intent: ReleasedIntent): Lane {
   const known = entriesByRecord.get(intent)
   if (known) return known
   const { atMs, isStopped } = intent.release
-  const owner = { intentId: intent.id, intentStatus: intent.status, releasedAtMs: atMs, isStopped }
+  const { leaves } = movementOf(intent.terms)
+  const owner = { intentId: intent.id, intentStatus: intent.status, releasedAtMs: atMs, leaves, isStopped }
   const entries = allTransactions(intent.release).map((transaction) => ({ ...transaction, ...owner }))
   entriesByRecord.set(intent, entries)
   return entries
@@ -101,7 +102,7 @@ export function reservationOn(
   }: Pick<LaneEntry, 'purpose' | 'exclusionKey' | 'maxFee' | 'rentRepayment'>,
 ): Reservation<BaseUnits> {
   const movement = movementOf(terms)
-  const paysInAsset = purpose !== 'allowance' && purpose !== 'void' && asset.symbol === movement.leaves.symbol
+  const paysInAsset = isPayment({ purpose }) && asset.symbol === movement.leaves.symbol
   const fee = asset === nativeAsset(network) ? sendersShare(movement, maxFee) : 0n
   return { intentId: id, exclusionKey, amount: (paysInAsset ? movement.leaves.amount + rentRepayment : 0n) + fee }
 }
