@@ -273,6 +273,32 @@ describe('a bot', () => {
     }
   })
 
+  describe.each(['signing', 'submitting'] as const)('that was killed while %s several jobs', (killedIn) => {
+    const job = (index: number) => [transfer(EVM, `${index + 1}`, 'USDC'), { idempotencyKey: `job-${index}` }] as const
+
+    async function timedOut() {
+      const bot = await (await sandbox.user()).bot({ noCodePerDayUsd: '500' })
+      const store = memoryStore()
+      for (const index of [0, 1, 2]) {
+        const { proviso, killed } = await deviceOf(bot, { store, killedIn })
+        void proviso.execute(...job(index))
+        await killed
+      }
+      await controls.advance(4 * MINUTE)
+      return { bot, store }
+    }
+
+    it('pays each once, whichever it takes up first', async () => {
+      const { bot, store } = await timedOut()
+      const { proviso } = await deviceOf(bot, { store })
+      expect(await proviso.execute(...job(2))).toMatchObject({ status: 'confirmed' })
+      expect(await proviso.execute(...job(0))).toMatchObject({ status: 'confirmed' })
+      expect(await proviso.resume()).toMatchObject([{ intent: { status: 'confirmed' } }])
+      expect(await proviso.execute(...job(1))).toMatchObject({ status: 'confirmed' })
+      expect(await paidTo(bot, EVM)).toBe(6n * ONE_USDC)
+    })
+  })
+
   it('that comes back with a stricter bound does not sign the old terms', async () => {
     const request = swap(EVM, '100', 'USDC', 'ETH')
     const { bot, store } = await killedWhileSigning(request, { idempotencyKey: 'grid', minReceived: '0.04' })
