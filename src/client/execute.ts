@@ -3,7 +3,7 @@ import type { Bounds } from '../../intents/bounds.ts'
 import type { IntentRequest } from '../../intents/request.ts'
 import type { Intent } from '../protocol/intents.ts'
 import { type BoundedRequest, boundRequest } from './bounds.ts'
-import { hasCode, onDevice, withOutlook } from './errors.ts'
+import { hasCode, onDevice, ProvisoError, withOutlook } from './errors.ts'
 import { callOptionsOf, type FlowOptions, readIntent, readLeading } from './flow.ts'
 import type { Entry } from './journal.ts'
 import { hasEnded, isStranded, mayBeSigned, type Payments } from './payments.ts'
@@ -25,6 +25,20 @@ interface EarlierPayment {
   /** The payment's outcome has been reported. That stays the answer, since the bot may have acted on it. */
   readonly hasEnded: boolean
 }
+
+/** Failures that can come before the host has looked up the idempotency key, or that show it to be in use. */
+const CODES_SILENT_ON_KEY = [
+  'unreachable',
+  'bad_reply',
+  'not_found',
+  'unauthenticated',
+  'forbidden',
+  'rate_limited',
+  'account_full',
+  'misconfigured',
+  'internal_error',
+  'idempotency_key_reused',
+] as const
 
 /** Proposes a bot's request, or finds the intent that its key led to before, and takes that to an end. */
 export async function execute(
@@ -141,7 +155,7 @@ async function propose(
     })
   } catch (error) {
     // A process with another store may have used this key, and only the host's answer rules that out.
-    const isUnanswered = hasCode(error, 'unreachable', 'internal_error', 'rate_limited', 'idempotency_key_reused')
+    const isUnanswered = !(error instanceof ProvisoError) || hasCode(error, ...CODES_SILENT_ON_KEY)
     const mayBePaidElsewhere = proposed ? mayBeSigned(proposed) : idempotencyKey !== undefined && isUnanswered
     throw withOutlook(error, mayBePaidElsewhere || hasCode(error, 'aborted', 'already_signed'))
   }

@@ -82,7 +82,7 @@ export function reviewOf(device: Wording, intent: Intent): Review {
 
 /** A copy, so that what is shown stays what is signed whatever becomes of the reply. */
 function verifiedCopy({ id, digest, terms }: Intent): Identified {
-  const copy = { id, digest, terms: JSON.parse(JSON.stringify(terms)) }
+  const copy = JSON.parse(JSON.stringify({ id, digest, terms }))
   assertDigest(copy)
   return copy
 }

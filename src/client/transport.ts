@@ -83,7 +83,7 @@ export async function send<Reply>(
 
   const { fetch: request = fetch } = transport
   let retryAfterMs = 0
-  let giveUpAtMs: number | undefined
+  let failingSinceMs: number | undefined
   let hasRefreshed = false
   let refresh = false
   for (let attempt = 1; ; attempt++) {
@@ -103,9 +103,12 @@ export async function send<Reply>(
       refresh = error.status === 401 && !hasRefreshed && typeof transport.token === 'function'
       hasRefreshed ||= refresh
       if (refresh) continue
-      giveUpAtMs ??= Date.now() + (call.patienceMs ?? 0)
-      const hasTriesLeft = attempt < MIN_ATTEMPTS && retryAfterMs <= MAX_RETRY_AFTER_MS
-      if (!isWorthRetrying(route, error) || !(hasTriesLeft || Date.now() + retryAfterMs < giveUpAtMs)) throw error
+      failingSinceMs ??= Date.now()
+      const failingMs = Date.now() - failingSinceMs
+      // A second try that hangs has used up the time of the others.
+      const hasTriesLeft = attempt < MIN_ATTEMPTS && retryAfterMs <= MAX_RETRY_AFTER_MS && failingMs < TIMEOUT_MS
+      const hasPatienceLeft = failingMs + retryAfterMs < (call.patienceMs ?? 0)
+      if (!isWorthRetrying(route, error) || !(hasTriesLeft || hasPatienceLeft)) throw error
       const backoffMs = FIRST_BACKOFF_MS * 2 ** Math.min(attempt, MIN_ATTEMPTS - 1) * Math.random()
       await pause(Math.max(retryAfterMs, backoffMs), call.signal)
     }

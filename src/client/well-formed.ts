@@ -7,6 +7,7 @@ export function isWellFormed(terms: Terms): boolean {
     const units: unknown = terms[field as keyof Terms]
     return typeof units === 'string' && /^\d{1,78}$/.test(units)
   }
+  if (!Object.keys(KINDS).includes(terms?.kind)) return false
   const optional = 'maxRentRepayment' in terms ? ['maxRentRepayment'] : []
-  return Object.keys(KINDS).includes(terms.kind) && [...kindOf(terms).amountFields, ...optional].every(isBaseUnits)
+  return [...kindOf(terms).amountFields, ...optional].every(isBaseUnits)
 }

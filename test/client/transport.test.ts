@@ -1,7 +1,9 @@
 import { Readable } from 'node:stream'
 import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest'
+import { PROBLEM_STATUS } from '../../intents/problem.ts'
 import { memoryStore, type Progress, Proviso, type ProvisoOptions } from '../../src/client/index.ts'
 import { ROUTES } from '../../src/protocol/routes.ts'
+import { transfer } from '../support/index.ts'
 
 type Answer = Response | Error | ((signal: AbortSignal) => Promise<Response>)
 
@@ -93,7 +95,7 @@ describe('retries', () => {
   it('gives up on a host that never answers', async () => {
     const { api, requests } = scripted(Array(9).fill(hang))
     expect(await settled(api.getAccount())).toMatchObject({ code: 'unreachable' })
-    expect(requests).toHaveLength(4)
+    expect(requests).toHaveLength(2)
   })
 
   it('does not repeat a DELETE that may have worked', async () => {
@@ -121,6 +123,38 @@ describe('retries', () => {
     setTimeout(() => controller.abort(), 100)
     expect(await settled(api.getAccount({ signal: controller.signal }))).toMatchObject({ code: 'aborted' })
     expect(requests).toHaveLength(1)
+  })
+})
+
+describe("a bot's key that this store has not seen", () => {
+  const request = transfer('base-sepolia', '1', 'USDC')
+  const execute = (answer: () => Response, token?: ProvisoOptions['token']) =>
+    settled(
+      scripted(Array.from({ length: 9 }, answer), token).proviso.execute(request, {
+        idempotencyKey: 'job',
+        patienceMs: 0,
+      }),
+    )
+
+  it.each([
+    ['bad_reply', () => new Response('Moved', { status: 308 })],
+    ['bad_reply', () => new Response('<html>', { status: 403 })],
+    ['bad_reply', () => new Response('{"id":"in_')],
+    ['bad_reply', () => Response.json({})],
+    ...(['not_found', 'unauthenticated', 'forbidden', 'account_full', 'misconfigured'] as const).map(
+      (code) => [code, () => problem(PROBLEM_STATUS[code], code)] as const,
+    ),
+  ])('may have paid, as far as %s shows (%#)', async (code, answer) => {
+    expect(await execute(answer)).toMatchObject({ code, mayStillBePaid: true })
+  })
+
+  it('may have paid if no token could be had', async () => {
+    const token = () => Promise.reject(new Error('The vault is down.'))
+    expect(await execute(() => Response.json({}), token)).toMatchObject({ mayStillBePaid: true })
+  })
+
+  it('has not paid if the host refuses its request', async () => {
+    expect(await execute(() => problem(422, 'insufficient_funds'))).toMatchObject({ mayStillBePaid: false })
   })
 })
 
