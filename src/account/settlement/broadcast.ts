@@ -1,11 +1,11 @@
 import type { Chain } from '../../../chains/chain.ts'
 import type { SponsorTrouble } from '../../../chains/sponsor/sponsor.ts'
-import { answersFor, type Lane } from '../../../chains/transaction.ts'
+import { answersFor, isPending, type Lane } from '../../../chains/transaction.ts'
 import { movementOf } from '../../../intents/kinds/index.ts'
 import { SECOND_MS } from '../../../intents/time.ts'
 import type { Context } from '../common/context.ts'
 import { meetControls } from '../lifecycle/halts.ts'
-import { type LaneOwner, LaneView, liveInLane, sendable } from '../lifecycle/lane.ts'
+import { entriesOf, type LaneOwner, LaneView, liveInLane, sendable } from '../lifecycle/lane.ts'
 import { isReleased, laneIdOf, type ReleasedIntent, withRelease } from '../store/intent-record.ts'
 import { pricesIfLate } from './late-landings.ts'
 import { recordObservations } from './record.ts'
@@ -25,7 +25,8 @@ export async function broadcastLane(context: Context, wallet: LaneOwner, submitt
     sendable(context, intent).filter(
       ({ submission }) => submission && context.now() - (sentAtMs.get(submission) ?? -Infinity) >= pauseMs,
     )
-  const intents = liveInLane(context, laneIdOf(wallet))
+  // Most of a busy lane has landed, and only awaits finality.
+  const intents = liveInLane(context, laneIdOf(wallet)).filter((intent) => entriesOf(intent).some(isPending))
   const selfPaid = intents.filter((intent) => !isSponsored(intent)).flatMap(dueOf)
   const awaited = [context.underWay.awaitAnswer(selfPaid, context.now(), send(context, chain, wallet, selfPaid))]
 
