@@ -84,7 +84,6 @@ async function play(cast: Cast): Promise<void> {
   const { clock, random } = world
   world.isCalm = true
   await person.setUp()
-  world.isCalm = false
   const botsKey = person.bots[0]?.credential as Credential
   const users = {
     appUser: new AppUser(cast),
@@ -94,10 +93,21 @@ async function play(cast: Cast): Promise<void> {
   }
 
   const actors: Promise<unknown>[] = []
-  for (let left = random.between(20, 45); left > 0; left--) {
-    const actor = act(cast, users, `payment-${left}`)
+  const start = (actor: Promise<unknown>): void => {
     actors.push(actor)
     world.spawn(actor)
+  }
+  // This comes first, since other payments would soon take the nonces of the jobs that time out.
+  const withNonces = cast.chains.find((chain) => chain instanceof SimulatedEvm && chain.gasSupply === 'plenty')
+  const hasCrashed = withNonces && !users.bot.callsResume
+  if (hasCrashed) await users.bot.crash(withNonces)
+  world.isCalm = false
+  if (hasCrashed) {
+    start(users.bot.recover())
+    await clock.sleep(random.between(0, MINUTE_MS))
+  }
+  for (let left = random.between(20, 45); left > 0; left--) {
+    start(act(cast, users, `payment-${left}`))
     await clock.sleep(random.between(0, PAUSES_MS[random.weighted({ moment: 14, short: 7, long: 3, hours: 1 })]))
   }
   if (random.chance(0.1)) turnOff(cast)

@@ -10,6 +10,9 @@ import { signerOn } from './signer.ts'
 /** How a call to the SDK ended. Null if the app was killed first, so that nobody was told anything. */
 export type Outcome<Result> = { readonly result: Result } | { readonly error: unknown } | null
 
+/** Null if it never calls `resume`. */
+type OnResumed = ((resumed: Resumed) => Promise<void>) | null
+
 type Task<Result> = (proviso: Proviso, signal: AbortSignal) => Promise<Result>
 
 /** Nobody watches a spinner for longer, and a payment behind another caller's could wait without end. */
@@ -20,7 +23,7 @@ export class Device {
   readonly name: string
   readonly #cast: Cast
   readonly #credential: Credential
-  readonly #onResumed: (resumed: Resumed) => Promise<void>
+  readonly #onResumed: OnResumed
   readonly #items = new Map<string, string>()
   readonly #lossRate: number
   readonly #killRate: number
@@ -29,7 +32,7 @@ export class Device {
   /** By URL: when a request to decline was sent, until its answer comes. */
   readonly #unansweredDeclinesAtMs = new Map<string, number>()
 
-  constructor(cast: Cast, name: string, credential: Credential, onResumed: (resumed: Resumed) => Promise<void>) {
+  constructor(cast: Cast, name: string, credential: Credential, onResumed: OnResumed) {
     this.name = name
     this.#cast = cast
     this.#credential = credential
@@ -97,6 +100,7 @@ export class Device {
   }
 
   async #resume(): Promise<void> {
+    if (!this.#onResumed) return
     const outcome = await this.use((proviso, signal) => proviso.resume({ signal }))
     if (outcome && 'error' in outcome) throw outcome.error
     await Promise.all((outcome?.result ?? []).map(this.#onResumed))
