@@ -31,6 +31,20 @@ test('send pays once under one idempotency key, with plain output in a pipe', as
   expect(await control.balance('base-sepolia', 'USDC', alice['base-sepolia'])).toBe(25_000_000n)
 })
 
+test('a dry run that another option or npm would swallow pays nothing', async () => {
+  const send = 'send 2.1 USDC Alice -n base-sepolia --bot --json'
+  const before = await control.balance('base-sepolia', 'USDC', alice['base-sepolia'])
+  const replies = await Promise.all([
+    cli(`${send} --idempotency-key --dry-run`),
+    cli(send, { env: { npm_config_dry_run: 'true' } }),
+  ])
+  expect(replies.map(({ exitCode, json }) => [exitCode, json.error.detail])).toEqual([
+    [2, expect.stringMatching(/^--idempotency-key needs a value/)],
+    [2, expect.stringMatching(/^npm took --dry-run/)],
+  ])
+  expect(await control.balance('base-sepolia', 'USDC', alice['base-sepolia'])).toBe(before)
+})
+
 test('a network is taken only when it is the only one that fits', async () => {
   const [swap, send] = await Promise.all([cli('swap 20 USDC for SOL --bot --json'), cli('send 1 USDC Alice')])
   expect(swap.json).toMatchObject({ status: 'confirmed', terms: { network: 'solana-devnet', amount: '20000000' } })

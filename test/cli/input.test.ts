@@ -1,5 +1,6 @@
 import { mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
+import type { Command } from 'commander'
 import { describe, expect, test } from 'vitest'
 import { EMPTY_TRAIL, linkEntry } from '../../intents/audit-chain.ts'
 import { parseAmountArgument, readDollars } from '../../src/cli/amounts.ts'
@@ -153,6 +154,56 @@ describe('the command line', () => {
     expect([homeless.exitCode, homeless.stdout]).toEqual([2, ''])
     expect(homeless.stderr).toMatch(/no account in this folder/)
     expect(sandboxless.json.error.detail).toMatch(/No sandbox runs/)
+  })
+
+  function optionsUnder(command: Command, path: string[] = []) {
+    const all = command.options.map((option) => ({ path, option }))
+    for (const child of command.commands) all.push(...optionsUnder(child, [...path, child.name()]))
+    return all
+  }
+  const options = optionsUnder(createProgram())
+
+  /** Stops before the command's action, and gives the options that it would have had. */
+  function parse(words: string[]): unknown {
+    const program = createProgram().configureOutput({ writeErr: () => {} })
+    let parsed: unknown
+    program.hook('preAction', (_, command) => {
+      parsed = command.optsWithGlobals()
+      throw new Error('Stopped.')
+    })
+    try {
+      program.parse(words, { from: 'user' })
+    } catch (error) {
+      return parsed ?? (error as Error).message
+    }
+  }
+
+  test('no option takes another for its value, or an empty one', () => {
+    const nextWords = ['--dry-run', '--dryrun', '--max-fee=1', '-n', '--bot', '--json', '-V', '--', '', ' ']
+    for (const { path, option } of options.filter(({ option }) => option.required || option.optional)) {
+      const lines = [option.long, option.short].flatMap((flag) => (flag ? nextWords.map((next) => [flag, next]) : []))
+      for (const line of [...lines, [`${option.long}=`]]) {
+        expect(parse([...path, ...line, 'x'])).toMatch(`error: ${line[0]?.replace('=', '')} needs a value`)
+      }
+    }
+  })
+
+  test('a flag that takes a value in one command does so in all, as the check for values assumes', () => {
+    const flagsWhere = (required: boolean) =>
+      options.flatMap(({ option }) => (option.required === required ? [option.long, option.short ?? []].flat() : []))
+    expect(flagsWhere(false).filter((flag) => flagsWhere(true).includes(flag))).toEqual([])
+  })
+
+  test.each([
+    [['--note=--x'], '--x'],
+    [['--note==', '--bot'], '='],
+    [['--note', '-5'], '-5'],
+    [['--note', '- rent'], '- rent'],
+    [['--note', 'a', '--', '--note', '--x'], 'a'],
+  ])('%j is a note', (words, note) => expect(parse(['send', '1', 'USDC', 'Al', ...words])).toMatchObject({ note }))
+
+  test('an empty file name does not stand for the host', async () => {
+    expect((await cliIn(scratchFolder())(['audit', 'verify', ''])).stderr).not.toMatch(/no account/)
   })
 
   test('init overwrites nothing, and then writes nothing', async () => {

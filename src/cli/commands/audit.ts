@@ -10,9 +10,10 @@ import { field, paint, report } from '../terminal.ts'
 
 export async function verify(file: string | undefined, options: GlobalOptions & { head?: string }): Promise<void> {
   const given = options.head === undefined ? [] : [parseHead(options.head, '--head')]
-  const { head, passkeyApprovals } = file
-    ? await verifyEntries(fromJsonLines(await readText(file), file), given)
-    : await verifyHost(options, given)
+  const { head, passkeyApprovals } =
+    file !== undefined
+      ? await verifyEntries(fromJsonLines(await readText(file), file), given)
+      : await verifyHost(options, given)
   report(options, { entries: head.sequence, head: formatHead(head), passkeyApprovals }, [
     `${paint('green', 'intact')} Each of the ${head.sequence} entries follows the one before.`,
     ...(passkeyApprovals > 0 ? [field('Passkeys', `Every signature is valid (${passkeyApprovals}).`)] : []),

@@ -21,7 +21,6 @@ interface DoctorOptions extends GlobalOptions {
 
 export async function doctor(options: DoctorOptions): Promise<void> {
   const profile = chooseProfile(options)
-  if (options.deployed === '') throw usageFailure("--deployed needs the Worker's URL.")
   const findings = options.deployed ? await askDeployed(options.deployed, options) : await checkFromHere(profile)
   if (options.send) {
     const { tryPayments } = await import('../trial-payments.ts')

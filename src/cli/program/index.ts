@@ -1,8 +1,9 @@
-import { Command } from 'commander'
+import type { Command } from 'commander'
 import { readManifest } from '../manifest.ts'
 import { addAccountCommands } from './account.ts'
 import { addMoneyCommands } from './money.ts'
 import { addSetupCommands } from './setup.ts'
+import { StrictCommand } from './strict-command.ts'
 import { addSupportCommands } from './support.ts'
 import { examples } from './syntax.ts'
 
@@ -11,7 +12,7 @@ Exit codes:
   0 done   1 failed   2 bad usage   3 refused   4 still waiting   5 out of reach`
 
 export function createProgram(): Command {
-  const program = new Command('proviso')
+  const program = new StrictCommand('proviso')
     .description('Limits, approvals and an agent for a self-custody wallet or a trading bot.')
     .version(readManifest().version)
     .option('--json', 'print the result, or the error, as one line of JSON')
