@@ -1,13 +1,13 @@
 import { join } from 'node:path'
 import type { Catalogue } from '../../intents/catalogue/index.ts'
 import { type NetworkId, requireNetwork } from '../../intents/catalogue/index.ts'
-import { sha256Hex } from '../../intents/digest.ts'
 import { Proviso, type ProvisoOptions, type Store } from '../client/index.ts'
 import type { BotCredentials } from './credentials.ts'
 import { usageFailure } from './failure.ts'
 import { BOT_FILE, prepareProfile } from './profile.ts'
 import { signersOf } from './signers.ts'
 import { sqliteStore } from './sqlite-store.ts'
+import { storePath } from './store-path.ts'
 
 export interface Connection {
   readonly proviso: Proviso
@@ -42,7 +42,7 @@ export async function openConnection(plan: ConnectionPlan): Promise<Connection> 
   if (!token) throw usageFailure(`There is no PROVISO_API_KEY in ${join(profile, BOT_FILE)} or the environment.`)
 
   await prepareProfile(profile)
-  const store = sqliteStore(join(profile, `device-${sha256Hex(new URL(baseUrl).origin).slice(0, 12)}.sqlite`))
+  const store = sqliteStore(storePath(profile, baseUrl))
   const signing: Signing = willSign ? await loadSigning(plan) : {}
   return { proviso: new Proviso({ baseUrl, token, fetch, store, ...signing }), store, catalogue: signing.catalogue }
 }

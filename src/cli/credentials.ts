@@ -41,6 +41,12 @@ function isSafeForSecrets(url: string): boolean {
   return protocol === 'https:' || /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname)
 }
 
+export function readHostUrl(typed: string): string {
+  const { data, error } = HostUrlSchema.safeParse(typed.includes('://') ? typed : `https://${typed.trim()}`)
+  if (!data) throw usageFailure(`That is not the host's URL. ${error?.issues[0]?.message}`)
+  return data
+}
+
 export function readBotCredentials(profile: string): Promise<BotCredentials> {
   return readCredentials(BotSchema, profile, BOT_FILE)
 }

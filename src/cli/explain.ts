@@ -1,7 +1,9 @@
+import { globSync } from 'node:fs'
 import { CommanderError } from 'commander'
 import { Problem, type ProblemParams } from '../../intents/problem.ts'
 import { type ErrorCode, ProvisoError } from '../client/errors.ts'
 import { Failure, type FailureKind } from './failure.ts'
+import { PROJECT_PROFILE } from './profile.ts'
 
 export interface Explanation {
   readonly kind: FailureKind
@@ -39,6 +41,12 @@ const NEXT_MOVES: Partial<Record<ErrorCode, string>> = {
   contact_not_pinned: 'Use `proviso contacts pin`.',
 }
 
+/** A changed PROVISO_URL starts an empty store, which shows first as a contact that is not pinned. */
+export function withStoreHint(code: string, detail: string): string {
+  if (code !== 'contact_not_pinned' || globSync(`${PROJECT_PROFILE}/device-*.sqlite`).length < 2) return detail
+  return `${detail} If the same host had another PROVISO_URL, its pins stayed behind: see \`proviso store --help\`.`
+}
+
 export function failureKindOf(code: ErrorCode): FailureKind {
   return FAILURE_KINDS[code] ?? 'refused'
 }
@@ -73,7 +81,8 @@ export function explainCause(error: unknown): Explanation {
   }
   if (error instanceof ProvisoError || error instanceof Problem) {
     const { code, message, params } = error
-    return { kind: failureKindOf(code), code, detail: [message, NEXT_MOVES[code]].filter(Boolean).join(' '), params }
+    const detail = withStoreHint(code, [message, NEXT_MOVES[code]].filter(Boolean).join(' '))
+    return { kind: failureKindOf(code), code, detail, params }
   }
   const isAboutPath = error instanceof Error && 'syscall' in error && 'path' in error
   const kind = isAboutPath ? 'usage' : 'failed'

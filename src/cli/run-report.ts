@@ -2,7 +2,7 @@ import type { Catalogue } from '../../intents/catalogue/index.ts'
 import { describeTotals } from '../../intents/run.ts'
 import { hasCode } from '../client/errors.ts'
 import type { RowOutcome, RunOutcome, RunProgress, RunRow } from '../client/payroll.ts'
-import { explainCause } from './explain.ts'
+import { explainCause, withStoreHint } from './explain.ts'
 import { EXIT_CODES } from './failure.ts'
 import { exitCodeOf, exitWithFirstFault } from './intent-report.ts'
 import { reportFaults } from './sheets/rows.ts'
@@ -43,7 +43,7 @@ export function reportRun(
     const faults = refusals.map(({ row, code, detail, params }) => ({
       row: row === null ? null : (numbers[row] as number),
       code,
-      detail: `${row === null ? '' : `${rows[row]?.to}: `}${detail}${code === 'contact_not_pinned' ? ` ${HOW_TO_PIN}` : ''}`,
+      detail: `${row === null ? '' : `${rows[row]?.to}: `}${detail}${code === 'contact_not_pinned' ? ` ${withStoreHint(code, HOW_TO_PIN)}` : ''}`,
       params,
     }))
     const headline = `The run is refused, so this command has paid nothing.${paid + open > 0 ? ` From before, ${standing}` : ''}`

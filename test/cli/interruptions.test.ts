@@ -1,4 +1,5 @@
 import { once } from 'node:events'
+import { renameSync } from 'node:fs'
 import { expect, test } from 'vitest'
 import { raiseBaseFee } from './base-fee.ts'
 import { cliIn, MAIN, scratchFolder, start, startCliSandbox } from './harness.ts'
@@ -94,4 +95,22 @@ test.runIf(process.platform === 'linux')('on a terminal, saying no to a proposal
   child.stdin?.write('n')
   await once(child, 'exit')
   expect((await cli('intents --json')).json.items[0]).toMatchObject({ status: 'cancelled', transactions: [] })
+})
+
+test("a host's new URL has no pins until its store is moved, and then a key still pays once", async () => {
+  const elsewhere = cliIn(scratchFolder())
+  const newUrl = await relay(urls.api, {})
+  const at = (PROVISO_URL: string, words: string) => elsewhere(words, { env: { ...envOf('bot.env'), PROVISO_URL } })
+  const bob = contacts.find(({ name }: { name: string }) => name === 'Bob').addresses['base-sepolia']
+  const send = 'send 1 USDC Bob -n base-sepolia --json --idempotency-key moved'
+  expect((await at(urls.api, `${send}-0`)).json.error.detail).toMatch(/^(?!.*proviso store).*not pinned/)
+  await at(urls.api, `contacts pin Bob base-sepolia=${bob}`)
+  const { id } = (await at(urls.api, send)).json
+  expect((await at(newUrl, `${send}-2`)).json.error.detail).toMatch(/not pinned.*proviso store --help/)
+
+  const [from, to] = await Promise.all([at(newUrl, `store ${urls.api}/`), at(newUrl, 'store')])
+  renameSync(from.stdout.trim(), to.stdout.trim())
+  expect((await at(newUrl, send)).json).toMatchObject({ id, status: 'confirmed' })
+  expect((await at(newUrl, `${send}-3`)).json.status).toBe('confirmed')
+  expect(await control.balance('base-sepolia', 'USDC', bob)).toBe(2_000_000n)
 })

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { readDollars } from '../amounts.ts'
-import { HostUrlSchema } from '../credentials.ts'
+import { readHostUrl } from '../credentials.ts'
 import { usageFailure } from '../failure.ts'
 import type { GlobalOptions } from '../options.ts'
 import { OWNER_FILE, PROJECT_PROFILE } from '../profile.ts'
@@ -18,15 +18,9 @@ export async function enrol(
     throw usageFailure('This folder has no owner. Run it in a project that `proviso init` made without Privy.')
   }
   const plan = { allowanceUsd: readDollars(options.allowance), options }
-  const deployedUrl = typedUrl === undefined ? null : readUrl(typedUrl)
+  const deployedUrl = typedUrl === undefined ? null : readHostUrl(typedUrl)
   const enrolment = deployedUrl
     ? await enrolOwner({ ...plan, url: deployedUrl, lastingUrl: deployedUrl })
     : await withLocalWorker((url) => enrolOwner({ ...plan, url, lastingUrl: LOCAL_URL }))
   report(options, enrolment, describeEnrolment(enrolment))
-}
-
-function readUrl(typed: string): string {
-  const { data, error } = HostUrlSchema.safeParse(typed.includes('://') ? typed : `https://${typed.trim()}`)
-  if (!data) throw usageFailure(`That is not the host's URL. ${error?.issues[0]?.message}`)
-  return data
 }

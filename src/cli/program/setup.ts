@@ -56,6 +56,20 @@ export function addSetupCommands(program: Command): void {
     .action(lazy(() => import('../commands/enrol.ts'), 'enrol'))
 
   program
+    .command('store')
+    .description("name the file with this machine's pins and signatures for a host, to move it when the URL changes")
+    .argument('[url]', 'by default, PROVISO_URL')
+    .addHelpText(
+      'after',
+      examples(
+        'proviso store',
+        '# Only if it is the same host at a new PROVISO_URL, and with its bots stopped:',
+        'mv -i "$(proviso store https://old.example.com)" "$(proviso store)"',
+      ),
+    )
+    .action(lazy(() => import('../commands/store.ts'), 'store'))
+
+  program
     .command('doctor')
     .description("check the project's configuration against its nodes, prices, sponsor, model and webhook")
     .option('--deployed <url>', 'run the checks inside that Worker, with its SUPPORT_TOKEN')
