@@ -3,6 +3,7 @@ import { type Api, createApi } from '../client/api.ts'
 import { HostUrlSchema, readBotCredentials } from './credentials.ts'
 import { usageFailure } from './failure.ts'
 import { readEnvFile } from './files.ts'
+import { lightFetch } from './http-client.ts'
 import type { GlobalOptions } from './options.ts'
 import { chooseProfile, SANDBOX_PROFILE } from './profile.ts'
 import { progress } from './terminal.ts'
@@ -31,5 +32,5 @@ export async function openSupportApi(options: SupportOptions): Promise<Api> {
   const saved = await readEnvFile(join(isSandbox ? configFolder(profile) : '.', SECRETS_FILE))
   const token = (!isSandbox && process.env.SUPPORT_TOKEN) || saved.SUPPORT_TOKEN
   if (!token) throw usageFailure(`Set SUPPORT_TOKEN, in the environment or ${SECRETS_FILE}.`)
-  return createApi({ baseUrl, token })
+  return createApi({ baseUrl, token, fetch: lightFetch })
 }

@@ -5,6 +5,7 @@ import { text } from 'node:stream/consumers'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { lightFetch } from '../../src/cli/http-client.ts'
 import { listen } from '../../src/sandbox/loopback.ts'
+import { cliIn, scratchFolder } from './harness.ts'
 
 async function serve(listener: RequestListener): Promise<string> {
   const server = await listen(listener)
@@ -32,6 +33,21 @@ test.each(['POST', 'DELETE'])(
     expect(response).toMatchObject({ ok: false, status: 429 })
     expect([response.headers.get('retry-after'), response.headers.get('x-request-id')]).toEqual(['3', null])
     expect(await response.text()).toBe('Bearer a 7 "José"')
+  },
+)
+
+test.each(['balances', 'send 1 USDC Alice -n base-sepolia', 'support paused'])(
+  '%s says where a redirect leads, as inert text, and does not go there',
+  async (words) => {
+    const paths: unknown[] = []
+    const url = await serve((request, response) => {
+      paths.push(request.url)
+      response.writeHead(308, { location: `/moved\u009b2J"${'x'.repeat(500)}` }).write('never ends')
+    })
+    const env = { PROVISO_URL: url, PROVISO_API_KEY: 'pv_test', SUPPORT_TOKEN: 'test' }
+    const { exitCode, stderr } = await cliIn(scratchFolder())(words, { env })
+    expect([exitCode, stderr]).toEqual([1, expect.stringMatching(/redirects to "\/moved\\"x{193}", .*PROVISO_URL/)])
+    expect(paths.join()).not.toContain('moved')
   },
 )
 

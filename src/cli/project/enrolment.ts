@@ -9,6 +9,7 @@ import { withCode, withTypedCode } from '../codes.ts'
 import { readBotCredentials, readOwnerCredentials } from '../credentials.ts'
 import { usageFailure } from '../failure.ts'
 import { formatEnv } from '../files.ts'
+import { lightFetch } from '../http-client.ts'
 import type { GlobalOptions } from '../options.ts'
 import { ownIssuer } from '../own-issuer.ts'
 import { BOT_FILE, PROJECT_PROFILE, saveInProfile } from '../profile.ts'
@@ -41,7 +42,7 @@ export async function enrolOwner({ url, lastingUrl, allowanceUsd, options }: Enr
   const issuer = ownIssuer(owner)
   const wallets = await addressesOf(bot)
   const store = memoryStore()
-  const proviso = new Proviso({ baseUrl: url, token: issuer.accessToken, store })
+  const proviso = new Proviso({ baseUrl: url, token: issuer.accessToken, fetch: lightFetch, store })
 
   const { totp, passkeyCount, change } = await proviso.api.startSession({
     body: { identityToken: await issuer.identityToken(wallets) },
