@@ -3,6 +3,7 @@ import { looksLikeAddress } from '../../../intents/contact-name.ts'
 import { parsePaymentLink, whyNotLookedUp } from '../../../intents/payment-link.ts'
 import { readAll } from '../../client/app.ts'
 import { boundRequest } from '../../client/bounds.ts'
+import { hasCode, withOutlook } from '../../client/errors.ts'
 import type { Bounds, IntentRequest, NetworkId } from '../../client/index.ts'
 import { isSameName } from '../../client/pins.ts'
 import { HOST_FIGURES, parseAmountArgument } from '../amounts.ts'
@@ -97,7 +98,12 @@ export function swap(typedAmount: string, sell: string, words: string[], options
  * nothing, unless an earlier run used the same idempotency key.
  */
 function asPayment({ dryRun, idempotencyKey }: PaymentOptions, command: () => Promise<void>): Promise<void> {
-  return dryRun || idempotencyKey !== undefined ? command() : withDefaultOutlook(false, command)
+  if (dryRun) return command()
+  if (idempotencyKey === undefined) return withDefaultOutlook(false, command)
+  return command().catch((error: unknown) => {
+    // Its exit code would otherwise say that the payment ended unpaid, which only the host can know.
+    throw hasCode(error, 'bad_reply') && error.mayStillBePaid === null ? withOutlook(error, true) : error
+  })
 }
 
 async function pay(session: CliSession, typed: IntentRequest, options: PaymentOptions): Promise<void> {
