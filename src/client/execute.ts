@@ -154,9 +154,10 @@ async function propose(
       return review
     })
   } catch (error) {
-    // A process with another store may have used this key, and only the host's answer rules that out.
+    // A process with another store may have used this key, and only the host's answer rules that out. An x402 payment's is new.
+    const isKeyShared = idempotencyKey !== undefined && !options.onSigned
     const isUnanswered = !(error instanceof ProvisoError) || hasCode(error, ...CODES_SILENT_ON_KEY)
-    const mayBePaidElsewhere = proposed ? mayBeSigned(proposed) : idempotencyKey !== undefined && isUnanswered
+    const mayBePaidElsewhere = proposed ? mayBeSigned(proposed) : isKeyShared && isUnanswered
     throw withOutlook(error, mayBePaidElsewhere || hasCode(error, 'aborted', 'already_signed'))
   }
 }

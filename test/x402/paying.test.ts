@@ -235,6 +235,13 @@ test('a payment whose time has run out is not replaced before the chain shows th
   expect([(await buy(seller.url)).status, (await buy(seller.url)).status, await earned()]).toEqual([502, 402, CENT])
 })
 
+test('a purchase that never reached the host has paid nothing', async () => {
+  const { bot, seller } = await market(EVM)
+  const { proviso } = await deviceOf(bot, { isOffline: (url) => url.endsWith('/intents') })
+  const buying = payingFetch(proviso, { maxAmount: '0.05', patienceMs: 0 })(seller.url)
+  await expect(buying).rejects.toMatchObject({ code: 'unreachable', mayStillBePaid: false })
+})
+
 test("a host that calls a signed payment refused gets no signature for the seller's next offer", async () => {
   const { bot, seller } = await market(EVM)
   const refused = { status: 'refused', next: 'none', refusal: { code: 'not_allowed', detail: '', params: {} } } as const
