@@ -13,6 +13,8 @@ const DELAY_MS = 200
 const LEAST_LEAD_OVER_GOAT = 40
 const MANY_ON_SUI = 200
 const MOST_HOST_REQUESTS = 5
+/** About what a wallet that pays once a second has waiting, over Base's 15 minutes to finality. */
+const UNFINAL_PAYMENTS = 1000
 /** A trial takes seconds, and varies little. */
 const MAX_ROUNDS = 5
 
@@ -44,6 +46,7 @@ export async function burst(options: Options): Promise<Table[]> {
   return [
     { title: `${TRANSFERS} transfers at once from one wallet, all confirmed, node ${DELAY_MS} ms away`, rows },
     { title: 'The same on EVM, beside GOAT', rows: [await besideGoat(onEvm.many, rounds)] },
+    { title: `The same, with ${UNFINAL_PAYMENTS} or more payments awaiting finality`, rows: [await whileBusy(rounds)] },
     { title: `Requests to the host for ${MANY_ON_SUI} at once`, rows: requestRows },
   ]
 }
@@ -54,14 +57,18 @@ function compare(wallet: Wallet, rounds: number): Promise<Comparison> {
     const regular = ON_SUI.includes(wallet) ? undefined : await rig.newUser()
     const trial =
       (count: number, delayMs = DELAY_MS) =>
-      async (): Promise<Burst> =>
-        payAtOnce(rig, wallet, regular ?? (await rig.newUser(wallet.holds)), count, delayMs)
+      async (): Promise<Burst> => {
+        const paid = await payAtOnce(rig, wallet, regular ?? (await rig.newUser(wallet.holds)), count, delayMs)
+        // They become final, so that following them takes nothing from the next trial.
+        await rig.control.advance(MINUTE_MS / SECOND_MS)
+        return paid
+      }
     return interleave(rounds, { one: trial(1), many: trial(TRANSFERS), undelayed: trial(TRANSFERS, 0) })
   })
 }
 
 async function payAtOnce(
-  { link, control }: Pick<Rig, 'link' | 'control'>,
+  { link }: Pick<Rig, 'link'>,
   { network }: Wallet,
   user: User,
   count: number,
@@ -72,8 +79,6 @@ async function payAtOnce(
   // Each has its own amount, so that no two simulations are the same call.
   const pay = (index: number): Promise<unknown> => execute(device, transferOn(network, `1.${index}1`))
   const traffic = await link.watch({ ...conditionsOn(network), delayMs }, () => atOnce(count, pay))
-  // They become final, so that following them takes nothing from the next trial.
-  await control.advance(MINUTE_MS / SECOND_MS)
   return { ...traffic, hostRequests }
 }
 
@@ -110,6 +115,22 @@ function besideGoat(proviso: Summary<Burst>, rounds: number): Promise<Row> {
       'Proviso, ms': figure(proviso.ms.median),
       "GOAT's speed": ratio(lead),
       Target: verdict(ratio(LEAST_LEAD_OVER_GOAT), lead >= LEAST_LEAD_OVER_GOAT),
+    }
+  })
+}
+
+function whileBusy(rounds: number): Promise<Row> {
+  return withRig({ networks: [EVM.network] }, async (rig) => {
+    const regular = await rig.newUser()
+    for (let paid = 0; paid < UNFINAL_PAYMENTS; paid += TRANSFERS) await payAtOnce(rig, EVM, regular, TRANSFERS, 0)
+    const { idle, busy } = await interleave(rounds, {
+      idle: async () => payAtOnce(rig, EVM, await rig.newUser(), TRANSFERS),
+      busy: () => payAtOnce(rig, EVM, regular, TRANSFERS),
+    })
+    return {
+      'With none, ms': withSpread(idle.ms),
+      'With them, ms': withSpread(busy.ms),
+      Ratio: ratio(busy.ms.median / idle.ms.median),
     }
   })
 }
