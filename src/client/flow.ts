@@ -7,7 +7,7 @@ import { pause } from './abort.ts'
 import { hasCode, ProvisoError } from './errors.ts'
 import { canFollowUp, coversFee, type Entry, isWanted } from './journal.ts'
 import { assertDigest, assertSamePayment, delayOf, haltOf, hasWarning } from './review.ts'
-import { alreadySigned, assertAcceptedLately, type Device, signPayment } from './signing.ts'
+import { alreadySigned, assertAcceptedLately, type Device, isAcceptedLately, signPayment } from './signing.ts'
 import type { CallOptions } from './transport.ts'
 import type { Turns } from './turns.ts'
 import { signVoids } from './voids.ts'
@@ -72,16 +72,6 @@ export async function readLeading(device: Device, entry: Entry, call: CallOption
   return leading
 }
 
-/** As `readLeading`, for a payment that nobody has just asked for. It ends an acceptance that may be out of date. */
-export async function readToResume(device: Device, entry: Entry, call: CallOptions): Promise<Intent> {
-  const leading = await readLeading(device, entry, call)
-  // The person may have been told on another device that it did not go through.
-  if (hasWarning(leading, 'declined')) await device.journal.withdraw(entry)
-  // Or they may have paid another way while this device was off.
-  if (hasWarning(leading, 'asked_again') && !entry.handover) await device.journal.withdraw(entry)
-  return leading
-}
-
 export function turnOf({ id, goal }: Pick<Entry, 'id' | 'goal'>): string {
   return `${goal} ${id}`
 }
@@ -96,7 +86,6 @@ export class Flow {
   readonly #plan: FlowPlan
   readonly #call: PatientCall
   readonly #rounds = { signatures: 0, retries: 0, redirections: 0 }
-  readonly #resumedBlockerIds = new Set<string>()
   #hasApproved = false
   #hasWaited = false
   #heldUpSinceMs: number | null = null
@@ -293,7 +282,7 @@ export class Flow {
     const { id, blockedBy, replaces, status } = intent
     const isQueued = status === 'approved' && blockedBy !== null && !hasWarning(intent, 'behind_stuck_payment')
     // A wait ends early if the blocker needs help, so there is no need to ask about it before the first.
-    if (blockedBy && blockedBy !== replaces && this.#hasWaited && !isQueued) await this.#clearIfAbandoned(blockedBy)
+    if (blockedBy && blockedBy !== replaces && this.#hasWaited && !isQueued) await this.#voidIfAbandoned(blockedBy)
     this.#hasWaited = true
     return this.#device.api.getIntent({
       ...this.#call,
@@ -302,20 +291,19 @@ export class Flow {
     })
   }
 
-  /** A blocker that this store still wants paid, as after a crash, is resumed once. Any other is voided. */
-  async #clearIfAbandoned(blockerId: string): Promise<void> {
+  async #voidIfAbandoned(blockerId: string): Promise<void> {
     const { api, journal } = this.#device
-    const entry = await journal.find(blockerId)
-    const id = entry?.id ?? blockerId
-    const [payTurn, cancelTurn] = [turnOf({ id, goal: 'pay' }), turnOf({ id, goal: 'cancel' })]
+    const blocker = await journal.find(blockerId)
+    // Its own caller may yet come back for it, as a bot does after a crash.
+    if (blocker && isWanted(blocker) && isAcceptedLately(blocker)) return
+    const entryId = blocker?.id ?? blockerId
+    const turn = turnOf({ id: entryId, goal: 'cancel' })
     // A wallet that is still signing it here may yet submit it.
-    if (this.#turns.isTaken(payTurn) || this.#turns.isTaken(cancelTurn)) return
-    const isToResume = entry !== undefined && isWanted(entry) && !this.#resumedBlockerIds.has(id)
+    if (this.#turns.isTaken(turnOf({ id: entryId, goal: 'pay' })) || this.#turns.isTaken(turn)) return
     const call = { ...this.#call, params: { id: blockerId } }
     try {
-      await this.#turns.take(isToResume ? payTurn : cancelTurn, async () => {
+      await this.#turns.take(turn, async () => {
         if (!['abandoned', 'unresolved'].includes((await api.getIntent(call)).status)) return
-        if (isToResume) return this.#resumeBlocker(entry)
         const cancelled = await api.cancelIntent(call)
         if (cancelled.next !== 'sign') return
         // The host may call any number of intents blockers, so they all draw on the blocked one's budget.
@@ -326,17 +314,6 @@ export class Flow {
       // It has moved on, or is another caller's to cancel: either way, wait.
       if (!hasCode(error, 'wrong_status', 'forbidden', 'not_found')) throw error
     }
-  }
-
-  /** Its entry stays open, since its own caller has yet to be told how it ended. */
-  async #resumeBlocker(entry: Entry): Promise<void> {
-    this.#resumedBlockerIds.add(entry.id)
-    const flow = new Flow(this.#device, this.#turns, entry, { ...this.#call, isResuming: true })
-    // Its failure is not this payment's. If it is still in the way, it is voided next.
-    await readToResume(this.#device, entry, this.#call)
-      .then((leading) => flow.follow(leading))
-      .catch(() => undefined)
-    this.#heldUpSinceMs = null
   }
 
   #count(round: keyof typeof MAX_ROUNDS): void {

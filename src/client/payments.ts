@@ -4,7 +4,7 @@ import { SECOND_MS } from '../../intents/time.ts'
 import type { Intent } from '../protocol/intents.ts'
 import { withDeadline } from './abort.ts'
 import { hasCode, onDevice, ProvisoError, withOutlook } from './errors.ts'
-import { callOptionsOf, Flow, type FlowOptions, type FlowPlan, readToResume, turnOf } from './flow.ts'
+import { callOptionsOf, Flow, type FlowOptions, type FlowPlan, readLeading, turnOf } from './flow.ts'
 import { coversFee, type Entry, isWanted } from './journal.ts'
 import { assertDigest, hasWarning, type Review, reviewWithPin } from './review.ts'
 import { assertRentWithinCap, type Device, walletOf } from './signing.ts'
@@ -97,9 +97,14 @@ export class Payments {
     try {
       const entry = await journal.find(id)
       if (!entry) throw new ProvisoError('not_found', 'The store has lost that intent.')
-      const intent = await this.#run(entry, { ...options, onUpdate, isResuming: true }, () =>
-        readToResume(this.#device, entry, callOptionsOf(options)),
-      )
+      const intent = await this.#run(entry, { ...options, onUpdate, isResuming: true }, async () => {
+        const leading = await readLeading(this.#device, entry, callOptionsOf(options))
+        // The person may have been told on another device that it did not go through.
+        if (hasWarning(leading, 'declined')) await journal.withdraw(entry)
+        // Or they may have paid another way while this device was off.
+        if (hasWarning(leading, 'asked_again') && !entry.handover) await journal.withdraw(entry)
+        return leading
+      })
       return needsReview((await journal.find(id)) ?? entry, intent)
         ? { id, intent, review: await reviewWithPin(this.#device, intent) }
         : { id, intent }

@@ -40,10 +40,13 @@ const MAX_ACCEPTANCE_AGE_MS = 90 * MINUTE_MS
 /** The device's node may reach finality a little after the host's. */
 const MAX_VERDICT_POLLS = 30
 
+export function isAcceptedLately({ acceptedAtMs }: Entry): boolean {
+  return Date.now() - (acceptedAtMs ?? 0) <= MAX_ACCEPTANCE_AGE_MS
+}
+
 /** Throws if the terms were accepted so long ago that they must be shown again. */
-export function assertAcceptedLately({ acceptedAtMs }: Entry): void {
-  if (Date.now() - (acceptedAtMs ?? 0) <= MAX_ACCEPTANCE_AGE_MS) return
-  throw new ProvisoError('acceptance_expired', DEVICE_ERRORS.acceptedTooLongAgo)
+export function assertAcceptedLately(entry: Entry): void {
+  if (!isAcceptedLately(entry)) throw new ProvisoError('acceptance_expired', DEVICE_ERRORS.acceptedTooLongAgo)
 }
 
 /**

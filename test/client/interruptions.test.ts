@@ -1,5 +1,6 @@
 import { describe, expect, it, onTestFinished } from 'vitest'
-import { memoryStore, type Proviso, type Review } from '../../src/client/index.ts'
+import { HOUR_MS } from '../../intents/time.ts'
+import { memoryStore, Proviso, type Review } from '../../src/client/index.ts'
 import { budgetOf, HOUR, MINUTE } from '../lifecycle/harness.ts'
 import { swap, type TestUser, transfer, useSandbox } from '../support/index.ts'
 import { carefreeUser, deviceOf, NATIVE, NETWORKS, ONE_USDC } from './device.ts'
@@ -273,13 +274,14 @@ describe('a bot', () => {
     }
   })
 
-  describe.each(['signing', 'submitting'] as const)('that was killed while %s several jobs', (killedIn) => {
-    const job = (index: number) => [transfer(EVM, `${index + 1}`, 'USDC'), { idempotencyKey: `job-${index}` }] as const
+  describe.each(['signing', 'submitting'] as const)('that was killed while %s two jobs', (killedIn) => {
+    const job = (index: number) =>
+      [transfer(EVM, `${index + 1}`, 'USDC'), { ...IMPATIENT, idempotencyKey: `job-${index}` }] as const
 
     async function timedOut() {
       const bot = await (await sandbox.user()).bot({ noCodePerDayUsd: '500' })
       const store = memoryStore()
-      for (const index of [0, 1, 2]) {
+      for (const index of [0, 1]) {
         const { proviso, killed } = await deviceOf(bot, { store, killedIn })
         void proviso.execute(...job(index))
         await killed
@@ -290,12 +292,23 @@ describe('a bot', () => {
 
     it('pays each once, whichever it takes up first', async () => {
       const { bot, store } = await timedOut()
+      const { proviso, seen } = await deviceOf(bot, { store })
+      const behind = { status: 'submitted', warnings: [{ code: 'behind_stuck_payment' }] }
+      expect(await proviso.execute(...job(1))).toMatchObject(behind)
+      expect(seen.signatures).toBe(1)
+      for (const index of [0, 1]) expect(await proviso.execute(...job(index))).toMatchObject({ status: 'confirmed' })
+      expect(await paidTo(bot, EVM)).toBe(3n * ONE_USDC)
+    })
+
+    it('voids one in its way that it has not come back for', async () => {
+      const { bot, store } = await timedOut()
       const { proviso } = await deviceOf(bot, { store })
-      expect(await proviso.execute(...job(2))).toMatchObject({ status: 'confirmed' })
-      expect(await proviso.execute(...job(0))).toMatchObject({ status: 'confirmed' })
-      expect(await proviso.resume()).toMatchObject([{ intent: { status: 'confirmed' } }])
-      expect(await proviso.execute(...job(1))).toMatchObject({ status: 'confirmed' })
-      expect(await paidTo(bot, EVM)).toBe(6n * ONE_USDC)
+      const { journal } = Proviso.deviceOf(proviso)
+      const first = await journal.find((await journal.openIds())[0])
+      await journal.amend(first, (entry) => ({ ...entry, acceptedAtMs: Date.now() - 2 * HOUR_MS }))
+      expect(await proviso.execute(job(1)[0], { idempotencyKey: 'job-1' })).toMatchObject({ status: 'confirmed' })
+      expect(await proviso.execute(...job(0))).toMatchObject({ status: 'cancelled' })
+      expect(await paidTo(bot, EVM)).toBe(2n * ONE_USDC)
     })
   })
 

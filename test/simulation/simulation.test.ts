@@ -64,7 +64,7 @@ const DEPTH = {
   'execute: paid': 50,
   'execute: will not be paid': 120,
   'resume: paid': 12,
-  'blocker resumed': 3,
+  'job left waiting': 3,
   'handed back for review': 15,
   'prompt dismissed': 60,
   'app killed': 120,

@@ -59,8 +59,8 @@ export class Bot {
     const keysIn = (status: string): string[] =>
       database.intents('status = ?', status).flatMap(({ id }) => oracle.payments.of(id).idempotencyKey ?? [])
     for (const key of keysIn('abandoned').toReversed()) {
-      if (keysIn('confirmed').includes(key)) world.note('blocker resumed', key)
       if (this.openJobs.has(key) && !world.isCalm) await this.execute(key)
+      if (keysIn('submitted').includes(key) && keysIn('abandoned').length > 0) world.note('job left waiting', key)
     }
   }
 
