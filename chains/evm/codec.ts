@@ -1,4 +1,4 @@
-import { getAddress, type Hex, keccak256, recoverAddress, zeroAddress } from 'viem'
+import { getAddress, type Hex, keccak256, zeroAddress } from 'viem'
 import { sum } from '../../intents/amount.ts'
 import { type EvmNetwork, nativeAsset } from '../../intents/network.ts'
 import type { Terms } from '../../intents/terms.ts'
@@ -108,6 +108,6 @@ async function checkSigned(network: EvmNetwork, from: string, unsigned: string, 
   if (envelope.nonce !== released.nonce) throw mismatch('it has another nonce')
   if (!isSameCall(envelope, released)) throw mismatch('it has another recipient, value or data')
 
-  await assertSignedBy(from, signature.s, recoverAddress({ hash: keccak256(signature.payload), signature }))
+  assertSignedBy(from, keccak256(signature.payload), signature)
   return keccak256(signed.toLowerCase() as Hex)
 }

@@ -1,4 +1,4 @@
-import { getAddress, type Hex, hashTypedData, recoverAddress } from 'viem'
+import { getAddress, type Hex, hashTypedData } from 'viem'
 import type { Asset, EvmNetwork } from '../../../intents/network.ts'
 import { mismatch } from '../../codec.ts'
 import { assertSignedBy } from '../signature.ts'
@@ -46,11 +46,17 @@ export function readAuthorization(network: EvmNetwork, unsigned: string): Author
   return authorization
 }
 
-/** Resolves to the typed data's hash, which is no transaction's: that is made by whoever relays it. */
-export async function checkAuthorizationSigned(from: string, unsigned: string, signature: string): Promise<string> {
+/** Gives the typed data's hash, which is no transaction's: that is made by whoever relays it. */
+export function checkAuthorizationSigned(from: string, unsigned: string, signature: string): string {
   if (!/^0x[0-9a-f]{130}$/i.test(signature)) throw mismatch('it is not a signature of 65 bytes in hex')
   const hash = hashTypedData(JSON.parse(unsigned))
-  await assertSignedBy(from, `0x${signature.slice(66, 130)}`, recoverAddress({ hash, signature: signature as Hex }))
+  // Wallets write the parity as 27 or 28, or as 0 or 1.
+  const v = Number(`0x${signature.slice(130)}`)
+  assertSignedBy(from, hash, {
+    r: signature.slice(0, 66) as Hex,
+    s: `0x${signature.slice(66, 130)}`,
+    yParity: v < 27 ? v : v - 27,
+  })
   return hash
 }
 
