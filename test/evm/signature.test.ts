@@ -32,6 +32,8 @@ test.each([1, 2, 3, 4, 5, 6])(
     }
     const everyV = Array.from({ length: 256 }, (_, v) => v)
     expect(everyV.filter((v) => isTaken(r, s, v))).toEqual([yParity, 27 + yParity])
+    const upper = (await account.signTypedData(typedData)).toUpperCase()
+    expect(() => checkAuthorizationSigned(account.address, JSON.stringify(typedData), upper)).toThrow(/65 bytes/)
     const twin = isTaken(r, ORDER - BigInt(s), 1 - yParity)
     expect([twin, isTaken(0n, s, yParity), isTaken(r, 0n, yParity), isTaken(ORDER, s, yParity)]).not.toContain(true)
   },

@@ -48,7 +48,7 @@ export function readAuthorization(network: EvmNetwork, unsigned: string): Author
 
 /** Gives the typed data's hash, which is no transaction's: that is made by whoever relays it. */
 export function checkAuthorizationSigned(from: string, unsigned: string, signature: string): string {
-  if (!/^0x[0-9a-f]{130}$/i.test(signature)) throw mismatch('it is not a signature of 65 bytes in hex')
+  if (!/^0x[0-9a-fA-F]{130}$/.test(signature)) throw mismatch('it is not a signature of 65 bytes in hex')
   const hash = hashTypedData(JSON.parse(unsigned))
   // Wallets write the parity as 27 or 28, or as 0 or 1.
   const v = Number(`0x${signature.slice(130)}`)
