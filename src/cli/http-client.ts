@@ -33,8 +33,8 @@ export async function lightFetch(url: string, { headers, body, ...init }: FetchI
     // It is quoted, so that the remote's words cannot pass for ours.
     const target = JSON.stringify(plain(location).slice(0, MAX_LOCATION_LENGTH))
     const detail =
-      `${new URL(url).origin} redirects to ${target}, which is not followed. If that is your host, use its address ` +
-      'as PROVISO_URL, and carry your pins over: see `proviso store --help`.'
+      `${new URL(url).origin} redirects to ${target}, which is not followed. If that is your host, use that address. ` +
+      'After a change of PROVISO_URL, carry your pins over: see `proviso store --help`.'
     // The SDK gives any other reply that is not the host's this code, and works out from it what may still be paid.
     throw new ProvisoError('bad_reply', detail, { status })
   }

@@ -3,6 +3,7 @@ import { OPEN_STATUSES } from '../../intents/lifecycle.ts'
 import { explorerLink } from '../../intents/network.ts'
 import { describeOutcome } from '../../intents/summary.ts'
 import type { Action, Intent, Review } from '../client/index.ts'
+import { hasWarning } from '../client/review.ts'
 import { type Explanation, explain, failureKindOf } from './explain.ts'
 import { EXIT_CODES } from './failure.ts'
 import { field, paint, plain } from './terminal.ts'
@@ -52,11 +53,13 @@ function hashesOf({ outcome, transactions }: Intent): string[] {
   return outcome ? [outcome.hash] : transactions.flatMap(({ hash }) => hash ?? [])
 }
 
-function nextMove({ id, status, next, continuesAs, actions, blockedBy }: Intent): string | null {
+function nextMove(intent: Intent): string | null {
+  const { id, status, next, continuesAs, actions, blockedBy } = intent
   if (continuesAs) return `Another attempt has taken over: proviso intents show ${continuesAs}`
   if (next === 'approve') return `The owner runs: proviso approve ${id}`
   if (status === 'unresolved') return 'It may have been paid, or may still be. Do not pay it another way.'
-  if (status === 'submitted' && blockedBy) return `It waits behind another: proviso intents show ${blockedBy}`
+  const isHeldUp = status === 'submitted' || (status === 'approved' && hasWarning(intent, 'behind_stuck_payment'))
+  if (isHeldUp && blockedBy) return `It waits behind another: proviso intents show ${blockedBy}`
   // Only the caller that proposed an intent is offered actions on it, and only that caller can sign it.
   if (actions.length === 0 || status === 'submitted' || !OPEN_STATUSES.includes(status)) return null
   if (status !== 'abandoned') return `To accept these terms and go on: proviso intents retry ${id}`

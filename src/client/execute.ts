@@ -27,7 +27,7 @@ interface EarlierPayment {
 }
 
 /** Failures that can come before the host has looked up the idempotency key, or that show it to be in use. */
-const CODES_SILENT_ON_KEY = [
+export const CODES_SILENT_ON_KEY = [
   'unreachable',
   'bad_reply',
   'not_found',
@@ -154,7 +154,8 @@ async function propose(
       return review
     })
   } catch (error) {
-    // A process with another store may have used this key, and only the host's answer rules that out. An x402 payment's is new.
+    // A process with another store may have used this key, and only the host's answer rules that out. Nobody else
+    // has the key of an x402 payment, which `signOffer` makes up.
     const isKeyShared = idempotencyKey !== undefined && !options.onSigned
     const isUnanswered = !(error instanceof ProvisoError) || hasCode(error, ...CODES_SILENT_ON_KEY)
     const mayBePaidElsewhere = proposed ? mayBeSigned(proposed) : isKeyShared && isUnanswered

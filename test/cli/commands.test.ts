@@ -37,10 +37,12 @@ test('a dry run that another option or npm would swallow pays nothing', async ()
   const replies = await Promise.all([
     cli(`${send} --idempotency-key --dry-run`),
     cli(send, { env: { npm_config_dry_run: 'true' } }),
+    cli(send, { env: { npm_config_max_fee: '0.1' } }),
   ])
   expect(replies.map(({ exitCode, json }) => [exitCode, json.error.detail])).toEqual([
     [2, expect.stringMatching(/^--idempotency-key needs a value/)],
     [2, expect.stringMatching(/^npm took --dry-run/)],
+    [2, expect.stringMatching(/^npm took --max-fee/)],
   ])
   expect(await control.balance('base-sepolia', 'USDC', alice['base-sepolia'])).toBe(before)
 })

@@ -51,12 +51,18 @@ test.each(['balances', 'send 1 USDC Alice -n base-sepolia', 'support paused'])(
   },
 )
 
-test.each(['Alice', 'Alice -n base-sepolia'])('after a redirect, a key may have paid %s', async (words) => {
-  const url = await serve((_, response) => response.writeHead(307, { location: '/moved' }).end())
+test.each([
+  ['Alice', 307, 'bad_reply'],
+  ['Alice -n base-sepolia', 307, 'bad_reply'],
+  ['Alice', 401, 'unauthenticated'],
+  ['Alice', 500, 'misconfigured'],
+])('a key may have paid %s, for all that a %i says', async (words, status, code) => {
+  const problem = JSON.stringify({ code, detail: 'No.' })
+  const url = await serve((_, response) => response.writeHead(status, { location: '/moved' }).end(problem))
   const env = { PROVISO_URL: url, PROVISO_API_KEY: 'pv_test', PROVISO_EVM_KEY: 'ab'.repeat(32) }
   const send = `send 1 USDC ${words} --idempotency-key rent --json`
   const { exitCode, json } = await cliIn(scratchFolder())(send, { env })
-  expect([exitCode, json.error]).toMatchObject([4, { code: 'bad_reply', mayStillBePaid: true }])
+  expect([exitCode, json.error]).toMatchObject([4, { code, mayStillBePaid: true }])
 })
 
 test('a reply can be read before it ends, and an abort stops the reading', async () => {

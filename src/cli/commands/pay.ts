@@ -4,6 +4,7 @@ import { parsePaymentLink, whyNotLookedUp } from '../../../intents/payment-link.
 import { readAll } from '../../client/app.ts'
 import { boundRequest } from '../../client/bounds.ts'
 import { hasCode, withOutlook } from '../../client/errors.ts'
+import { CODES_SILENT_ON_KEY } from '../../client/execute.ts'
 import type { Bounds, IntentRequest, NetworkId } from '../../client/index.ts'
 import { isSameName } from '../../client/pins.ts'
 import { HOST_FIGURES, parseAmountArgument } from '../amounts.ts'
@@ -102,7 +103,7 @@ function asPayment({ dryRun, idempotencyKey }: PaymentOptions, command: () => Pr
   if (idempotencyKey === undefined) return withDefaultOutlook(false, command)
   return command().catch((error: unknown) => {
     // Its exit code would otherwise say that the payment ended unpaid, which only the host can know.
-    throw hasCode(error, 'bad_reply') && error.mayStillBePaid === null ? withOutlook(error, true) : error
+    throw hasCode(error, ...CODES_SILENT_ON_KEY) && error.mayStillBePaid === null ? withOutlook(error, true) : error
   })
 }
 

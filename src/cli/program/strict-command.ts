@@ -2,6 +2,17 @@ import { Command, type ParseOptionsResult } from 'commander'
 
 /** A mistyped option counts too. "-5" and "- rent" do not. */
 const OPTION_LIKE = /^(--$|-+\p{L})/u
+/** The options without which a payment would go ahead all the same, and not as it was meant. */
+const SAFEGUARDS = [
+  'dry-run',
+  'sandbox',
+  'bot',
+  'idempotency-key',
+  'max-fee',
+  'max-amount',
+  'min-received',
+  'slippage-bps',
+]
 
 /**
  * Commander gives an option the next word, whatever it is, so `--idempotency-key $UNSET --dry-run` would pay. The root
@@ -33,6 +44,9 @@ function whyNoValue(flags: readonly (string | undefined)[], word: string, next =
 
 /** `npm run` keeps the options that no `--` comes before, and passes on the other words. */
 function takenByNpm(words: readonly string[]): string | undefined {
-  if (process.env.npm_config_dry_run !== 'true' || words.includes('--dry-run')) return undefined
-  return 'npm took --dry-run for itself. Put -- before the command, as in `npm run proviso -- send`.'
+  const taken = SAFEGUARDS.find(
+    (name) =>
+      process.env[`npm_config_${name.replaceAll('-', '_')}`] && !words.some((word) => word.startsWith(`--${name}`)),
+  )
+  return taken && `npm took --${taken} for itself. Put -- before the command, as in \`npm run proviso -- send\`.`
 }
