@@ -15,6 +15,7 @@ import { withOutlook } from '../client/errors.ts'
 import type { FlowOptions } from '../client/flow.ts'
 import { hasCode, type Intent, type Proviso, type Review, type Terms } from '../client/index.ts'
 import { isStranded } from '../client/payments.ts'
+import { delayOf, hasWarning } from '../client/review.ts'
 import type { ToolArguments } from '../protocol/tool-arguments.ts'
 
 /** All that a model sees of a call: no address, transaction or key. */
@@ -155,6 +156,8 @@ export class ToolRunner {
       else this.#resumeIfOutage(error)
       throw error
     }
+    // Its blocker may be another process's payment, which only a `resume` carries on.
+    if (hasWarning(intent, 'behind_stuck_payment')) this.#resumeSoon()
     if (!isStranded(intent)) return intent
     const stopped = await this.#callOff(intent)
     return { ...stopped, refusal: stopped.refusal ?? intent.refusal }
@@ -175,7 +178,10 @@ export class ToolRunner {
   }
 
   #resumeIfOutage(error: unknown): void {
-    if (explain(error).kind !== 'unavailable') return
+    if (explain(error).kind === 'unavailable') this.#resumeSoon()
+  }
+
+  #resumeSoon(): void {
     clearTimeout(this.#resumeTimer)
     this.#resumeTimer = setTimeout(() => this.resume(), RESUME_AFTER_MS).unref()
   }
@@ -187,7 +193,8 @@ export function isPaying(toolName: string): boolean {
 
 /** The tool's result, updated from the intent. After a retry, the original summary would give the wrong fee. */
 function answerOf(result: ToolResult, intent: Intent): ToolResult {
-  const { id, summary, status, next, refusal } = intent
+  const { id, summary, status, next } = intent
+  const reason = intent.refusal ?? delayOf(intent)
   return {
     ...result,
     ...(result.repeated === true && { note: REPEATED }),
@@ -199,7 +206,7 @@ function answerOf(result: ToolResult, intent: Intent): ToolResult {
       outcome: describeOutcome(requireNetwork(BUILT_IN_CATALOGUE, intent.terms.network), intent.terms, intent.outcome),
     }),
     ...(status !== 'confirmed' && { mayStillBePaid: isUndecided(intent) }),
-    ...(refusal && { code: refusal.code, detail: refusal.detail }),
+    ...(reason && { code: reason.code, detail: reason.detail }),
   }
 }
 

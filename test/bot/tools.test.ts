@@ -212,3 +212,15 @@ test('a tool that is marked read-only changes nothing, and one that pays says so
     ['cancel_payment', false],
   ])
 })
+
+test("a payment behind a killed process's says why it waits, and both are then paid", async () => {
+  const { bot, device, call, statuses, paidToAlice } = await agent()
+  const other = await deviceOf(bot, { store: device.store, killedIn: 'signing' })
+  void other.proviso.execute(transfer(NETWORK, '1', 'USDC'), { idempotencyKey: 'job' })
+  await other.killed
+  const answer = call('propose_transfer', PAY)
+  await expect.poll(statuses).toContain('submitted')
+  await sandbox.controls.advance(240)
+  expect(await answer).toMatchObject({ status: 'submitted', code: 'behind_stuck_payment', mayStillBePaid: true })
+  await expect.poll(paidToAlice, { timeout: 60_000 }).toBe(8_500_000n)
+})
