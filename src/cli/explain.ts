@@ -41,6 +41,9 @@ const NEXT_MOVES: Partial<Record<ErrorCode, string>> = {
   contact_not_pinned: 'Use `proviso contacts pin`.',
 }
 
+const CARRY_ON =
+  'Do not pay another way: `proviso intents resume` carries it on, or says how. If that finds nothing, mend the cause and ask again under the same idempotency key.'
+
 /** A changed PROVISO_URL starts an empty store, which shows first as a contact that is not pinned. */
 export function withStoreHint(code: string, detail: string): string {
   if (code !== 'contact_not_pinned' || globSync(`${PROJECT_PROFILE}/device-*.sqlite`).length < 2) return detail
@@ -67,7 +70,7 @@ export function explain(error: unknown): Explanation {
   const words = [
     cause.detail,
     ...(error instanceof ProvisoError ? [] : [outlook]),
-    ...(mayStillBePaid ? ['Do not pay another way: `proviso intents resume` carries it on, or says how.'] : []),
+    ...(mayStillBePaid ? [CARRY_ON] : []),
   ]
   // Exit codes 1 to 3 tell a script that the payment is over, so they are not used while it may still be made.
   const keepsKind = !mayStillBePaid || cause.kind === 'unavailable' || cause.kind === 'interrupted'

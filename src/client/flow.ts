@@ -282,7 +282,7 @@ export class Flow {
     const { id, blockedBy, replaces, status } = intent
     const isQueued = status === 'approved' && blockedBy !== null && !hasWarning(intent, 'behind_stuck_payment')
     // A wait ends early if the blocker needs help, so there is no need to ask about it before the first.
-    if (blockedBy && blockedBy !== replaces && this.#hasWaited && !isQueued) await this.#voidIfAbandoned(blockedBy)
+    if (blockedBy && blockedBy !== replaces && this.#hasWaited && !isQueued) await this.#voidIfLeftBehind(blockedBy)
     this.#hasWaited = true
     return this.#device.api.getIntent({
       ...this.#call,
@@ -291,11 +291,11 @@ export class Flow {
     })
   }
 
-  async #voidIfAbandoned(blockerId: string): Promise<void> {
+  async #voidIfLeftBehind(blockerId: string): Promise<void> {
     const { api, journal } = this.#device
     const blocker = await journal.find(blockerId)
-    // Its own caller may yet come back for it, as a bot does after a crash.
-    if (blocker && isWanted(blocker) && isAcceptedLately(blocker)) return
+    // Its own caller may yet come back for it, as a bot does after a crash. A cancellation cannot wait for that.
+    if (this.#entry.goal === 'pay' && blocker && isWanted(blocker) && isAcceptedLately(blocker)) return
     const entryId = blocker?.id ?? blockerId
     const turn = turnOf({ id: entryId, goal: 'cancel' })
     // A wallet that is still signing it here may yet submit it.

@@ -278,7 +278,7 @@ describe('a bot', () => {
     const job = (index: number) =>
       [transfer(EVM, `${index + 1}`, 'USDC'), { ...IMPATIENT, idempotencyKey: `job-${index}` }] as const
 
-    async function timedOut() {
+    async function killedInBoth() {
       const bot = await (await sandbox.user()).bot({ noCodePerDayUsd: '500' })
       const store = memoryStore()
       for (const index of [0, 1]) {
@@ -286,9 +286,10 @@ describe('a bot', () => {
         void proviso.execute(...job(index))
         await killed
       }
-      await controls.advance(4 * MINUTE)
       return { bot, store }
     }
+
+    const timedOut = () => killedInBoth().finally(() => controls.advance(4 * MINUTE))
 
     it('pays each once, whichever it takes up first', async () => {
       const { bot, store } = await timedOut()
@@ -298,6 +299,16 @@ describe('a bot', () => {
       expect(seen.signatures).toBe(1)
       for (const index of [0, 1]) expect(await proviso.execute(...job(index))).toMatchObject({ status: 'confirmed' })
       expect(await paidTo(bot, EVM)).toBe(3n * ONE_USDC)
+    })
+
+    it('cancels the second without waiting for the first', async () => {
+      const { bot, store } = await killedInBoth()
+      const { proviso, seen } = await deviceOf(bot, { store })
+      const [second] = (await proviso.api.listIntents()).items
+      const cancelling = proviso.cancel(await proviso.review(second))
+      await expect.poll(() => seen.submissions).toBe(1)
+      await controls.advance(4 * MINUTE)
+      expect(await cancelling).toMatchObject({ status: 'cancelled' })
     })
 
     it('voids one in its way that it has not come back for', async () => {
@@ -310,6 +321,27 @@ describe('a bot', () => {
       expect(await proviso.execute(...job(0))).toMatchObject({ status: 'cancelled' })
       expect(await paidTo(bot, EVM)).toBe(2n * ONE_USDC)
     })
+  })
+
+  it('leaves the Sui coin to its other jobs when it will not sign a retry', async () => {
+    const bot = await (await sandbox.user()).bot({ noCodePerDayUsd: '500' })
+    const job = [transfer(SUI, '1', 'USDC'), { ...IMPATIENT, idempotencyKey: 'signed' }] as const
+    const first = await deviceOf(bot, { killedIn: 'submitting' })
+    void first.proviso.execute(...job)
+    await first.killed
+    await controls.advance(15 * MINUTE)
+    const { proviso } = await deviceOf(bot, { store: first.store })
+    const [signed] = (await proviso.api.listIntents()).items
+    // As when the host learns that the first bytes are dead only while it releases the retry.
+    const warnings = [{ code: 'earlier_attempt_open', detail: '' }]
+    const lie = (intent) => (intent.id === signed.id ? signed : { ...intent, warnings })
+    const stale = await deviceOf(bot, { store: first.store, lie })
+    await proviso.execute(transfer(SUI, '2', 'USDC'))
+    await expect
+      .poll(() => proviso.api.getIntent({ params: { id: signed.id }, query: { wait: 2 } }))
+      .toMatchObject({ status: 'expired' })
+    await expect(stale.proviso.execute(...job)).rejects.toMatchObject({ code: 'already_signed' })
+    expect((await proviso.api.listIntents()).items[0]).toMatchObject({ replaces: signed.id, status: 'abandoned' })
   })
 
   it('that comes back with a stricter bound does not sign the old terms', async () => {
