@@ -61,6 +61,7 @@ export class ToolRunner {
       // payments are left for its user.
       if (intent?.source === 'tool' && (resumed.review || isStranded(intent))) await this.#callOff(intent)
       else if ('error' in resumed) this.#resumeIfOutage(resumed.error)
+      else if (intent?.source === 'tool' && hasWarning(intent, 'behind_stuck_payment')) this.#resumeSoon()
     }
   }
 
