@@ -7,6 +7,8 @@ const SAFEGUARDS = [
   'dry-run',
   'sandbox',
   'bot',
+  'network',
+  'asset',
   'idempotency-key',
   'max-fee',
   'max-amount',
