@@ -176,8 +176,7 @@ export class Payments {
       const { handover } = await journal.amend(entry, (latest) =>
         latest.handover && !isPersonsNo ? latest : { ...latest, isStillAccepted: false },
       )
-      // Bytes that this device will not sign are declined too, or they would keep their coins from other payments.
-      if (handover && !hasCode(error, 'already_signed')) return true
+      if (handover) return true
       const declined = await withDeadline(DECLINE_TIMEOUT_MS, undefined, (signal) =>
         api.declineIntent({ params: { id: lastSeen?.id ?? entry.id }, signal }).catch(() => null),
       )

@@ -323,27 +323,6 @@ describe('a bot', () => {
     })
   })
 
-  it('leaves the Sui coin to its other jobs when it will not sign a retry', async () => {
-    const bot = await (await sandbox.user()).bot({ noCodePerDayUsd: '500' })
-    const job = [transfer(SUI, '1', 'USDC'), { ...IMPATIENT, idempotencyKey: 'signed' }] as const
-    const first = await deviceOf(bot, { killedIn: 'submitting' })
-    void first.proviso.execute(...job)
-    await first.killed
-    await controls.advance(15 * MINUTE)
-    const { proviso } = await deviceOf(bot, { store: first.store })
-    const [signed] = (await proviso.api.listIntents()).items
-    // As when the host learns that the first bytes are dead only while it releases the retry.
-    const warnings = [{ code: 'earlier_attempt_open', detail: '' }]
-    const lie = (intent) => (intent.id === signed.id ? signed : { ...intent, warnings })
-    const stale = await deviceOf(bot, { store: first.store, lie })
-    await proviso.execute(transfer(SUI, '2', 'USDC'))
-    await expect
-      .poll(() => proviso.api.getIntent({ params: { id: signed.id }, query: { wait: 2 } }))
-      .toMatchObject({ status: 'expired' })
-    await expect(stale.proviso.execute(...job)).rejects.toMatchObject({ code: 'already_signed' })
-    expect((await proviso.api.listIntents()).items[0]).toMatchObject({ replaces: signed.id, status: 'abandoned' })
-  })
-
   it('that comes back with a stricter bound does not sign the old terms', async () => {
     const request = swap(EVM, '100', 'USDC', 'ETH')
     const { bot, store } = await killedWhileSigning(request, { idempotencyKey: 'grid', minReceived: '0.04' })
