@@ -66,6 +66,8 @@ export interface Pending {
   readonly isPastDeadline?: true
   /** Its validity has run out by the clock. It is dead only once a final block says so. */
   readonly hasLapsed?: true
+  /** It is overdue, and waits for this lower nonce to be used, which is written as an exclusion key. */
+  readonly awaitedKey?: string
 }
 
 /** What the chain has proved about a transaction. Heights are block numbers, slots or checkpoints. */

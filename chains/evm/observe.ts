@@ -18,6 +18,7 @@ import { SharedReads } from './shared-reads.ts'
 interface NodePoll {
   readonly node: RpcBatcher
   readonly head: number
+  readonly count: number
   /** By exclusion key, which is a transaction's or an authorization's nonce. */
   readonly uses: ReadonlyMap<string | null, NonceUse | null>
 }
@@ -48,19 +49,24 @@ export async function observe(
     isTransactionEntry(entry)
       ? observationOf(network, entry, use)
       : use && authorizationObservation(entry as AuthorizationEntry, use, nowMs)
+  const isOverdue = ({ releasedAtMs }: LaneEntry): boolean =>
+    releasedAtMs < nowMs - OVERDUE_BLOCKS * network.blockTimeMs
   const isInDoubt = (entry: LaneEntry<EvmLaneData>): boolean => {
     const use = first.uses.get(entry.exclusionKey) ?? null
     if (concluded(entry, use) === null || use?.state === 'forgotten') return true
-    return use?.state === 'unused' && entry.releasedAtMs < nowMs - OVERDUE_BLOCKS * network.blockTimeMs
+    return use?.state === 'unused' && isOverdue(entry)
   }
   const polls = watched.some(isInDoubt)
     ? await pool.readEach(async (node) => (node === first.node ? first : pollNode(network, node, from, watched)))
     : [first]
   if (polls.some((poll) => poll && poll.head > first.head + LAG_BLOCKS)) pool.demote(first.node)
 
+  const count = Math.max(...polls.map((poll) => poll?.count ?? 0))
   return answersFor(watched, (entry) => {
     const answers = polls.map((poll) => ({ head: poll?.head ?? 0, use: poll?.uses.get(entry.exclusionKey) ?? null }))
-    return concluded(entry, weigh(answers))
+    const observation = concluded(entry, weigh(answers))
+    const isWaiting = isTransactionEntry(entry) && entry.chainData.nonce > count && isOverdue(entry)
+    return isWaiting && observation?.state === 'pending' ? { ...observation, awaitedKey: String(count) } : observation
   })
 }
 
@@ -81,6 +87,6 @@ async function pollNode(
   const traces = [...Map.groupBy(watched, ({ exclusionKey }) => exclusionKey)].map(
     async ([nonce, entries]) => [nonce, await trace(entries).catch(() => null)] as const,
   )
-  const { head } = await reads.read(readChainTip(from))
-  return { node, head, uses: new Map(await Promise.all(traces)) }
+  const { head, count } = await reads.read(readChainTip(from))
+  return { node, head, count, uses: new Map(await Promise.all(traces)) }
 }

@@ -11,6 +11,8 @@ export const PAYMENTS = {
   underpriced:
     'Network fees have risen past what this payment offers. It lands if they fall. Retry it to pay more, or cancel it.',
   voidUnderpriced: 'Network fees have risen past what the cancellation offers. Cancel again to pay more.',
+  behindGap:
+    'It waits behind a transaction that the network has dropped. Cancel it, or it follows your next payment on this network.',
   behindStuck: 'It waits behind an earlier payment that is stuck. Retry or cancel that one, and this one follows.',
   awaitsOpening:
     "Another user's payment is opening the recipient's account. This one waits for that, for four minutes at most.",

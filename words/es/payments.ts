@@ -13,6 +13,8 @@ export const PAYMENTS: Translation<typeof english.PAYMENTS> = {
   underpriced:
     'Las comisiones de la red superan ya lo que ofrece este pago. Se completará si bajan. Reinténtalo para pagar más, o cancélalo.',
   voidUnderpriced: 'Las comisiones de la red superan ya lo que ofrece la cancelación. Cancela de nuevo para pagar más.',
+  behindGap:
+    'Espera detrás de una transacción que la red ha descartado. Cancélalo, o saldrá tras tu próximo pago en esta red.',
   behindStuck: 'Espera detrás de un pago anterior que está atascado. Reintenta o cancela ese, y este seguirá.',
   awaitsOpening:
     'El pago de otro usuario está abriendo la cuenta del destinatario. Este lo espera, cuatro minutos como máximo.',

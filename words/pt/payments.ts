@@ -13,6 +13,8 @@ export const PAYMENTS: Translation<typeof english.PAYMENTS> = {
   underpriced:
     'As taxas da rede subiram além do que este pagamento oferece. Ele será concluído se elas caírem. Tente de novo para pagar mais, ou cancele.',
   voidUnderpriced: 'As taxas da rede subiram além do que o cancelamento oferece. Cancele de novo para pagar mais.',
+  behindGap:
+    'Ele espera atrás de uma transação que a rede descartou. Cancele-o, ou ele sairá depois do seu próximo pagamento nesta rede.',
   behindStuck:
     'Ele espera atrás de um pagamento anterior que está travado. Tente de novo ou cancele aquele, e este segue.',
   awaitsOpening:

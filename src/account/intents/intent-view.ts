@@ -16,6 +16,7 @@ import { attemptsOf, couldStillLand, leadingAttempt, mayHaveLanded } from '../li
 import { haltOn } from '../lifecycle/halts.ts'
 import {
   actionsOf,
+  isBehindGap,
   isBehindStuck,
   isOwnedByCaller,
   nextStep,
@@ -47,6 +48,7 @@ const BEHIND_STUCK: Warning = {
   code: 'behind_stuck_payment',
   detail: PAYMENTS.behindStuck,
 }
+const BEHIND_GAP: Warning = { code: 'behind_stuck_payment', detail: PAYMENTS.behindGap }
 const DECLINED: Warning = { code: 'declined', detail: PAYMENTS.declined }
 const ASKED_AGAIN: Warning = {
   code: 'asked_again',
@@ -124,6 +126,7 @@ function warningsOf(context: Context, intent: IntentRecord, attempts: readonly I
       : []),
     ...notRelayed(intent),
     ...(isBehindStuck(context, intent) ? [BEHIND_STUCK] : []),
+    ...(isBehindGap(context, intent) ? [BEHIND_GAP] : []),
     ...(intent.isAskedAgain && isStoppable(intent) && intent.status !== 'submitted' ? [ASKED_AGAIN] : []),
     ...(intent.isDeclined && isStoppable(intent) ? [DECLINED] : []),
     ...(earlier.some(couldStillLand) && !attempts.some(mayHaveLanded) ? [EARLIER_ATTEMPT_OPEN] : []),

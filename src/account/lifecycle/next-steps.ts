@@ -92,6 +92,19 @@ export function isBehindStuck(context: Context, intent: IntentRecord): boolean {
   return isIdle || isStalled(blocker)
 }
 
+/**
+ * Whether it waits for a nonce that nothing is on its way to use, as when a reorg has dropped a transaction that the wallet
+ * sent by itself.
+ */
+export function isBehindGap(context: Context, intent: IntentRecord): boolean {
+  if (intent.status !== 'submitted' || intent.blockedBy) return false
+  const observation = sentTransactions(intent).find(isPending)?.observation
+  const key = observation?.state === 'pending' && observation.awaitedKey
+  if (!key) return false
+  const lane = liveInLane(context, laneIdOf(intent.terms)).flatMap(entriesOf)
+  return !lane.some((entry) => entry.exclusionKey === key && (entry.submission !== null || !isPending(entry)))
+}
+
 /** What the host is trying to land: a submitted payment, or the latest signed voids of an abandoned one. */
 export function sentTransactions(intent: IntentRecord): readonly TrackedTransaction[] {
   if (intent.status === 'submitted') return intent.release?.transactions ?? []

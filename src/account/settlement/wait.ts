@@ -2,7 +2,7 @@ import { Problem } from '../../../intents/problem.ts'
 import { SECOND_MS } from '../../../intents/time.ts'
 import { actorName, type Context } from '../common/context.ts'
 import { found } from '../common/found.ts'
-import { isBehindStuck, isStalled, nextStep } from '../lifecycle/next-steps.ts'
+import { isBehindGap, isBehindStuck, isStalled, nextStep } from '../lifecycle/next-steps.ts'
 import { type IntentRecord, laneIdOf } from '../store/intent-record.ts'
 import { pollLane } from './poll.ts'
 import { freeIfLaneIdle } from './queue.ts'
@@ -24,7 +24,11 @@ export async function waitFor(context: Context, id: string, waitSeconds: number)
     const leftMs = waitSeconds * SECOND_MS - waitedMs
     if (leftMs <= 0 || nextStep(context, intent) !== 'wait') return intent
     const blocker = intent.blockedBy ? store.intents.getLive(intent.blockedBy) : undefined
-    const isStuck = isStalled(intent) || isBehindStuck(context, intent) || intent.release?.sponsorTrouble
+    const isStuck =
+      isStalled(intent) ||
+      isBehindStuck(context, intent) ||
+      isBehindGap(context, intent) ||
+      intent.release?.sponsorTrouble
     if (waitedMs >= MIN_STUCK_WAIT_MS && isStuck) return intent
     if (underWay.waiterCount(caller) >= MAX_WAITERS) {
       throw new Problem('rate_limited', `A caller may have ${MAX_WAITERS} calls waiting at once.`)

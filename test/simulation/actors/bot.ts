@@ -2,9 +2,12 @@ import type { IntentRequest } from '../../../intents/request.ts'
 import { HOUR_MS, MINUTE_MS, SECOND_MS } from '../../../intents/time.ts'
 import type { Credential } from '../../../src/account/account.ts'
 import type { Resumed } from '../../../src/client/client.ts'
+import { hasWarning } from '../../../src/client/review.ts'
 import type { Intent } from '../../../src/protocol/intents.ts'
 import type { Cast } from '../cast.ts'
 import type { SimulatedChain } from '../chains/chain.ts'
+import { chainOf } from '../chains/find.ts'
+import { Caller } from './caller.ts'
 import { Device, type Outcome } from './device.ts'
 import { hear, outcomeOf } from './news.ts'
 import { randomRequest, randomTransfer, sdkDollars } from './requests.ts'
@@ -64,11 +67,16 @@ export class Bot {
     }
   }
 
-  /** If it needs a code, the owner gives one, and the bot calls again. */
+  /** If it needs a code the owner gives one, and if it waits behind a gap the owner cancels it. Then the bot calls again. */
   async execute(key: string): Promise<void> {
     const outcome = await this.#call(key)
-    if (!outcome || 'error' in outcome || outcome.result.next !== 'approve' || this.#cast.world.mishap(0.2)) return
-    await this.#cast.person.approve(outcome.result)
+    if (!outcome || 'error' in outcome) return
+    const { id, next, terms, blockedBy } = outcome.result
+    if (!blockedBy && hasWarning(outcome.result, 'behind_stuck_payment')) {
+      this.#cast.world.note('job behind a gap', key)
+      await new Caller(this.#cast, chainOf(this.#cast.chains, terms)).cancel(id)
+    } else if (next === 'approve' && !this.#cast.world.mishap(0.2)) await this.#cast.person.approve(outcome.result)
+    else return
     await this.#call(key)
   }
 
